@@ -1,0 +1,96 @@
+//! How the engine reaches the world. It knows neither Postgres nor HTTP.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::Checkpoint;
+use crate::task::{
+    Answer, Ask, ControlRef, Entry, FileRef, PageView, Records, StepRef, Stop, StorageState, TaskSpec, Usage,
+};
+
+/// A task as a worker hands it over.
+pub struct Job {
+    /// With its secrets, and with any limits that a resume raised.
+    pub spec: TaskSpec,
+    /// What earlier runs spent. It can be later than the checkpoint.
+    pub usage: Usage,
+    pub checkpoint: Option<Checkpoint>,
+    /// The answer to the pause on which `checkpoint` was saved, if there is one.
+    pub answer: Option<Answer>,
+    pub profile: Option<StorageState>,
+}
+
+/// The engine finished with the task. The host writes the journal's `end` entry.
+pub struct Ending {
+    pub stop: Stop,
+    pub output: Option<Value>,
+    /// The login state to keep, if the task names a profile.
+    pub profile: Option<StorageState>,
+}
+
+/// The engine let go of a task that it had not finished.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Interrupt {
+    /// The host wants the browser back: it is draining, or parking a pause.
+    Yield,
+    /// The task is no longer this worker's. Nothing more may touch its page.
+    Fenced,
+    /// Chrome itself died. The task can go on from its checkpoint in another one.
+    BrowserLost(String),
+}
+
+/// What clients see of a task while it runs.
+#[derive(Debug, Clone, Default)]
+pub struct Progress {
+    pub step: Option<StepRef>,
+    pub page: Option<PageView>,
+    pub usage: Usage,
+    /// The same allocation until something more is read.
+    pub records: Arc<Records>,
+    /// A gated press whose result has not been seen yet.
+    pub in_doubt: Option<ControlRef>,
+}
+
+/// Which remembered target is meant.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MemoryKey {
+    pub host: String,
+    /// A digest of the page, the operation and the step's expanded words.
+    pub digest: String,
+}
+
+/// Whatever is given to a host is masked by the host before it is kept or shown, checkpoints and files apart.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Queues a journal entry. It is durable no later than the next `save`, `ask` or ending.
+    fn record(&self, entry: Entry);
+
+    /// Replaces what clients see. It is written with the journal.
+    fn report(&self, progress: Progress);
+
+    /// Queues a JPEG for the journal, and gives the id by which an entry can name it.
+    fn keep_screenshot(&self, jpeg: Vec<u8>) -> String;
+
+    /// Whether the page may still be touched. Asked before every action and in every wait, so it does no I/O.
+    fn may_act(&self) -> Result<(), Interrupt>;
+
+    /// Commits the checkpoint together with everything queued.
+    async fn save(&self, checkpoint: &Checkpoint) -> Result<(), Interrupt>;
+
+    /// Commits the checkpoint and opens a pause, then waits for an answer that suits it. The host journals both.
+    /// A declined or expired pause ends the task in the store, which shows here as `Fenced`.
+    async fn ask(&self, ask: Ask, checkpoint: &Checkpoint) -> Result<Answer, Interrupt>;
+
+    /// One of the tenant's files and its bytes, or `None` if there is no such file.
+    async fn load_file(&self, id: &str) -> Result<Option<(FileRef, Vec<u8>)>, Interrupt>;
+
+    async fn store_file(&self, name: &str, bytes: Vec<u8>) -> Result<FileRef, Interrupt>;
+
+    /// Memory is only a shortcut, so a fault reads as nothing remembered.
+    async fn recall(&self, key: &MemoryKey) -> Option<Value>;
+
+    /// Keeps what the control is, or with `None` forgets it.
+    async fn remember(&self, key: &MemoryKey, control: Option<Value>);
+}

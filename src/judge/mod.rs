@@ -1,0 +1,3 @@
+//! Typed questions, and the two who answer them.
+
+pub struct Judge {}

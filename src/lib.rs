@@ -1,0 +1,18 @@
+//! Errand runs hosted browser tasks. The product is the `errand` binary and its HTTP API;
+//! `docs/architecture.md` explains the modules below, whose imports run downward only.
+
+mod engine;
+
+mod planner;
+
+mod judge;
+
+mod sight;
+
+mod browser;
+
+mod egress;
+mod vault;
+
+mod task;
+mod text;

@@ -1,0 +1,3 @@
+//! The LLM: it plans, rescues and shapes output.
+
+pub struct Planner {}

@@ -1,0 +1,147 @@
+//! The entries of a task's journal. The store adds `seq` and `at`.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Ask, Candidate, ControlRef, Rect, Step, Stop};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Entry {
+    /// The path of the step that it belongs to.
+    pub step: Option<String>,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// A step began.
+    Step {
+        text: String,
+    },
+    /// The task came to another page.
+    Observation {
+        url: String,
+        title: String,
+        controls: usize,
+    },
+    Decision(Decision),
+    Action(Acted),
+    /// A value went into the records.
+    Record {
+        name: String,
+    },
+    /// A step or an action failed. The task may still go on.
+    Failure {
+        message: String,
+    },
+    Pause {
+        pause_id: String,
+        pause: Ask,
+    },
+    /// A pause was answered. What was provided is not kept here.
+    Answer {
+        pause_id: String,
+        action: String,
+    },
+    /// Steps were written for the goal.
+    Plan {
+        steps: Vec<Step>,
+        model: Option<String>,
+    },
+    /// Steps were written to get past a failed one.
+    Rescue {
+        steps: Vec<Step>,
+        model: String,
+    },
+    /// The task went on from its checkpoint, in a new browser.
+    Resume {
+        url: String,
+    },
+    End(Stop),
+}
+
+/// Which rung of the ladder settled a question.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Decider {
+    Code,
+    Memory,
+    Jev,
+    /// The local judge, which matches words and is not a model.
+    Local,
+    /// A vision LLM.
+    Llm,
+    Person,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    pub by: Decider,
+    /// What it led to, such as `click`, `enter`, `read`, `holds` or `done`.
+    pub operation: String,
+    /// What was settled on, or null if nothing fitted.
+    pub target: Option<String>,
+    pub probability: Option<f64>,
+    /// The likeliest candidates, best first.
+    pub candidates: Vec<Candidate>,
+    /// Milliseconds of running time since the task started.
+    pub elapsed_ms: u64,
+    #[serde(flatten)]
+    pub call: Option<ModelCall>,
+}
+
+/// What one decision cost at a model.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct ModelCall {
+    pub model: String,
+    pub request_id: Option<String>,
+    pub latency_ms: u64,
+    pub input_tokens: u64,
+    pub usd: f64,
+    /// Requests that were answered, over every part and framing.
+    pub requests: u32,
+    /// How many parts the questions were divided into.
+    pub parts: u32,
+    /// The size of the largest part.
+    pub request_bytes: usize,
+}
+
+/// One input to the page.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Acted {
+    pub operation: String,
+    pub control: Option<ControlRef>,
+    /// The text, key or address as the step wrote it, with `${name}` unexpanded.
+    pub detail: Option<String>,
+    /// Where the control was in the window.
+    pub outline: Option<Rect>,
+    /// The id of the screenshot taken for it, if the task keeps them.
+    pub screenshot: Option<String>,
+    pub changed: Changes,
+    /// Milliseconds from the input until the page had settled.
+    pub took_ms: u64,
+}
+
+/// What an action changed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Changes {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    /// The first lines of text that were not there before.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub appeared: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disappeared: Vec<String>,
+    /// Controls whose value or state is new.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub controls: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub download: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<String>,
+}

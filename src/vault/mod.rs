@@ -1,0 +1,5 @@
+//! Encrypting and masking secrets.
+
+mod mask;
+
+pub use mask::Masker;
