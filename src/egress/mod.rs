@@ -1,5 +1,16 @@
 //! Where connections may go.
+//!
+//! A name is resolved once, the rules are applied to its addresses, and only those addresses are dialled, so a
+//! name that changes its answer gains nothing.
 
-/// The rule for non-public destinations.
-#[derive(Clone, Default)]
-pub struct Guard {}
+mod client;
+mod guard;
+mod lane;
+mod route;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+pub use client::{GuardedClient, install_tls};
+pub use guard::{Fault, Guard};
+pub use lane::Lane;

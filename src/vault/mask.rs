@@ -1,39 +1,208 @@
 //! The one place where secrets are taken out of text.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::ops::Range;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+use super::echo::{self, Spelling};
 
 /// Knows one task's secrets. Clones share them, so one learnt during a pause is hidden everywhere.
 #[derive(Clone, Default)]
-pub struct Masker(Arc<RwLock<Vec<String>>>);
+pub struct Masker(Arc<RwLock<Known>>);
+
+#[derive(Default)]
+struct Known {
+    secrets: Vec<String>,
+    spellings: Vec<Spelling>,
+}
 
 impl Masker {
     /// What stands where a secret was.
     pub const MARK: &str = "[secret]";
 
     pub fn add(&self, secret: &str) {
-        if !secret.is_empty() {
-            self.0.write().unwrap_or_else(PoisonError::into_inner).push(secret.to_owned());
+        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if !secret.trim().is_empty() && !known.secrets.iter().any(|other| other == secret) {
+            known.secrets.push(secret.to_owned());
+            known.spellings.extend(Spelling::all_of(secret));
         }
     }
 
     /// Every secret added so far, for a checkpoint.
     pub fn secrets(&self) -> Vec<String> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.known().secrets.clone()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.known().secrets.is_empty()
+    }
+
+    /// Whether masking would change `text`.
+    pub fn holds_secret(&self, text: &str) -> bool {
+        !self.find(text).is_empty()
+    }
+
+    /// Masking twice is the same as masking once.
     pub fn mask(&self, text: &str) -> String {
-        self.secrets().iter().fold(text.to_owned(), |text, secret| text.replace(secret, Self::MARK))
+        let mut masked = String::with_capacity(text.len());
+        let mut done = 0;
+        for part in self.find(text) {
+            if part.start >= done {
+                masked.push_str(&text[done..part.start]);
+                masked.push_str(Self::MARK);
+            }
+            done = done.max(part.end);
+        }
+        masked + &text[done..]
     }
 
-    /// Masks every string inside `value`.
+    /// Masks every string and key inside `value`. A number that holds a secret becomes a masked string.
     pub fn mask_json(&self, value: &mut Value) {
         match value {
+            _ if self.is_empty() => {}
             Value::String(text) => *text = self.mask(text),
+            Value::Number(number) if self.holds_secret(&number.to_string()) => *value = Self::MARK.into(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            Value::Object(fields) => *fields = self.mask_fields(std::mem::take(fields)),
             _ => {}
+        }
+    }
+
+    fn mask_fields(&self, fields: Map<String, Value>) -> Map<String, Value> {
+        let mut masked = Map::new();
+        for (key, mut field) in fields {
+            let mut key = self.mask(&key);
+            // Two keys may now look alike, and neither's value should be lost.
+            while masked.contains_key(&key) {
+                key.push('_');
+            }
+            self.mask_json(&mut field);
+            masked.insert(key, field);
+        }
+        masked
+    }
+
+    /// Where secrets are, in order of their start.
+    fn find(&self, text: &str) -> Vec<Range<usize>> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let marks: Vec<usize> = text.match_indices(Self::MARK).map(|(at, _)| at).collect();
+        let inside_mark = |part: &Range<usize>| {
+            let earlier = &marks[..marks.partition_point(|&at| at <= part.start)];
+            earlier.last().is_some_and(|at| part.end <= at + Self::MARK.len())
+        };
+        let mut found = echo::find(text, &self.known().spellings);
+        found.retain(|part| !inside_mark(part));
+        found.sort_by_key(|part| part.start);
+        found
+    }
+
+    fn known(&self) -> RwLockReadGuard<'_, Known> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use data_encoding::BASE64;
+    use rand::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    fn knowing(secrets: &[&str]) -> Masker {
+        let masker = Masker::default();
+        secrets.iter().for_each(|secret| masker.add(secret));
+        masker
+    }
+
+    #[test]
+    fn hides_every_kind_of_echo() {
+        let masker = knowing(&["Tür <&> \"42\"/😀"]);
+        let echoes = [
+            "Tür <&> \"42\"/😀",
+            "TÜR <&> \"42\"/😀",
+            "Tür\n  <&>\t\"42\"/😀",
+            "T%C3%BCr+%3c%26%3E%20%2242%22/%F0%9F%98%80",
+            "T%25C3%25BCr%2B%253C%2526%253E%2B%252242%2522%252F%25F0%259F%2598%2580",
+            "T&#252;r &lt;&amp;&gt; &quot;42&#x22;/😀",
+            r#"T\u00fcr <&> \"42\"\/\ud83d\ude00"#,
+            &BASE64.encode("Tür <&> \"42\"/😀".as_bytes()),
+        ];
+        for echo in echoes {
+            assert_eq!(masker.mask(&format!("a=({echo})")), "a=([secret])", "{echo}");
+        }
+    }
+
+    #[test]
+    fn hides_a_secret_inside_longer_base64() {
+        let masker = knowing(&["correct horse"]);
+        for user in ["a", "ab", "abc"] {
+            let header = BASE64.encode(format!("{user}:correct horse!").as_bytes());
+            assert!(masker.mask(&header).replace(Masker::MARK, "").len() <= 12, "{header}");
+        }
+    }
+
+    #[test]
+    fn hides_a_number_however_it_is_grouped() {
+        for secret in ["4242424242424242", "4242 4242 4242 4242"] {
+            let masked = knowing(&[secret]).mask("4242 4242 4242 4242, 4242-4242-4242-4242, 4242424242424242.");
+            assert_eq!(masked, "[secret], [secret], [secret].");
+        }
+    }
+
+    #[test]
+    fn leaves_nothing_of_secrets_that_overlap() {
+        let masker = knowing(&["hunter", "hunter-gatherer", "gatherers"]);
+        assert_eq!(masker.mask("the hunter-gatherers came"), "the [secret] came");
+    }
+
+    #[test]
+    fn hides_a_beginning_that_was_cut_off() {
+        let masker = knowing(&["swordfish & chips"]);
+        assert_eq!(masker.mask("You typed swordf…"), "You typed [secret]…");
+        assert_eq!(masker.mask("?p=swordfish%2…"), "?p=[secret]%2…");
+        assert_eq!(masker.mask("A sword and more news…"), "A sword and more news…");
+    }
+
+    #[test]
+    fn a_short_secret_is_hidden_only_as_a_whole_word() {
+        let masked = knowing(&["123"]).mask("CVC 123, cvc%3D123, order 91234, pages 1 2 3");
+        assert_eq!(masked, "CVC [secret], cvc%3D[secret], order 91234, pages 1 2 3");
+    }
+
+    #[test]
+    fn masking_twice_changes_nothing_more() {
+        let masker = knowing(&["secret"]);
+        assert_eq!(masker.mask(&masker.mask("my secret")), "my [secret]");
+        assert!(!masker.holds_secret("my [secret]"));
+    }
+
+    #[test]
+    fn hides_keys_and_numbers_and_keeps_every_value() {
+        let mut value = json!({"alpha1": [482913, 7], "bravo2": {"note": "is alpha1"}});
+        knowing(&["alpha1", "bravo2", "482913"]).mask_json(&mut value);
+        assert_eq!(value, json!({"[secret]": ["[secret]", 7], "[secret]_": {"note": "is [secret]"}}));
+    }
+
+    #[test]
+    fn any_secret_under_any_mix_of_url_encoding_is_found() {
+        let mut random = StdRng::seed_from_u64(7);
+        let alphabet: Vec<char> = "abXY0123 +-%&;#\\\"/<éßİ漢😀…".chars().collect();
+        for _ in 0..500 {
+            let secret: String =
+                (0..random.random_range(8..16)).map(|_| alphabet.choose(&mut random).unwrap()).collect();
+            let encode = |letter: char| match letter != '%' && random.random() {
+                true => letter.to_string(),
+                false => letter.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect(),
+            };
+            let echo: String = secret.chars().map(encode).collect();
+            for text in [&secret, &echo] {
+                let masked = knowing(&[&secret]).mask(&format!("({text})"));
+                assert_eq!(masked, "([secret])", "{secret:?} as {text:?}");
+            }
         }
     }
 }

@@ -1,0 +1,171 @@
+//! The HTTP proxy through which one browser context makes all its connections.
+
+use std::error::Error;
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use axum::body::Body;
+use hyper::body::Incoming;
+use hyper::header::{CONNECTION, HeaderMap, HeaderValue, LOCATION, PROXY_AUTHORIZATION};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode, Version};
+use hyper_util::client::legacy::Client;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use url::Url;
+
+use super::guard::{Fault, Guard};
+use super::route::{Route, destination_of};
+use super::rules::Destination;
+
+/// Shorter than common servers keep an idle connection, so that a request is not written to one as it closes.
+const KEEP_IDLE: Duration = Duration::from_millis(1500);
+const HOP_BY_HOP: [&str; 7] =
+    ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "transfer-encoding", "upgrade"];
+
+/// A listener on loopback. Dropping it ends every connection made through it.
+pub struct Lane {
+    address: SocketAddr,
+    route: Route,
+    _open: DropGuard,
+}
+
+impl Guard {
+    pub async fn lane(&self) -> io::Result<Lane> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let (route, tasks) = (Route::new(self.clone()), Tasks::default());
+        let lane = Lane { address: listener.local_addr()?, route: route.clone(), _open: tasks.0.clone().drop_guard() };
+        tasks.spawn(Proxy::new(route, tasks.clone()).accept(listener));
+        Ok(lane)
+    }
+}
+
+impl Lane {
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Sends connections through another HTTP proxy, with the credentials in its address. Call it before the
+    /// first request: connections already open stay as they are.
+    pub fn chain(&self, proxy: Url) {
+        self.route.chain(proxy);
+    }
+
+    /// Why the latest attempt on this address's host and port failed, if it did.
+    pub fn fault(&self, url: &Url) -> Option<Fault> {
+        self.route.fault(&Destination::of(url)?)
+    }
+}
+
+/// Runs work until the lane is dropped.
+#[derive(Clone, Default)]
+struct Tasks(CancellationToken);
+
+impl Tasks {
+    fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        tokio::spawn(self.0.clone().run_until_cancelled_owned(work));
+    }
+}
+
+impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Tasks {
+    fn execute(&self, work: F) {
+        self.spawn(work);
+    }
+}
+
+#[derive(Clone)]
+struct Proxy {
+    route: Route,
+    tasks: Tasks,
+    pool: Client<Route, Incoming>,
+}
+
+impl Proxy {
+    fn new(route: Route, tasks: Tasks) -> Self {
+        // Servers are held to what a browser would accept, not to the letter of the standard.
+        let pool = Client::builder(tasks.clone())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(KEEP_IDLE)
+            .http1_preserve_header_case(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            .build(route.clone());
+        Self { route, tasks, pool }
+    }
+
+    async fn accept(self, listener: TcpListener) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => self.tasks.spawn(self.clone().serve(stream)),
+                // Out of descriptors, most likely. Trying again at once would only spin.
+                Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+            }
+        }
+    }
+
+    async fn serve(self, stream: TcpStream) -> Result<(), Box<dyn Error + Send + Sync>> {
+        stream.set_nodelay(true)?;
+        let service = service_fn(move |request| self.clone().answer(request));
+        let mut server = http1::Builder::new();
+        server.preserve_header_case(true).auto_date_header(false);
+        Ok(server.serve_connection(TokioIo::new(stream), service).with_upgrades().await?)
+    }
+
+    /// An error closes the connection, which Chrome reports as a network error rather than showing a page.
+    async fn answer(self, request: Request<Incoming>) -> Result<Response<Body>, Fault> {
+        let destination = destination_of(request.uri())?;
+        let method = request.method().clone();
+        let outcome = match method {
+            Method::CONNECT => self.tunnel(request, &destination).await,
+            _ => self.forward(request, &destination).await,
+        };
+        self.route.note(destination, outcome).or_else(|fault| if method.is_safe() { Err(fault) } else { Ok(refusal()) })
+    }
+
+    /// Carries HTTPS and WebSockets.
+    async fn tunnel(&self, request: Request<Incoming>, destination: &Destination) -> Result<Response<Body>, Fault> {
+        let mut far = self.route.tunnel(destination).await?;
+        self.tasks.spawn(async move {
+            let near = hyper::upgrade::on(request).await.map_err(io::Error::other)?;
+            tokio::io::copy_bidirectional(&mut TokioIo::new(near), &mut far).await
+        });
+        Ok(Response::default())
+    }
+
+    async fn forward(&self, mut request: Request<Incoming>, to: &Destination) -> Result<Response<Body>, Fault> {
+        drop_hop_by_hop(request.headers_mut());
+        request.headers_mut().extend(self.route.credentials().map(|value| (PROXY_AUTHORIZATION, value)));
+        let mut response = self.pool.request(request).await.map_err(|error| {
+            let fault = error.source().and_then(|cause| cause.downcast_ref().cloned());
+            fault.unwrap_or_else(|| Fault::unreachable(to, "the connection ended without a valid reply"))
+        })?;
+        if response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
+            return Err(Fault::unreachable(to, "the task's proxy wants other credentials"));
+        }
+        drop_hop_by_hop(response.headers_mut());
+        *response.version_mut() = Version::HTTP_11;
+        Ok(response.map(Body::new))
+    }
+}
+
+/// A reply that Chrome turns into a network error, as it does any with two locations. Merely closing a kept-alive
+/// connection would make it send the request again, and that request may be an order.
+fn refusal() -> Response<Body> {
+    let mut response = Response::default();
+    *response.status_mut() = StatusCode::BAD_GATEWAY;
+    for location in ["about:blank#not", "about:blank#reached"] {
+        response.headers_mut().append(LOCATION, HeaderValue::from_static(location));
+    }
+    response
+}
+
+fn drop_hop_by_hop(headers: &mut HeaderMap) {
+    let listed = headers.get(CONNECTION).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned();
+    for name in listed.split(',').map(str::trim).chain(HOP_BY_HOP) {
+        headers.remove(name);
+    }
+}
