@@ -1,15 +1,30 @@
 //! The vocabulary that every other module speaks: specs, steps, statuses, pauses and the journal. No I/O.
 
+mod check_answer;
+mod check_spec;
+mod check_steps;
+mod decode;
+mod describe;
+mod hosts;
 mod journal;
+mod key;
 mod pause;
+pub mod plain;
 mod records;
 mod spec;
 mod status;
 mod step;
 mod storage;
 mod takeover;
+pub mod template;
+mod wire;
 
+pub use check_spec::compile_schema;
+pub use check_steps::parse_steps;
+pub use decode::{FieldError, decode};
+pub use hosts::{host_matches, same_site};
 pub use journal::*;
+pub use key::Key;
 pub use pause::*;
 pub use records::*;
 pub use spec::*;
@@ -17,3 +32,7 @@ pub use status::*;
 pub use step::*;
 pub use storage::*;
 pub use takeover::*;
+pub use template::TextUse;
+
+#[cfg(test)]
+mod tests;

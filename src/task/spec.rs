@@ -7,10 +7,16 @@ use url::Url;
 use utoipa::ToSchema;
 
 use super::Step;
+use super::wire::{SecretFields, Shorthand};
 
 /// A task to run. It needs `url` and one of `goal` or `steps`.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(examples(json!({
+    "url": "https://shop.example",
+    "steps": [{"enter": {"Search": "${item}"}}, {"press": "Enter"}, {"read": {"what": "Price", "into": "price"}}],
+    "inputs": {"item": "oat milk"}
+})))]
 pub struct TaskSpec {
     /// The first page, over http or https.
     pub url: Url,
@@ -44,14 +50,15 @@ pub struct TaskSpec {
 }
 
 /// Text to type that nobody may read back.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "Shorthand<SecretFields>", into = "Shorthand<SecretFields>")]
 pub struct Secret {
     pub material: SecretMaterial,
     /// Where it may be typed, on any port. Empty means the site of the task's `url`.
     pub hosts: Vec<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone)]
 pub enum SecretMaterial {
     Text(String),
     /// A base32 seed, typed as the code of the moment.

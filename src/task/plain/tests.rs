@@ -1,0 +1,124 @@
+use rand::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+
+fn parsed(words: &str) -> Value {
+    json!(step(words))
+}
+
+#[test]
+fn each_verb_becomes_its_typed_step() {
+    for (words, expected) in [
+        ("Click on Save and continue.", json!({"click": "Save and continue"})),
+        ("tap the Save button", json!({"click": {"name": "Save", "role": "button"}})),
+        ("click Copy link", json!({"click": "Copy link"})),
+        ("click Sign in to continue", json!({"click": "Sign in to continue"})),
+        ("click Dr. Okafor", json!({"click": "Dr. Okafor"})),
+        (
+            "click the 'Edit' link in the Billing section",
+            json!({"click": {"name": "Edit", "role": "link", "in": "Billing"}}),
+        ),
+        ("open the basket", json!({"click": "basket"})),
+        ("open The Dome", json!({"click": "The Dome"})),
+        ("open report.pdf", json!({"click": "report.pdf"})),
+        ("go to example.com/a?b=1.", json!({"open": "https://example.com/a?b=1"})),
+        ("open ${row.link}", json!({"open": "${row.link}"})),
+        ("go back", json!({"back": {}})),
+        ("hover over Products", json!({"hover": "Products"})),
+        ("press enter", json!({"press": "Enter"})),
+        ("press Control+a", json!({"press": "Control+a"})),
+        ("press the Delete key", json!({"press": "Delete"})),
+        ("press Delete", json!({"click": "Delete"})),
+        ("select Large from the Size list", json!({"choose": {"what": "Size", "option": "Large"}})),
+        ("choose \"Tea\" and \"Soup\"", json!({"choose": {"option": ["Tea", "Soup"]}})),
+        ("tick Terms and conditions", json!({"check": "Terms and conditions"})),
+        ("uncheck the Newsletter box", json!({"uncheck": "Newsletter"})),
+        ("read the Order total", json!({"read": {"what": "Order total", "into": "order_total", "as": "text"}})),
+        ("wait until \"Saved\" appears", json!({"wait_for": {"text": "Saved"}})),
+        ("wait for \"Loading\" to disappear", json!({"wait_for": {"not": {"text": "Loading"}}})),
+        ("check that the order is confirmed", json!({"verify": "the order is confirmed"})),
+        ("scroll to the bottom of the page", json!({"scroll": {"to": "bottom"}})),
+    ] {
+        assert_eq!(parsed(words), json!([expected]), "{words}");
+    }
+}
+
+#[test]
+fn typing_splits_where_a_box_is_named() {
+    for (words, field, text) in [
+        ("enter 560001 into the pincode field", "pincode", "560001"),
+        ("type in hello in the search box", "search field", "hello"),
+        ("enter the ${voucher} in the voucher box", "voucher", "${voucher}"),
+        ("Enter the ${otp}", "text field", "${otp}"),
+        ("type \"See you in the garden, then go\" in the greeting field", "greeting", "See you in the garden, then go"),
+        ("enter meet in the park in the note field", "note", "meet in the park"),
+        ("type Friday in the check in day field", "check in day", "Friday"),
+        ("enter ${first name} in Sign in name", "Sign in name", "${first name}"),
+        ("fill in Surname with O'Neill", "Surname", "O'Neill"),
+    ] {
+        assert_eq!(parsed(words), json!([{"enter": {field: text}}]), "{words}");
+    }
+}
+
+#[test]
+fn a_second_instruction_is_done_and_never_typed() {
+    let expected = json!([{"enter": {"search field": "salt and pepper"}}, {"press": "Enter"}]);
+    assert_eq!(parsed("type salt and pepper in the search box and press Enter"), expected);
+    assert_eq!(parsed("search for salt and pepper"), expected);
+    assert_eq!(parsed("1. Click A, then click B\n2. Go back"), json!([{"click": "A"}, {"click": "B"}, {"back": {}}]));
+}
+
+#[test]
+fn words_that_need_judgement_are_not_plain() {
+    for words in [
+        "",
+        "enter Reader mode in Safari",
+        "enter my address in the address field",
+        "choose 2 adjacent seats",
+        "select the cheapest flight",
+        "tick all the boxes",
+        "check the price",
+        "click Save and close the dialog",
+        "click Next until the end",
+        "wait for 5 seconds",
+        "type \"a\" \"b\" in Name",
+    ] {
+        assert_eq!(step(words), None, "{words}");
+    }
+    assert_eq!(goal("Click Go. Buy the best one. Go back").unwrap_err(), "Buy the best one");
+}
+
+const PIECES: &[&str] = &[
+    "click", "type", "enter", "in", "into", "the", "field", "and", "then", "press", "Enter", ".", ",", "é", "日本",
+    "${a}", "${", "}", "\n", "fill", "with", "read", "choose", "from", "wait for", "scroll", "open", "1.", "go back",
+];
+
+fn babble(rng: &mut StdRng, extra: &[&str]) -> String {
+    let pieces = [PIECES, extra].concat();
+    (0..rng.random_range(1..9))
+        .flat_map(|_| [*pieces.choose(rng).unwrap(), [" ", " ", ""][rng.random_range(0..3)]])
+        .collect()
+}
+
+#[test]
+fn quoted_text_is_typed_exactly_whatever_it_says() {
+    let mut rng = StdRng::seed_from_u64(1);
+    for _ in 0..2000 {
+        let text = babble(&mut rng, &["'"]);
+        let expected = json!([{"enter": {"note": text}}, {"press": "Tab"}]);
+        assert_eq!(parsed(&format!("enter \"{text}\" in the note field and press Tab")), expected);
+    }
+}
+
+#[test]
+fn any_words_give_steps_that_survive_storage_or_a_part_of_themselves() {
+    let mut rng = StdRng::seed_from_u64(2);
+    for _ in 0..5000 {
+        let words = babble(&mut rng, &["\"", "'", "“", "”"]);
+        match goal(&words) {
+            Ok(actions) => assert_eq!(serde_json::from_value::<Vec<Action>>(json!(actions)).unwrap(), actions),
+            Err(part) => assert!(words.contains(&part), "{words:?} gave {part:?}"),
+        }
+    }
+}

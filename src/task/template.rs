@@ -1,0 +1,182 @@
+//! `${name}` in the text of a step.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::{Action, Condition, Target};
+
+/// Each `${name}` in `text`, with its place.
+fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text.match_indices("${").filter_map(|(start, _)| {
+        let rest = &text[start + 2..];
+        let end = rest.find(['}', '{', '$', '\n']).filter(|end| rest[*end..].starts_with('}'))?;
+        Some((start..start + end + 3, rest[..end].trim())).filter(|(_, name)| !name.is_empty())
+    })
+}
+
+/// The names that `text` uses, such as `row.title`.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    placeholders(text).map(|(_, name)| name)
+}
+
+/// The name, if `text` is one placeholder and nothing else.
+pub fn sole_name(text: &str) -> Option<&str> {
+    placeholders(text).next().filter(|(place, _)| place.len() == text.len()).map(|(_, name)| name)
+}
+
+/// The variable that a name begins with: `row` for `row.title`.
+pub fn root(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(root, _)| root)
+}
+
+/// The text for `name`, given the value of its root. Keys and list positions (from 0) follow dots.
+/// A null is empty text, and a list or object is its JSON.
+pub fn text_at(root: &Value, name: &str) -> Option<String> {
+    let (mut value, mut path) = (root, name.split_once('.').map(|(_, path)| path));
+    while let Some(rest) = path {
+        // A column's own name may hold a dot.
+        let (key, next) = match rest.split_once('.') {
+            Some((key, next)) if value.get(rest).is_none() => (key, Some(next)),
+            _ => (rest, None),
+        };
+        value = value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))?;
+        path = next;
+    }
+    Some(match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    })
+}
+
+/// Whether an input only declares its name.
+pub fn is_empty(value: &Value) -> bool {
+    value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// Fills in every placeholder once: what `lookup` gives is never searched for more.
+/// The error is the first name that it does not know.
+pub fn expand(text: &str, mut lookup: impl FnMut(&str) -> Option<String>) -> Result<String, String> {
+    let (mut expanded, mut done) = (String::new(), 0);
+    for (place, name) in placeholders(text) {
+        expanded.push_str(&text[done..place.start]);
+        expanded.push_str(&lookup(name).ok_or(name)?);
+        done = place.end;
+    }
+    Ok(expanded + &text[done..])
+}
+
+/// What a step does with one of its strings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextUse {
+    /// It is typed, so it alone may hold a secret.
+    Typed,
+    /// The words of a `do`. They go through the plain grammar before they are expanded.
+    Instruction,
+    Other,
+}
+
+#[derive(Default)]
+struct Parts<'a> {
+    texts: Vec<(TextUse, &'a mut String)>,
+    targets: Vec<&'a mut Target>,
+}
+
+impl<'a> Parts<'a> {
+    fn add(&mut self, texts: impl IntoIterator<Item = &'a mut String>) {
+        self.texts.extend(texts.into_iter().map(|text| (TextUse::Other, text)));
+    }
+
+    fn condition(&mut self, condition: &'a mut Condition) {
+        match condition {
+            Condition::Judged(text) | Condition::Text(text) | Condition::Url(text) => self.add([text]),
+            Condition::Control(target) => self.targets.push(target),
+            Condition::Not(inner) => self.condition(inner),
+            Condition::All(parts) | Condition::Any(parts) => parts.iter_mut().for_each(|part| self.condition(part)),
+        }
+    }
+}
+
+impl Action {
+    /// Every string of this step that may hold `${name}`, its condition's included, but none of its nested steps'.
+    pub fn texts_mut(&mut self) -> Vec<(TextUse, &mut String)> {
+        let mut parts = self.parts();
+        for Target { name, role, within, .. } in std::mem::take(&mut parts.targets) {
+            parts.add(name.iter_mut().chain(role).chain(within));
+        }
+        parts.texts
+    }
+
+    pub(super) fn targets_mut(&mut self) -> Vec<&mut Target> {
+        self.parts().targets
+    }
+
+    fn parts(&mut self) -> Parts<'_> {
+        let mut parts = Parts::default();
+        match self {
+            Self::Do(words) => parts.texts.push((TextUse::Instruction, words)),
+            Self::Open(text) | Self::Press(text) => parts.add([text]),
+            Self::Back {} | Self::ForEach(_) => {}
+            Self::Click(target) | Self::Hover(target) | Self::StopBefore(target) => parts.targets.push(target),
+            Self::Check(target) | Self::Uncheck(target) => parts.targets.push(target),
+            Self::Enter(slots) => slots.iter_mut().for_each(|slot| {
+                parts.targets.push(&mut slot.field);
+                parts.texts.push((TextUse::Typed, &mut slot.text));
+            }),
+            Self::Choose(choose) => {
+                parts.targets.extend(&mut choose.what);
+                parts.add(&mut choose.options);
+            }
+            Self::Scroll(scroll) => parts.targets.extend(&mut scroll.within),
+            Self::Drag(drag) => parts.targets.extend([&mut drag.what, &mut drag.to]),
+            Self::Upload(upload) => {
+                parts.targets.push(&mut upload.to);
+                parts.add([&mut upload.file]);
+            }
+            Self::Download(download) => parts.targets.push(&mut download.what),
+            Self::Pick(pick) => {
+                parts.targets.extend(&mut pick.press);
+                parts.add([&mut pick.from].into_iter().chain(&mut pick.having).chain(&mut pick.without));
+                parts.add(pick.filter.iter_mut().chain(&mut pick.by));
+            }
+            Self::Read(read) => parts.targets.push(&mut read.what),
+            Self::Extract(extract) => parts.add([&mut extract.what]),
+            Self::Verify(condition) | Self::WaitFor(condition) => parts.condition(condition),
+            Self::If(branch) => parts.condition(&mut branch.condition),
+            Self::RepeatUntil(repeat) => parts.condition(&mut repeat.condition),
+        }
+        parts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_expanded_again() {
+        let lookup = |name: &str| (name == "note").then(|| "${card}".to_owned());
+        assert_eq!(expand("$${note} and ${ note }", lookup).unwrap(), "$${card} and ${card}");
+        assert_eq!(expand("${note} ${card}", lookup).unwrap_err(), "card");
+        assert_eq!(expand("${} ${open ${note}", lookup).unwrap(), "${} ${open ${card}");
+    }
+
+    #[test]
+    fn dots_reach_into_rows_and_lists() {
+        let rows = json!([{"title": "Fern", "No.": 7, "note": null}]);
+        assert_eq!(text_at(&rows, "rows.0.title").unwrap(), "Fern");
+        assert_eq!(text_at(&rows, "rows.0.No.").unwrap(), "7");
+        assert_eq!(text_at(&rows, "rows.0.note").unwrap(), "");
+        assert_eq!(text_at(&rows, "rows.1.title"), None);
+    }
+
+    #[test]
+    fn nested_steps_keep_their_placeholders() {
+        let step = json!({"if": {"condition": {"not": {"control": "${a}"}}, "then": [{"click": "${b}"}]}});
+        let mut action: Action = serde_json::from_value(step).unwrap();
+        assert_eq!(action.texts_mut(), [(TextUse::Other, &mut "${a}".to_owned())]);
+    }
+}

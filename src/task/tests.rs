@@ -1,0 +1,148 @@
+use serde_json::{Value, json};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::*;
+
+fn task(extra: Value) -> Value {
+    let mut body = json!({"url": "https://shop.example/", "steps": ["go back"], "secrets": {"pin": "4471"}});
+    body.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    body
+}
+
+fn every_step() -> Value {
+    json!([
+        "open the basket",
+        {"do": "tidy up", "timeout": 2.5},
+        {"open": "/cart"},
+        {"back": {}},
+        {"click": {"name": "Edit", "role": "link", "in": "Row 2", "nth": 1}},
+        {"hover": "Menu"},
+        {"enter": {"PIN": "${pin}"}},
+        {"enter": [{"field": "Z", "text": ""}, {"field": {"role": "textbox"}, "text": "a", "suggestion": false}]},
+        {"choose": {"what": "Size", "option": "L"}},
+        {"choose": {"option": ["A", "B"]}},
+        {"check": "Terms"},
+        {"uncheck": "News"},
+        {"press": "Control+a"},
+        {"scroll": {"to": "bottom", "in": "Terms"}},
+        {"drag": {"what": "A", "to": "B"}},
+        {"upload": {"to": "CV", "file": "file_1"}},
+        {"download": {"what": "Export", "into": "export"}},
+        {"pick": {"from": "the tents", "having": ["a", "b"], "where": "under 5", "by": "last", "press": "Add"}},
+        {"read": {"what": "Total", "into": "total", "as": "number"}},
+        {"extract": {"what": "the books", "fields": {"z": "text", "a": "url"}, "into": "books", "pages": 2}},
+        {"verify": {"all": ["it is done", {"not": {"url": "/cart"}}, {"any": [{"control": "OK"}]}]}},
+        {"wait_for": {"text": "Saved"}},
+        {"if": {"condition": "it rains", "then": ["go back"], "else": [{"stop_before": "Pay"}]}},
+        {"repeat_until": {"condition": {"text": "End"}, "steps": [{"click": "Next"}], "max": 3}},
+        {"for_each": {"in": "books", "as": "row", "steps": [{"click": "${row.z}"}]}},
+    ])
+}
+
+#[test]
+fn steps_and_secrets_are_written_as_they_were_read() {
+    let secrets = json!({"pin": "4471", "card": {"value": "1", "hosts": ["*.pay.example"]}, "code": {"totp": "MFWGY33UNVSW45BN"}});
+    let spec = TaskSpec::parse(&task(json!({"steps": every_step(), "secrets": secrets}))).unwrap();
+    let stored = json!(spec);
+    assert_eq!([&stored["steps"], &stored["secrets"]], [&every_step(), &secrets]);
+    assert_eq!(serde_json::from_str::<TaskSpec>(&stored.to_string()).unwrap().steps, spec.steps);
+}
+
+#[test]
+fn the_published_schema_takes_every_step_and_refuses_others() {
+    let mut parts = Vec::new();
+    TaskSpec::schemas(&mut parts);
+    let mut schema = json!(TaskSpec::schema());
+    schema["components"] = json!({"schemas": parts.into_iter().collect::<std::collections::HashMap<_, _>>()});
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    validator.validate(&task(json!({"steps": every_step()}))).unwrap();
+    assert!(!validator.is_valid(&task(json!({"steps": [{"clik": "Go"}]}))));
+}
+
+#[test]
+fn fields_are_entered_in_the_order_written() {
+    let step: Step = decode(&json!({"enter": {"Zip": 40217, "Age": "3"}})).unwrap();
+    assert_eq!(json!(step), json!({"enter": [{"field": "Zip", "text": "40217"}, {"field": "Age", "text": "3"}]}));
+    assert_eq!(step.to_string(), "enter Zip, Age");
+}
+
+#[test]
+fn each_mistake_is_named_at_its_place() {
+    let step = |step: Value| json!({"steps": [step]});
+    let nested = (0..9).fold(json!("go back"), |inner, _| json!({"if": {"condition": "x", "then": [inner]}}));
+    for (extra, pointer, message) in [
+        (step(json!({"clik": "Go"})), "/steps/0", "did you mean `click`"),
+        (step(json!({"click": {"nmae": "Go"}})), "/steps/0/click/nmae", "did you mean `name`"),
+        (step(json!({"click": "A", "hover": "B"})), "/steps/0", "one action"),
+        (step(json!({"click": {"name": "A", "nth": 0}})), "/steps/0/click", "from 1"),
+        (step(json!({"click": " "})), "/steps/0/click", "blank"),
+        (step(json!({"click": "${pin}"})), "/steps/0/click", "secret `pin`"),
+        (step(json!("log in with ${pin}")), "/steps/0", "secret `pin`"),
+        (step(json!({"enter": {"a/b": 1.5}})), "/steps/0/enter/a~1b", "a string"),
+        (step(json!({"read": {"what": "A"}})), "/steps/0/read/into", "required"),
+        (step(json!({"read": {"what": "A", "into": "pin"}})), "/steps/0/read", "name of a secret"),
+        (step(json!({"open": "javascript:void(0)"})), "/steps/0/open", "http"),
+        (step(json!({"press": "Submit"})), "/steps/0/press", "not a key"),
+        (step(json!({"verify": {"text": "a", "url": "b"}})), "/steps/0/verify", "one key"),
+        (step(json!({"verify": {"not": {"all": []}}})), "/steps/0/verify/not/all", "empty"),
+        (step(json!({"back": {}, "timeout": -1})), "/steps/0/timeout", "from 0 to 600"),
+        (step(nested), &format!("/steps{}", "/0/if/then".repeat(8)), "nest"),
+        (json!({"steps": vec!["go back"; 501]}), "/steps", "at most 500"),
+        (json!({"steps": null}), "", "`goal` or `steps`"),
+        (json!({"gaol": "x"}), "/gaol", "did you mean `goal`"),
+        (json!({"goal": "a\0"}), "/goal", "NUL"),
+        (json!({"url": "file:///a"}), "/url", "http"),
+        (json!({"limits": {"actions": -1}}), "/limits/actions", "whole number"),
+        (json!({"inputs": {"pin": "1"}}), "/secrets/pin", "also an input"),
+        (json!({"secrets": {"a": {"totp": "1"}}}), "/secrets/a/totp", "base32"),
+        (json!({"policy": {"hosts": ["https://a.example"]}}), "/policy/hosts/0", "no scheme"),
+        (json!({"browser": {"timezone": "Mars Base"}}), "/browser/timezone", "IANA"),
+        (json!({"browser": {"locale": "en_GB"}}), "/browser/locale", "language tag"),
+        (json!({"output_schema": {"type": "thing"}}), "/output_schema", "JSON Schema"),
+        (json!({"output_schema": {"$ref": "https://schemas.invalid/a"}}), "/output_schema", "self-contained"),
+    ] {
+        let error = TaskSpec::parse(&task(extra)).unwrap_err().remove(0);
+        assert!(error.pointer == pointer && error.message.contains(message), "{error} is not {pointer}: {message}");
+    }
+}
+
+#[test]
+fn errors_never_repeat_a_secret() {
+    for extra in [json!({"secrets": {"a": 99887766}}), json!({"browser": {"proxy": "http://u:99887766@"}})] {
+        assert!(!format!("{:?}", TaskSpec::parse(&task(extra)).unwrap_err()).contains("99887766"));
+    }
+}
+
+#[test]
+fn a_plain_step_may_type_a_secret_and_a_read_may_fill_an_empty_input() {
+    let steps = json!(["enter ${pin} in the PIN field", "read the total"]);
+    TaskSpec::parse(&task(json!({"steps": steps, "inputs": {"total": ""}}))).unwrap();
+}
+
+#[test]
+fn a_model_may_open_only_the_tasks_sites_and_upload_only_its_files() {
+    let spec = TaskSpec::parse(&task(json!({"goal": "Compare with example.org, and send file_7."}))).unwrap();
+    let allowed = |step: Value| parse_steps(&json!([step]), &spec).is_ok();
+    for address in ["/cart?q=${item}", "https://pay.shop.example/", "https://www.example.org/a"] {
+        assert!(allowed(json!({"open": address})), "{address}");
+    }
+    for address in ["https://other.example/", "//other.example", "${link}", "/${path}", "https://shop.example${rest}"] {
+        assert!(!allowed(json!({"open": address})), "{address}");
+    }
+    assert!(!allowed(json!("go to https://other.example/")));
+    assert!(allowed(json!({"upload": {"to": "CV", "file": "file_7"}})));
+    assert!(!allowed(json!({"upload": {"to": "CV", "file": "file_8"}})));
+}
+
+#[test]
+fn an_answer_must_suit_its_pause() {
+    let field = AskedField { name: "surname".into(), label: "Surname".into(), secret: false };
+    let ask = Ask { message: String::new(), kind: PauseKind::Input { fields: vec![field] } };
+    let check =
+        |answer: Value| decode::<Answer>(&answer).and_then(|it| it.check(&ask)).map_err(|it| it[0].pointer.clone());
+    assert_eq!(check(json!({"action": "provide", "values": {"surname": "Ng"}})), Ok(()));
+    assert_eq!(check(json!({"action": "decline"})), Ok(()));
+    assert_eq!(check(json!({"action": "approve"})), Err("/action".into()));
+    assert_eq!(check(json!({"action": "provide", "values": {}})), Err("/values/surname".into()));
+    assert_eq!(check(json!({"action": "provide", "values": {"name": "Ng"}})), Err("/values/name".into()));
+}
