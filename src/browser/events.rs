@@ -1,0 +1,311 @@
+//! Keeps a context's `State` true to Chrome's events, and sets up each tab and frame as it appears.
+
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::{browser, emulation, fetch, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::time::Instant;
+
+use super::BrowserError;
+use super::context::Shared;
+use super::protocol::{Listener, ROOT};
+use super::state::*;
+use super::traffic::{Request, Traffic};
+use crate::task::MAX_FILE_BYTES;
+
+/// The name of the isolated world in which sight runs.
+pub const OWN_WORLD: &str = "errand";
+
+const MAX_TABS: usize = 12;
+const MAX_DOWNLOADS: usize = 100;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attached {
+    pub session_id: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+    browser_context_id: Option<String>,
+    opener_id: Option<String>,
+}
+
+/// Holds each new target of this kind before its first script, so that nothing it does is missed.
+pub fn auto_attach(kind: &str) -> target::SetAutoAttachParams {
+    let filter = target::TargetFilter::new(vec![target::FilterEntry::builder().r#type(kind).build()]);
+    target::SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..target::SetAutoAttachParams::new(true, true) }
+}
+
+impl Listener for Shared {
+    fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
+        let handle = match method.split_once('.') {
+            Some(("Target", "attachedToTarget")) => return self.attached(session, params),
+            Some(("Target" | "Inspector", _)) => Self::session_event,
+            Some(("Page", _)) => Self::page_event,
+            Some(("Network", "requestWillBeSent" | "responseReceived" | "loadingFinished" | "loadingFailed")) => {
+                Self::network_event
+            }
+            Some(("Runtime", name)) if name.starts_with("executionContext") => Self::world_event,
+            Some(("Browser" | "Fetch" | "Input", _)) => Self::transfer_event,
+            _ => return,
+        };
+        // Events are read loosely: the typed ones reject any value that a newer Chrome adds to an enum.
+        if let Ok(params) = serde_json::from_str::<Value>(params.get()) {
+            self.state.send_modify(|state| handle(&self, state, session, method, &params));
+        }
+    }
+
+    fn disconnected(&self) {
+        self.state.send_modify(|state| state.disconnected = true);
+    }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+impl Shared {
+    fn attached(self: Arc<Self>, parent: &str, params: &RawValue) {
+        let Ok(Attached { session_id: session, target_info: info }) = serde_json::from_str(params.get()) else { return };
+        let is_tab = parent == ROOT;
+        if is_tab && info.browser_context_id.as_ref() != Some(self.id.inner()) {
+            return;
+        }
+        let protocol = self.protocol();
+        protocol.route(&session, Arc::downgrade(&self) as _);
+        self.state.send_modify(|state| {
+            let tab = state.tab_of(parent).map_or(&info.target_id, |tab| &tab.id).clone();
+            state.sessions.insert(session.clone(), (tab, info.target_id.clone()));
+            protocol.send(&session, page::EnableParams::default());
+            protocol.send(&session, runtime::EnableParams {});
+            // Bodies are never read, so Chrome need not keep them.
+            let network = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
+            protocol.send(&session, network.max_post_data_size(1).build());
+            protocol.send(&session, page::SetInterceptFileChooserDialogParams::new(true));
+            protocol.send(&session, emulation::SetFocusEmulationEnabledParams::new(true));
+            protocol.send(&session, auto_attach("iframe"));
+            if let Some(setup) = &state.setup {
+                setup.apply(protocol, &session, is_tab);
+            }
+            protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
+            if !is_tab {
+                return;
+            }
+            let navigation = state.windows_due.pop().map_or(Navigation::Idle, Navigation::Asked);
+            if state.tabs.len() >= MAX_TABS {
+                protocol.send(ROOT, target::CloseTargetParams::new(info.target_id));
+                return;
+            }
+            if state.tab().is_none() {
+                state.current.clone_from(&info.target_id);
+            }
+            state.tabs.push(Tab { id: info.target_id, session, opener: info.opener_id, navigation, ..Tab::default() });
+        });
+    }
+
+    fn session_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
+        match method {
+            "Target.detachedFromTarget" => {
+                let detached = text(&params["sessionId"]);
+                if state.sessions.contains_key(&detached) {
+                    self.protocol().end_session(&detached, BrowserError::Gone);
+                    state.detach(&detached);
+                }
+            }
+            "Inspector.targetCrashed" => match state.tabs.iter_mut().find(|tab| tab.session == session) {
+                Some(tab) => {
+                    tab.crashed = true;
+                    self.protocol().end_session(session, BrowserError::Crashed);
+                }
+                None => {
+                    self.protocol().end_session(session, BrowserError::Gone);
+                    state.detach(session);
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn page_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
+        let frame = text(params.get("frameId").unwrap_or(&params["frame"]["id"]));
+        match method {
+            "Page.windowOpen" if state.windows_due.len() < MAX_TABS => state.windows_due.push(Instant::now()),
+            "Page.fileChooserOpened" => state.chooser = params["backendNodeId"].as_i64().map(|node| (session.into(), node)),
+            "Page.javascriptDialogOpening" => match DialogKind::deserialize(&params["type"]) {
+                // The task has already decided to leave.
+                Ok(DialogKind::BeforeUnload) | Err(_) => {
+                    self.protocol().send(session, page::HandleJavaScriptDialogParams::new(true));
+                }
+                Ok(kind) => {
+                    if let Some(tab) = state.tab_of_mut(session) {
+                        let (message, url) = (text(&params["message"]), text(&params["url"]));
+                        tab.dialog = Some(Dialog { kind, message, text: text(&params["defaultPrompt"]), url });
+                    }
+                }
+            },
+            "Page.javascriptDialogClosed" => state.tab_of_mut(session).into_iter().for_each(|tab| tab.dialog = None),
+            "Page.frameNavigated" | "Page.frameDetached" => state.traffic.abandon(|request| request.frame == frame),
+            _ => {}
+        }
+        let Some(tab) = state.framed_by(&frame) else { return };
+        let asked = matches!(tab.navigation, Navigation::Asked(_));
+        match method {
+            "Page.frameRequestedNavigation"
+                if params["disposition"] == "currentTab"
+                    && text(&params["url"]).starts_with("http")
+                    && tab.navigation == Navigation::Idle =>
+            {
+                tab.navigation = Navigation::Asked(Instant::now());
+            }
+            "Page.frameNavigated" => {
+                let frame = &params["frame"];
+                match frame["unreachableUrl"].as_str() {
+                    Some(url) => {
+                        tab.url = url.into();
+                        tab.failure.get_or_insert_with(|| (url.into(), "net::ERR_FAILED".into()));
+                    }
+                    None => (tab.url, tab.failure) = (text(&frame["url"]) + &text(&frame["urlFragment"]), None),
+                }
+                tab.documents += 1;
+                tab.navigation = Navigation::Idle;
+            }
+            "Page.navigatedWithinDocument" => {
+                tab.url = text(&params["url"]);
+                if asked {
+                    tab.navigation = Navigation::Idle;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn network_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
+        let id = text(&params["requestId"]);
+        match method {
+            "Network.requestWillBeSent" if Traffic::matters(&text(&params["type"])) => {
+                let (frame, request) = (text(&params["frameId"]), &params["request"]);
+                let url = text(&request["url"]);
+                if params["type"] == "Document"
+                    && let Some(tab) = state.framed_by(&frame)
+                {
+                    tab.navigation = Navigation::Fetching { request: id.clone(), url: url.clone() };
+                    tab.failure = None;
+                }
+                // A worker's script ends in the worker's own session, which we do not hear.
+                let open = params["type"] != "Ping" && params["loaderId"] != "";
+                let writes = !matches!(request["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
+                let (session, began) = (session.to_owned(), Instant::now());
+                if url.starts_with("http") {
+                    state.traffic.begin(Request { id, session, frame, url, writes, began, open, fault: None });
+                }
+            }
+            "Network.responseReceived" => {
+                let status = params["response"]["status"].as_u64().unwrap_or_default();
+                if status >= 400 {
+                    state.traffic.fail(&id, status.to_string());
+                }
+                // Chrome reports no end for a body that the page never reads, or for a stream.
+                if status == 204 || params["response"]["mimeType"] == "text/event-stream" {
+                    state.traffic.end(&id);
+                }
+            }
+            "Network.loadingFinished" => state.traffic.end(&id),
+            "Network.loadingFailed" => {
+                // A download, a 204 and a navigation that another replaced all end this way, and leave the page alone.
+                let error = Some(text(&params["errorText"])).filter(|error| error != "net::ERR_ABORTED");
+                if let Some(error) = &error {
+                    state.traffic.fail(&id, error.clone());
+                }
+                state.traffic.end(&id);
+                if let Some(tab) = state.tab_of_mut(session)
+                    && let Navigation::Fetching { request, url } = &tab.navigation
+                    && *request == id
+                {
+                    tab.failure = error.map(|error| (url.clone(), error));
+                    tab.navigation = Navigation::Idle;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn world_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
+        if method == "Runtime.executionContextCreated" {
+            let made = &params["context"];
+            let context = made["id"].as_i64().map(|id| ScriptContext { id, unique: text(&made["uniqueId"]) });
+            let worlds = state.worlds.entry((session.to_owned(), text(&made["auxData"]["frameId"]))).or_default();
+            if made["auxData"]["isDefault"] == true {
+                *worlds = Worlds { page: context, own: None };
+            } else if made["name"] == OWN_WORLD {
+                worlds.own = context;
+            }
+            return;
+        }
+        let ended = params["executionContextUniqueId"].as_str();
+        state.worlds.retain(|(owner, _), worlds| {
+            let holds = |unique| [&worlds.page, &worlds.own].into_iter().flatten().any(|world| world.unique == unique);
+            owner != session || ended.is_some_and(|unique| !holds(unique))
+        });
+    }
+
+    fn transfer_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
+        let guid = text(&params["guid"]);
+        let cancel = || {
+            let cancel = browser::CancelDownloadParams { guid: guid.clone(), browser_context_id: Some(self.id.clone()) };
+            self.protocol().send(ROOT, cancel);
+        };
+        match method {
+            "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
+            "Browser.downloadWillBegin" => {
+                let frame = text(&params["frameId"]);
+                if state.framed_by(&frame).is_none() && !state.worlds.keys().any(|(_, known)| *known == frame) {
+                    return;
+                }
+                if state.downloads.len() >= MAX_DOWNLOADS {
+                    return cancel();
+                }
+                let name = text(&params["suggestedFilename"]);
+                state.downloads.push(Download { guid, name, progress: DownloadProgress::Running });
+            }
+            "Browser.downloadProgress" => {
+                let running = |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
+                let Some(download) = state.downloads.iter_mut().find(running) else { return };
+                let over = |key: &str| params[key].as_f64().is_some_and(|bytes| bytes > MAX_FILE_BYTES as f64);
+                download.progress = match params["state"].as_str() {
+                    _ if over("totalBytes") || over("receivedBytes") => {
+                        cancel();
+                        DownloadProgress::TooLarge
+                    }
+                    Some("completed") => DownloadProgress::Complete,
+                    Some("canceled") => DownloadProgress::Failed,
+                    _ => DownloadProgress::Running,
+                };
+            }
+            "Fetch.requestPaused" => {
+                let (id, url) = (text(&params["requestId"]), text(&params["request"]["url"]));
+                // Frames may come from anywhere: a shop's card form is another site's.
+                let is_tab = state.framed_by(&text(&params["frameId"])).is_some();
+                if state.serving_blanks {
+                    let page = fetch::FulfillRequestParams {
+                        response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
+                        body: Some(data_encoding::BASE64.encode(b"<link rel=icon href=data:,>").into()),
+                        ..fetch::FulfillRequestParams::new(id, 200)
+                    };
+                    self.protocol().send(session, page);
+                } else if is_tab && state.setup.as_ref().is_some_and(|setup| !setup.allows(&url)) {
+                    self.protocol().send(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+                } else {
+                    self.protocol().send(session, fetch::ContinueRequestParams::new(id));
+                }
+            }
+            _ => {}
+        }
+    }
+}

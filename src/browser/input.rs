@@ -1,0 +1,134 @@
+//! Trusted input: the mouse, the keyboard and the buttons of JavaScript dialogs.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
+    DispatchMouseEventParams, DispatchMouseEventType as Mouse, DragData, InsertTextParams, MouseButton,
+    SetInterceptDragsParams,
+};
+use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide::Command;
+use futures_util::future::join_all;
+use serde::de::IgnoredAny;
+
+use super::context::refused;
+use super::{BrowserError, Context, Result};
+use crate::task::{Key, Point};
+
+/// Libraries that sort by dragging decide on the moves along the way, not on the drop.
+const DRAG_MOVES: u32 = 10;
+
+fn mouse(kind: Mouse, at: Point, held: bool) -> DispatchMouseEventParams {
+    let presses = kind != Mouse::MouseMoved;
+    DispatchMouseEventParams {
+        button: Some(if presses || held { MouseButton::Left } else { MouseButton::None }),
+        buttons: Some(held.into()),
+        click_count: Some(presses.into()),
+        ..DispatchMouseEventParams::new(kind, at.x, at.y)
+    }
+}
+
+fn key_events(key: &Key) -> [DispatchKeyEventParams; 2] {
+    let event = |kind| DispatchKeyEventParams {
+        modifiers: Some(key.modifiers.into()),
+        key: Some(key.key.clone()),
+        code: Some(key.code.clone()),
+        windows_virtual_key_code: Some(key.virtual_code.into()),
+        ..DispatchKeyEventParams::new(kind)
+    };
+    let down = if key.text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
+    [DispatchKeyEventParams { text: key.text.clone(), ..event(down) }, event(DispatchKeyEventType::KeyUp)]
+}
+
+impl Context {
+    /// Sends the events together. An input that raised a dialog or took the page away has still been made.
+    async fn dispatch<C: Command>(&self, events: impl IntoIterator<Item = C>) -> Result<()> {
+        let session = self.tab()?.session;
+        let replies: Vec<_> = events.into_iter().map(|event| self.ask::<_, IgnoredAny>(&session, event)).collect();
+        let mut faults = join_all(replies).await.into_iter().filter_map(Result::err);
+        faults.find(|fault| !matches!(fault, BrowserError::Dialog | BrowserError::Gone)).map_or(Ok(()), Err)
+    }
+
+    pub async fn move_mouse(&self, to: Point) -> Result<()> {
+        self.dispatch([mouse(Mouse::MouseMoved, to, false)]).await
+    }
+
+    /// A move alone waits for the next frame, so it goes with the press, which flushes it.
+    pub async fn click(&self, at: Point) -> Result<()> {
+        let (down, up) = (mouse(Mouse::MousePressed, at, true), mouse(Mouse::MouseReleased, at, false));
+        self.dispatch([mouse(Mouse::MouseMoved, at, false), down, up]).await
+    }
+
+    pub async fn wheel(&self, at: Point, by: Point) -> Result<()> {
+        let wheel = DispatchMouseEventParams::new(Mouse::MouseWheel, at.x, at.y);
+        self.dispatch([DispatchMouseEventParams { delta_x: Some(by.x), delta_y: Some(by.y), ..wheel }]).await
+    }
+
+    /// Presses at `from` and moves a little, which starts a pointer drag or an HTML5 one.
+    pub async fn grab(&self, from: Point) -> Result<Point> {
+        self.0.state.send_modify(|state| state.drag = None);
+        self.dispatch([SetInterceptDragsParams::new(true)]).await?;
+        self.dispatch([mouse(Mouse::MouseMoved, from, false), mouse(Mouse::MousePressed, from, true)]).await?;
+        let nudged = Point { x: from.x + 6.0, y: from.y };
+        self.dispatch([mouse(Mouse::MouseMoved, Point { x: from.x + 2.0, ..from }, true)]).await?;
+        self.dispatch([mouse(Mouse::MouseMoved, nudged, true)]).await?;
+        self.until(Duration::from_millis(50), |state| state.drag.is_some()).await?;
+        Ok(nudged)
+    }
+
+    /// Carries what `grab` took to `to`, and lets go.
+    pub async fn drop_at(&self, from: Point, to: Point) -> Result<()> {
+        for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
+            if self.state().drag.is_some() {
+                break;
+            }
+            let share = f64::from(step) / f64::from(DRAG_MOVES);
+            let at = Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+            self.dispatch([mouse(Mouse::MouseMoved, at, true)]).await?;
+        }
+        let carried = self.state().drag.clone();
+        if let Some(carried) = carried {
+            let data: DragData = serde_json::from_value(carried).map_err(refused)?;
+            for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop] {
+                self.dispatch([DispatchDragEventParams::new(kind, to.x, to.y, data.clone())]).await?;
+            }
+        }
+        self.dispatch([mouse(Mouse::MouseReleased, to, false)]).await?;
+        self.dispatch([SetInterceptDragsParams::new(false)]).await
+    }
+
+    pub async fn press_key(&self, key: &Key) -> Result<()> {
+        self.dispatch(key_events(key)).await
+    }
+
+    /// Puts text in at the caret as one edit, with no key events.
+    pub async fn insert_text(&self, text: &str) -> Result<()> {
+        self.dispatch([InsertTextParams::new(text)]).await
+    }
+
+    /// Types one character. A line break or a tab is inserted, because its key would submit or leave the field.
+    pub async fn type_character(&self, character: char) -> Result<()> {
+        match Key::parse(&character.to_string()) {
+            Ok(key) if character.is_ascii() && !character.is_control() => self.press_key(&key).await,
+            _ => self.insert_text(&character.to_string()).await,
+        }
+    }
+
+    /// Replaces what the open prompt's box holds.
+    pub fn write_in_prompt(&self, text: &str) {
+        self.0.state.send_modify(|state| {
+            let current = state.current.clone();
+            if let Some(dialog) = state.framed_by(&current).and_then(|tab| tab.dialog.as_mut()) {
+                text.clone_into(&mut dialog.text);
+            }
+        });
+    }
+
+    pub async fn answer_dialog(&self, accept: bool) -> Result<()> {
+        let tab = self.tab()?;
+        let Some(dialog) = tab.dialog else { return Ok(()) };
+        let answer = HandleJavaScriptDialogParams { accept, prompt_text: Some(dialog.text) };
+        self.protocol().send(&tab.session, answer).done().await
+    }
+}

@@ -1,0 +1,236 @@
+//! Starts Chrome, or attaches to a running one, and carries messages to and from it.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, bail, ensure};
+use async_tungstenite::tungstenite::Message;
+use command_fds::{CommandFdExt, FdMapping};
+use futures_util::StreamExt;
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tempfile::TempDir;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::unix::pipe;
+use tokio::process::{Child, Command};
+use tokio::sync::mpsc;
+use url::{Host, Url};
+
+use super::BrowserConfig;
+use super::protocol::{DEADLINE, Protocol};
+
+const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
+
+const PROGRAMS: [&str; 8] = [
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+const FLAGS: [&str; 24] = [
+    // A pipe opens no port, and Chrome ends when it closes, even if we are killed.
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--site-per-process",
+    "--disable-dev-shm-usage",
+    "--disable-breakpad",
+    "--disable-extensions",
+    "--password-store=basic",
+    "--mute-audio",
+    "--disable-smooth-scrolling",
+    // Tabs behind the front one keep their timers.
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    // Restoring from this cache fires none of the events that settling follows.
+    "--disable-back-forward-cache",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding",
+    // A machine with no mouse would otherwise tell pages that nothing can hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    // Nothing may leave but through a context's own guarded proxy.
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--proxy-server=http://nowhere.invalid",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
+/// A link to one Chrome. Dropping it ends a Chrome that we launched, and removes its files.
+pub struct Link {
+    pub protocol: Arc<Protocol>,
+    child: Option<Child>,
+    folder: TempDir,
+}
+
+impl Link {
+    pub async fn open(config: &BrowserConfig) -> anyhow::Result<Self> {
+        std::fs::create_dir_all(&config.scratch)?;
+        let folder = tempfile::Builder::new().prefix("c").tempdir_in(&config.scratch)?;
+        let (sender, outgoing) = mpsc::unbounded_channel();
+        let protocol = Protocol::new(sender);
+        let address = config.chrome.as_deref().filter(|chrome| chrome.contains("://"));
+        let child = match address {
+            Some(address) => attach(address, &protocol, outgoing).await.map(|()| None),
+            None => launch(config, folder.path(), &protocol, outgoing).map(Some),
+        }?;
+        Ok(Self { protocol, child, folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The end of what a launched Chrome printed, which says why it would not start.
+    pub fn last_words(&self) -> String {
+        let log = std::fs::read_to_string(self.folder().join("log")).unwrap_or_default();
+        let lines: Vec<_> = log.lines().collect();
+        lines[lines.len().saturating_sub(5)..].join("\n")
+    }
+
+    pub fn kill(&self) {
+        self.protocol.close();
+        if let Some(id) = self.child.as_ref().and_then(Child::id) {
+            let _ = killpg(Pid::from_raw(id.cast_signed()), Signal::SIGKILL);
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.kill();
+        // A process that is dying may still add a file while its folder is being removed.
+        for _ in 0..20 {
+            if std::fs::remove_dir_all(self.folder()).is_ok() || !self.folder().exists() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+fn find_program(config: &BrowserConfig) -> anyhow::Result<PathBuf> {
+    if let Some(program) = &config.chrome {
+        return which::which(program).with_context(|| format!("ERRAND_CHROME names {program}, which cannot be run"));
+    }
+    let mut usable = PROGRAMS.iter().filter(|name| !(config.headed && name.contains("headless")));
+    usable.find_map(|name| which::which(name).ok()).context(
+        "Chrome was not found. Install it (Debian: apt-get install chromium-headless-shell; \
+         macOS: brew install --cask google-chrome), or set ERRAND_CHROME to its program",
+    )
+}
+
+fn launch(
+    config: &BrowserConfig,
+    folder: &Path,
+    protocol: &Arc<Protocol>,
+    mut outgoing: mpsc::UnboundedReceiver<String>,
+) -> anyhow::Result<Child> {
+    let program = find_program(config)?;
+    let (mut to_chrome, its_input) = pipe::pipe()?;
+    let (its_output, from_chrome) = pipe::pipe()?;
+    let mut command = Command::new(&program);
+    command.args(FLAGS).arg(format!("--user-data-dir={}", folder.join("profile").display()));
+    if !config.headed {
+        command.args(["--headless", "--disable-gpu", "--hide-scrollbars"]);
+    }
+    if config.no_sandbox || nix::unistd::geteuid().is_root() {
+        command.arg("--no-sandbox");
+    }
+    // Our own environment holds keys.
+    let kept = ["PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
+    command.env_clear().envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    command.env("HOME", folder).env("TMPDIR", folder).env("LANG", "C.UTF-8");
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(std::fs::File::create(folder.join("log"))?);
+    command.process_group(0).fd_mappings(vec![
+        FdMapping { parent_fd: its_input.into_blocking_fd()?, child_fd: 3 },
+        FdMapping { parent_fd: its_output.into_blocking_fd()?, child_fd: 4 },
+    ])?;
+    let child = command.spawn().with_context(|| format!("{} could not be started", program.display()))?;
+
+    tokio::spawn(async move {
+        while let Some(message) = outgoing.recv().await {
+            if to_chrome.write_all((message + "\0").as_bytes()).await.is_err() {
+                break;
+            }
+        }
+    });
+    tokio::spawn(read_pipe(from_chrome, protocol.clone()));
+    Ok(child)
+}
+
+async fn read_pipe(pipe: pipe::Receiver, protocol: Arc<Protocol>) {
+    let mut reader = BufReader::with_capacity(64 * 1024, pipe);
+    let mut skipping = false;
+    loop {
+        let mut message = Vec::new();
+        if !matches!((&mut reader).take(MAX_MESSAGE_BYTES).read_until(0, &mut message).await, Ok(1..)) {
+            return protocol.close();
+        }
+        let whole = message.pop_if(|last| *last == 0).is_some();
+        match (skipping, whole) {
+            (false, true) => protocol.receive(&String::from_utf8_lossy(&message)),
+            (false, false) => protocol.receive_oversized(&String::from_utf8_lossy(&message[..message.len().min(40)])),
+            (true, _) => {}
+        }
+        skipping = !whole;
+    }
+}
+
+async fn attach(
+    address: &str,
+    protocol: &Arc<Protocol>,
+    mut outgoing: mpsc::UnboundedReceiver<String>,
+) -> anyhow::Result<()> {
+    let connect = async { anyhow::Ok(async_tungstenite::tokio::connect_async(socket_address(address).await?).await?) };
+    let connected = tokio::time::timeout(DEADLINE, connect).await.map_err(anyhow::Error::from).flatten();
+    let (mut socket, _) = connected.with_context(|| format!("ERRAND_CHROME: cannot use the Chrome at {address}"))?;
+    tracing::warn!("an attached Chrome sends WebRTC around the egress guard unless it was started to refuse that");
+    let protocol = Arc::downgrade(protocol);
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                message = outgoing.recv() => {
+                    let Some(message) = message else { break };
+                    if socket.send(Message::text(message)).await.is_err() { break }
+                }
+                message = socket.next() => match (message, protocol.upgrade()) {
+                    (Some(Ok(Message::Text(text))), Some(protocol)) => protocol.receive(&text),
+                    (Some(Ok(_)), Some(_)) => {}
+                    _ => break,
+                }
+            }
+        }
+        protocol.upgrade().inspect(|protocol| protocol.close());
+    });
+    Ok(())
+}
+
+async fn socket_address(address: &str) -> anyhow::Result<String> {
+    let url = Url::parse(address)?;
+    let local = match url.host() {
+        Some(Host::Ipv4(ip)) => ip.is_loopback(),
+        Some(Host::Ipv6(ip)) => ip.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    ensure!(local, "it must run on this host, or it cannot be put behind the egress guard");
+    match url.scheme() {
+        "ws" => Ok(url.into()),
+        "http" => {
+            let client = reqwest::Client::builder().no_proxy().build()?;
+            let version: serde_json::Value = client.get(url.join("/json/version")?).send().await?.json().await?;
+            version["webSocketDebuggerUrl"].as_str().map(str::to_owned).context("it named no debugging address")
+        }
+        other => bail!("{other}:// is not supported; use ws:// or http://"),
+    }
+}

@@ -1,0 +1,97 @@
+//! Moving the current tab to another address, and saying why that failed.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page;
+use tokio::time::Instant;
+use url::Url;
+
+use super::context::refused;
+use super::state::{Navigation, State};
+use super::{Context, Result};
+use crate::egress::Fault;
+
+/// Why the current tab shows no page.
+#[derive(Debug, Clone, PartialEq)]
+pub enum LoadFailure {
+    /// The egress guard or the task's policy refused the address.
+    Denied(String),
+    Failed(String),
+}
+
+impl Context {
+    /// Starts loading `url`. The load is over when `await_navigation` says so.
+    pub async fn navigate(&self, url: &Url) -> Result<()> {
+        // Any other scheme would pass no proxy.
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(refused(format!("only http and https addresses can be opened, not {}:", url.scheme())));
+        }
+        if self.state().tab().is_none() {
+            self.open_tab().await?;
+        }
+        let session = self.expect_navigation()?;
+        // The reply comes only once the server has answered, which the events tell too.
+        self.protocol().send(&session, page::NavigateParams::new(url.as_str()));
+        Ok(())
+    }
+
+    /// Starts going back, to the opener if this tab has no earlier page. Says whether there was anywhere to go.
+    pub async fn go_back(&self) -> Result<bool> {
+        let tab = self.tab()?;
+        let history: serde_json::Value = self.ask(&tab.session, page::GetNavigationHistoryParams {}).await?;
+        let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
+        let entry = earlier.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
+        match entry.and_then(|entry| entry["id"].as_i64()) {
+            Some(id) => {
+                self.expect_navigation()?;
+                self.protocol().call(&tab.session, page::NavigateToHistoryEntryParams::new(id)).await?;
+            }
+            None if self.tabs().first().is_some_and(|first| first.id != tab.id) => self.close_tab(&tab),
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn expect_navigation(&self) -> Result<String> {
+        let tab = self.tab()?;
+        self.0.state.send_modify(|state| {
+            if let Some(tab) = state.framed_by(&tab.id) {
+                (tab.navigation, tab.failure) = (Navigation::Asked(Instant::now()), None);
+            }
+        });
+        Ok(tab.session)
+    }
+
+    /// Waits for the current tab's navigation to commit or to come to nothing, and says whether it has.
+    pub async fn await_navigation(&self, limit: Duration) -> Result<bool> {
+        let over = |state: &State| state.tab().is_none_or(|tab| !tab.is_navigating() || tab.dialog.is_some() || tab.crashed);
+        Ok(self.until(limit, over).await? || over(&self.state()))
+    }
+
+    /// Returns when the current tab has requested its next document.
+    pub async fn await_departure(&self) -> Result<()> {
+        let departing = |state: &State| state.tab().is_some_and(|tab| matches!(tab.navigation, Navigation::Fetching { .. }));
+        self.until(Duration::from_secs(60), departing).await.map(drop)
+    }
+
+    pub fn stop_loading(&self) {
+        if let Ok(tab) = self.tab() {
+            self.protocol().send(&tab.session, page::StopLoadingParams {});
+        }
+    }
+
+    pub fn load_failure(&self) -> Option<LoadFailure> {
+        let state = self.state();
+        let (address, error) = state.tab()?.failure.as_ref()?;
+        if state.setup.as_ref().is_some_and(|setup| !setup.allows(address)) {
+            return Some(LoadFailure::Denied(format!("{address} is outside policy.hosts")));
+        }
+        let cause = match Url::parse(address).ok().and_then(|url| self.0.lane.fault(&url)) {
+            Some(Fault::Denied(why)) => return Some(LoadFailure::Denied(why)),
+            Some(Fault::Unreachable(why)) => why,
+            None if error.contains("ERR_CERT") => format!("its certificate is not valid ({error})"),
+            None => error.clone(),
+        };
+        Some(LoadFailure::Failed(format!("{address} could not be loaded: {cause}")))
+    }
+}

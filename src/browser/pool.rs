@@ -1,0 +1,123 @@
+//! A worker's Chrome, replaced when it dies or ages.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use chromiumoxide::cdp::browser_protocol::{browser, target};
+use serde_json::value::RawValue;
+use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+
+use super::context::Context;
+use super::events::{Attached, auto_attach};
+use super::launch::Link;
+use super::protocol::{Listener, Protocol, ROOT};
+use super::{BrowserError, Result};
+use crate::egress::Guard;
+
+#[derive(Debug, Clone)]
+pub struct BrowserConfig {
+    /// A program, or the `ws://` or `http://` address of a running Chrome. By default it is found on PATH.
+    pub chrome: Option<String>,
+    /// Show a window.
+    pub headed: bool,
+    /// Turn Chrome's sandbox off, as it always is for root.
+    pub no_sandbox: bool,
+    /// Replace Chrome after this many tasks.
+    pub recycle_after: u32,
+    /// A folder of this process's own, under which each Chrome keeps its temporary files.
+    pub scratch: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct Browsers {
+    config: Arc<BrowserConfig>,
+    guard: Guard,
+    serving: Arc<Mutex<Option<Serving>>>,
+}
+
+/// The Chrome that gets new tasks. One that has aged lives on until its last context is dropped.
+struct Serving {
+    link: Arc<Link>,
+    version: String,
+    tasks: u32,
+    /// Made ahead, so that a task starts by navigating.
+    spare: JoinHandle<Result<Context>>,
+    _strays: Arc<Strays>,
+}
+
+impl Browsers {
+    /// Launches Chrome. The error says what to install or set.
+    pub async fn start(config: BrowserConfig, guard: Guard) -> anyhow::Result<Self> {
+        let browsers = Self { config: Arc::new(config), guard, serving: Arc::default() };
+        browsers.version().await?;
+        Ok(browsers)
+    }
+
+    /// Chrome's version, launching it again first if it has died.
+    pub async fn version(&self) -> anyhow::Result<String> {
+        Ok(self.ready(&mut *self.serving.lock().await).await?.version.clone())
+    }
+
+    /// A browser context that shares nothing with any other, with one blank tab.
+    pub async fn context(&self) -> Result<Context> {
+        let spare = {
+            let mut slot = self.serving.lock().await;
+            let serving = self.ready(&mut slot).await.map_err(|fault| BrowserError::Refused(format!("{fault:#}")))?;
+            serving.tasks += 1;
+            std::mem::replace(&mut serving.spare, self.prepare(&serving.link))
+        };
+        spare.await.map_err(|_| BrowserError::Lost)?
+    }
+
+    /// Ends Chrome and removes its files.
+    pub async fn stop(&self) {
+        if let Some(serving) = self.serving.lock().await.take() {
+            serving.link.kill();
+            let _ = serving.spare.await;
+        }
+    }
+
+    async fn ready<'a>(&self, slot: &'a mut Option<Serving>) -> anyhow::Result<&'a mut Serving> {
+        let fit = |serving: &Serving| !serving.link.protocol.is_closed() && serving.tasks < self.config.recycle_after;
+        let serving = match slot.take().filter(fit) {
+            Some(serving) => serving,
+            None => self.launch().await?,
+        };
+        Ok(slot.insert(serving))
+    }
+
+    async fn launch(&self) -> anyhow::Result<Serving> {
+        let link = Arc::new(Link::open(&self.config).await?);
+        let strays = Arc::new(Strays(link.protocol.clone()));
+        link.protocol.listen(Arc::downgrade(&strays) as _);
+        let greet = async {
+            link.protocol.call(ROOT, auto_attach("page")).await?;
+            link.protocol.call(ROOT, browser::GetVersionParams {}).await
+        };
+        let version = greet.await.map_err(|fault| anyhow!("Chrome did not start: {fault}\n{}", link.last_words()))?;
+        tracing::debug!(version = version.product, "Chrome is ready");
+        Ok(Serving { spare: self.prepare(&link), link, version: version.product, tasks: 0, _strays: strays })
+    }
+
+    fn prepare(&self, link: &Arc<Link>) -> JoinHandle<Result<Context>> {
+        tokio::spawn(Context::open(link.clone(), self.guard.clone()))
+    }
+}
+
+/// Lets go of pages that belong to no task, such as a person's own tabs in an attached Chrome.
+struct Strays(Arc<Protocol>);
+
+impl Listener for Strays {
+    fn event(self: Arc<Self>, _: &str, method: &str, params: &RawValue) {
+        if method == "Target.attachedToTarget"
+            && let Ok(Attached { session_id, .. }) = serde_json::from_str(params.get())
+            && !self.0.is_routed(&session_id)
+        {
+            self.0.send(ROOT, target::DetachFromTargetParams::builder().session_id(session_id).build());
+        }
+    }
+
+    fn disconnected(&self) {}
+}

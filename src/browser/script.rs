@@ -1,0 +1,153 @@
+//! Running our own scripts in a frame, and asking Chrome what scripts cannot see.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::{accessibility, dom, page};
+use chromiumoxide::cdp::js_protocol::runtime::{self, RemoteObjectId};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+
+use super::context::refused;
+use super::events::OWN_WORLD;
+use super::state::{ScriptContext, State};
+use super::{BrowserError, Context, Result};
+
+/// Every object that we hold in a page is in this group, and is let go with it.
+const HELD: &str = "errand";
+
+/// Our isolated world in one document. Calls on it fail as `Gone` once that document has been replaced.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct World {
+    pub(super) session: String,
+    frame: String,
+    own: ScriptContext,
+}
+
+/// What an element holds that no script can reach.
+pub enum Hidden {
+    Frame(String),
+    ClosedRoot(RemoteObjectId),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Evaluated {
+    result: Object,
+    exception_details: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Object {
+    value: Option<String>,
+    object_id: Option<RemoteObjectId>,
+    description: Option<String>,
+}
+
+impl Evaluated {
+    fn object(self) -> Result<Object> {
+        match self.exception_details {
+            Some(_) => Err(refused(format!("a script failed: {}", self.result.description.unwrap_or_default()))),
+            None => Ok(self.result),
+        }
+    }
+}
+
+fn evaluation(expression: String, context: &ScriptContext) -> runtime::EvaluateParams {
+    runtime::EvaluateParams {
+        unique_context_id: Some(context.unique.clone()),
+        await_promise: Some(true),
+        silent: Some(true),
+        object_group: Some(HELD.into()),
+        ..runtime::EvaluateParams::new(expression)
+    }
+}
+
+impl Context {
+    /// Our world in the current tab's main frame, or in a frame that `parent`'s document holds.
+    /// `source` is run once in each world, when it is made.
+    pub async fn world(&self, inner: Option<(&World, &str)>, source: &str) -> Result<World> {
+        let key = match inner {
+            None => self.tab().map(|tab| (tab.session, tab.id))?,
+            Some((parent, frame)) => {
+                let state = self.state();
+                let own_session = state.sessions.iter().find(|(_, (_, target))| target == frame);
+                (own_session.map_or(&parent.session, |(session, _)| session).clone(), frame.to_owned())
+            }
+        };
+        let known = |state: &State| state.worlds.get(&key).and_then(|worlds| worlds.own.clone());
+        let mut own = known(&self.state());
+        if own.is_none() {
+            let create = page::CreateIsolatedWorldParams::builder().frame_id(key.1.clone()).world_name(OWN_WORLD);
+            self.ask::<_, IgnoredAny>(&key.0, create.build().map_err(refused)?).await?;
+            self.until(Duration::from_millis(100), |state| known(state).is_some()).await?;
+            own = known(&self.state());
+            if let Some(own) = &own {
+                // Commands run in order, so nothing need wait for this one.
+                self.protocol().send(&key.0, evaluation(source.to_owned(), own));
+            }
+        }
+        Ok(World { own: own.ok_or(BrowserError::Gone)?, session: key.0, frame: key.1 })
+    }
+
+    /// Sends an expression that gives JSON text, or a promise of it.
+    pub fn evaluate<T: DeserializeOwned>(&self, world: &World, expression: String) -> impl Future<Output = Result<T>> + use<T> {
+        let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
+        async move {
+            let json = reply.await?.object()?.value.unwrap_or_else(|| "null".into());
+            serde_json::from_str(&json).map_err(|fault| refused(format!("a script's reply was not understood: {fault}")))
+        }
+    }
+
+    /// Runs a script in the page's own world, with the console's helpers. Nothing that it returns can be trusted.
+    pub fn run_in_page(&self, world: &World, source: String) {
+        let key = (world.session.clone(), world.frame.clone());
+        if let Some(page) = self.state().worlds.get(&key).and_then(|worlds| worlds.page.as_ref()) {
+            let run = runtime::EvaluateParams { include_command_line_api: Some(true), ..evaluation(source, page) };
+            self.protocol().send(&world.session, run);
+        }
+    }
+
+    pub(super) fn element(&self, world: &World, expression: String) -> impl Future<Output = Result<RemoteObjectId>> + use<> {
+        let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
+        async move { reply.await?.object()?.object_id.ok_or(BrowserError::Gone) }
+    }
+
+    /// The frame or the closed shadow root of the element that `expression` gives.
+    pub async fn hidden_in(&self, world: &World, expression: String) -> Result<Option<Hidden>> {
+        let element = self.element(world, expression).await?;
+        let describe = dom::DescribeNodeParams::builder().object_id(element).depth(0).pierce(true).build();
+        let described: Value = self.ask(&world.session, describe).await?;
+        let (node, root) = (&described["node"], &described["node"]["shadowRoots"][0]);
+        if let Some(frame) = node["frameId"].as_str() {
+            return Ok(Some(Hidden::Frame(frame.to_owned())));
+        }
+        let Some(id) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed") else { return Ok(None) };
+        let resolve = dom::ResolveNodeParams::builder()
+            .backend_node_id(dom::BackendNodeId::new(id))
+            .execution_context_id(runtime::ExecutionContextId::new(world.own.id))
+            .object_group(HELD);
+        let resolved: Value = self.ask(&world.session, resolve.build()).await?;
+        Ok(resolved["object"]["objectId"].as_str().map(|id| Hidden::ClosedRoot(RemoteObjectId::new(id))))
+    }
+
+    /// Calls `function` with `object` as its `this`.
+    pub async fn call_on(&self, world: &World, object: RemoteObjectId, function: &str) -> Result<()> {
+        let call = runtime::CallFunctionOnParams { object_id: Some(object), ..runtime::CallFunctionOnParams::new(function) };
+        self.ask::<_, Evaluated>(&world.session, call).await?.object().map(drop)
+    }
+
+    /// The role and the name that Chrome's own accessibility tree gives an element.
+    pub async fn accessible(&self, world: &World, expression: String) -> Result<(String, String)> {
+        let element = self.element(world, expression).await?;
+        let query = accessibility::GetPartialAxTreeParams::builder().object_id(element).fetch_relatives(false).build();
+        let tree: Value = self.ask(&world.session, query).await?;
+        let read = |key: &str| tree["nodes"][0][key]["value"].as_str().unwrap_or_default().to_owned();
+        Ok((read("role"), read("name")))
+    }
+
+    pub fn release_objects(&self, world: &World) {
+        self.protocol().send(&world.session, runtime::ReleaseObjectGroupParams::new(HELD));
+    }
+}

@@ -1,0 +1,56 @@
+//! What every tab and frame of a task starts with.
+
+use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page};
+use url::Url;
+
+use super::protocol::{Protocol, Reply};
+use crate::task::{BrowserSettings, host_matches};
+
+pub struct Setup {
+    pub settings: BrowserSettings,
+    /// Where tabs may navigate. Empty means anywhere.
+    pub hosts: Vec<String>,
+    /// Runs in the page's own world before any script of the page.
+    pub preload: String,
+}
+
+impl Setup {
+    pub fn allows(&self, url: &str) -> bool {
+        let url = Url::parse(url).ok();
+        let host = url.as_ref().and_then(Url::host_str).unwrap_or_default();
+        self.hosts.is_empty() || self.hosts.iter().any(|pattern| host_matches(pattern, host))
+    }
+
+    pub(super) fn apply(&self, protocol: &Protocol, session: &str, is_tab: bool) -> Vec<Reply> {
+        let BrowserSettings { viewport, locale, timezone, geolocation, .. } = &self.settings;
+        let mut replies = vec![protocol.send(session, page::AddScriptToEvaluateOnNewDocumentParams::new(&self.preload))];
+        if let Some(locale) = locale {
+            replies.push(protocol.send(session, emulation::SetLocaleOverrideParams::builder().locale(locale).build()));
+            // An empty user agent leaves Chrome's own.
+            let agent = emulation::SetUserAgentOverrideParams::new("");
+            let agent = emulation::SetUserAgentOverrideParams { accept_language: Some(locale.clone()), ..agent };
+            replies.push(protocol.send(session, agent));
+        }
+        if let Some(timezone) = timezone {
+            replies.push(protocol.send(session, emulation::SetTimezoneOverrideParams::new(timezone)));
+        }
+        if !is_tab {
+            return replies;
+        }
+        let size = emulation::SetDeviceMetricsOverrideParams::new(viewport.width, viewport.height, viewport.scale, false);
+        replies.push(protocol.send(session, size));
+        if let Some(place) = geolocation {
+            let position = emulation::SetGeolocationOverrideParams::builder().accuracy(10.0);
+            replies.push(protocol.send(session, position.latitude(place.latitude).longitude(place.longitude).build()));
+        }
+        if !self.hosts.is_empty() {
+            replies.push(protocol.send(session, intercept_documents()));
+        }
+        replies
+    }
+}
+
+pub(super) fn intercept_documents() -> fetch::EnableParams {
+    let documents = fetch::RequestPattern::builder().resource_type(network::ResourceType::Document).build();
+    fetch::EnableParams::builder().pattern(documents).build()
+}

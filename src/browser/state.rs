@@ -1,0 +1,166 @@
+//! What events have told us about one browser context.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::setup::Setup;
+use super::traffic::Traffic;
+
+#[derive(Default)]
+pub struct State {
+    /// In the order that they opened.
+    pub tabs: Vec<Tab>,
+    /// The id of the tab that the task is on.
+    pub current: String,
+    /// The tab and the frame that each session is for.
+    pub sessions: HashMap<String, (String, String)>,
+    /// Script worlds by session and frame.
+    pub worlds: HashMap<(String, String), Worlds>,
+    pub traffic: Traffic,
+    pub downloads: Vec<Download>,
+    /// Windows that a page has asked for and Chrome has yet to hand us, by when they were asked for.
+    pub windows_due: Vec<Instant>,
+    /// The session and the node of the file input that last asked for files.
+    pub chooser: Option<(String, i64)>,
+    /// What an HTML5 drag that has begun carries.
+    pub drag: Option<serde_json::Value>,
+    pub setup: Option<Arc<Setup>>,
+    pub serving_blanks: bool,
+    pub disconnected: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tab {
+    /// Also the id of its main frame.
+    pub id: String,
+    pub session: String,
+    pub opener: Option<String>,
+    pub url: String,
+    /// How many documents it has shown.
+    pub documents: u32,
+    pub navigation: Navigation,
+    /// The address that last failed to load, and Chrome's error for it.
+    pub failure: Option<(String, String)>,
+    pub dialog: Option<Dialog>,
+    pub crashed: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Navigation {
+    #[default]
+    Idle,
+    /// The page asked to navigate. Chrome does not always say when that comes to nothing.
+    Asked(Instant),
+    Fetching {
+        request: String,
+        url: String,
+    },
+}
+
+impl Tab {
+    /// The address that it shows, or the one that it is on its way to.
+    pub fn destination(&self) -> &str {
+        match &self.navigation {
+            Navigation::Fetching { url, .. } => url,
+            _ => &self.url,
+        }
+    }
+
+    /// Whether it is a new window that has yet to request its first page.
+    pub fn is_undirected(&self) -> bool {
+        self.documents == 0 && matches!(self.navigation, Navigation::Asked(_)) && self.is_navigating()
+    }
+
+    pub fn is_navigating(&self) -> bool {
+        match self.navigation {
+            Navigation::Idle => false,
+            Navigation::Asked(when) => when.elapsed() < Duration::from_secs(2),
+            Navigation::Fetching { .. } => true,
+        }
+    }
+}
+
+/// An open `alert()`, `confirm()` or `prompt()`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dialog {
+    pub kind: DialogKind,
+    pub message: String,
+    /// What a prompt's box holds.
+    pub text: String,
+    /// The address of the frame that raised it.
+    pub url: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}
+
+#[derive(Debug, Clone)]
+pub struct Download {
+    pub guid: String,
+    pub name: String,
+    pub progress: DownloadProgress,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DownloadProgress {
+    Running,
+    Complete,
+    Failed,
+    TooLarge,
+}
+
+#[derive(Default)]
+pub struct Worlds {
+    pub page: Option<ScriptContext>,
+    pub own: Option<ScriptContext>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ScriptContext {
+    pub id: i64,
+    /// Unlike `id`, never reused by another process.
+    pub unique: String,
+}
+
+impl State {
+    pub fn tab(&self) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.id == self.current)
+    }
+
+    pub fn tab_of(&self, session: &str) -> Option<&Tab> {
+        let (id, _) = self.sessions.get(session)?;
+        self.tabs.iter().find(|tab| tab.id == *id)
+    }
+
+    pub fn tab_of_mut(&mut self, session: &str) -> Option<&mut Tab> {
+        let (id, _) = self.sessions.get(session)?;
+        self.tabs.iter_mut().find(|tab| tab.id == *id)
+    }
+
+    /// The tab whose main frame this is.
+    pub fn framed_by(&mut self, frame: &str) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == frame)
+    }
+
+    /// Forgets a session. When it is the current tab's, the task returns to that tab's opener.
+    pub fn detach(&mut self, session: &str) {
+        self.sessions.remove(session);
+        self.worlds.retain(|(owner, _), _| owner != session);
+        self.traffic.abandon(|request| request.session == session);
+        let Some(at) = self.tabs.iter().position(|tab| tab.session == session) else { return };
+        let closed = self.tabs.remove(at);
+        if closed.id == self.current {
+            let opener = self.tabs.iter().find(|tab| Some(&tab.id) == closed.opener.as_ref());
+            self.current = opener.or(self.tabs.first()).map(|tab| tab.id.clone()).unwrap_or_default();
+        }
+    }
+}

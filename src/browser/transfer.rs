@@ -1,0 +1,103 @@
+//! What goes into and comes out of a context: files and cookies.
+
+use std::path::Path;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::{dom, fetch, network, storage};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::context::refused;
+use super::protocol::ROOT;
+use super::state::{Download, State};
+use super::{Context, Result, World};
+use crate::task::{Cookie, SameSite};
+
+impl Context {
+    pub fn downloads(&self) -> Vec<Download> {
+        self.state().downloads.clone()
+    }
+
+    pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>> {
+        let path = self.0.files.path().join(&download.guid);
+        let bytes = tokio::fs::read(&path).await.map_err(refused)?;
+        let _ = tokio::fs::remove_file(path).await;
+        Ok(bytes)
+    }
+
+    /// Puts a file where Chrome can read it for as long as the context lives.
+    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
+        let folder = tempfile::tempdir_in(self.0.files.path()).map_err(refused)?.keep();
+        let path = folder.join(Path::new(name).file_name().unwrap_or("file".as_ref()));
+        tokio::fs::write(&path, bytes).await.map_err(refused)?;
+        Ok(path.display().to_string())
+    }
+
+    /// Gives a staged file to the file input that `expression` gives.
+    pub async fn attach_file(&self, world: &World, expression: String, path: String) -> Result<()> {
+        let object_id = Some(self.element(world, expression).await?);
+        let attach = dom::SetFileInputFilesParams { object_id, ..dom::SetFileInputFilesParams::new(vec![path]) };
+        self.ask::<_, IgnoredAny>(&world.session, attach).await.map(drop)
+    }
+
+    pub fn forget_chooser(&self) {
+        self.0.state.send_modify(|state| state.chooser = None);
+    }
+
+    /// Gives a staged file to the file chooser that a press opened, and says whether one opened.
+    pub async fn answer_chooser(&self, path: String, limit: Duration) -> Result<bool> {
+        self.until(limit, |state: &State| state.chooser.is_some()).await?;
+        let Some((session, node)) = self.state().chooser.clone() else { return Ok(false) };
+        let backend_node_id = Some(dom::BackendNodeId::new(node));
+        let attach = dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(vec![path]) };
+        self.ask::<_, IgnoredAny>(&session, attach).await.map(|_| true)
+    }
+
+    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
+        #[derive(Deserialize)]
+        struct Jar {
+            cookies: Vec<Cookie>,
+        }
+        let read = storage::GetCookiesParams { browser_context_id: Some(self.0.id.clone()) };
+        Ok(self.protocol().send(ROOT, read).read::<Jar>().await?.cookies)
+    }
+
+    /// Chrome refuses a whole batch for one bad cookie, so each goes alone. Gives the names of those refused.
+    pub async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
+        let send = |cookie: &Cookie| {
+            let cookies = vec![cookie_param(cookie)];
+            self.protocol().send(ROOT, storage::SetCookiesParams { cookies, browser_context_id: Some(self.0.id.clone()) }).done()
+        };
+        let results = futures_util::future::join_all(cookies.iter().map(send).collect::<Vec<_>>()).await;
+        cookies.iter().zip(results).filter(|(_, result)| result.is_err()).map(|(cookie, _)| cookie.name.clone()).collect()
+    }
+
+    /// While on, the current tab gets an empty page for any address without a request being made,
+    /// so that an origin's storage can be filled before its own scripts run.
+    pub async fn serve_blank_pages(&self, on: bool) -> Result<()> {
+        let session = self.tab()?.session;
+        self.0.state.send_modify(|state| state.serving_blanks = on);
+        let guards_hosts = self.state().setup.as_ref().is_some_and(|setup| !setup.hosts.is_empty());
+        match (on, guards_hosts) {
+            (_, true) => Ok(()),
+            (true, _) => self.protocol().send(&session, super::setup::intercept_documents()).done().await,
+            (false, _) => self.protocol().send(&session, fetch::DisableParams {}).done().await,
+        }
+    }
+}
+
+fn cookie_param(cookie: &Cookie) -> network::CookieParam {
+    network::CookieParam {
+        domain: Some(cookie.domain.clone()),
+        path: Some(if cookie.path.is_empty() { "/".into() } else { cookie.path.clone() }),
+        secure: Some(cookie.secure),
+        http_only: Some(cookie.http_only),
+        expires: cookie.expires.filter(|seconds| *seconds > 0.0).map(network::TimeSinceEpoch::new),
+        same_site: cookie.same_site.map(|rule| match rule {
+            SameSite::Strict => network::CookieSameSite::Strict,
+            SameSite::Lax => network::CookieSameSite::Lax,
+            SameSite::None => network::CookieSameSite::None,
+        }),
+        ..network::CookieParam::new(&cookie.name, &cookie.value)
+    }
+}

@@ -1,0 +1,70 @@
+//! What differs between two looks.
+
+use std::collections::{HashMap, HashSet};
+
+use super::screen::{Node, Screen};
+use crate::task::Changes;
+use crate::text;
+
+const MAX_LISTED: usize = 6;
+
+impl Screen {
+    pub fn changes_since(&self, before: &Self) -> Changes {
+        let only_in = |one: &Self, other: &Self| {
+            let mut known = HashMap::<&str, usize>::new();
+            other.text.lines().for_each(|line| *known.entry(line).or_default() += 1);
+            let is_new = |line: &&str| known.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+            one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| text::clip(line, 120)).collect()
+        };
+        let comparable = self.same_document(before);
+        let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), node.state())).collect();
+        let restated = self.controls().filter(|_| comparable).filter_map(|(node, control)| {
+            let (was, now) = (states.get(&(node.frame, node.id))?, node.state());
+            let shown = || now.0.map_or_else(|| if now.1.is_empty() { "off".into() } else { now.1.join(", ") }, |value| text::clip(value, 80));
+            (*was != now).then(|| format!("{}: {}", text::clip(&control.name, 60), shown()))
+        });
+        let dialog = self.dialog.as_ref().map(|dialog| text::clip(&dialog.message, 200));
+        let layer = || self.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
+        Changes {
+            address: (self.url != before.url).then(|| self.url.clone()),
+            appeared: only_in(self, before),
+            disappeared: if comparable { only_in(before, self) } else { Vec::new() },
+            controls: restated.take(MAX_LISTED).collect(),
+            dialog: dialog.or_else(|| layer().map(|layer| text::clip(&layer.line(), 200))),
+            ..Changes::default()
+        }
+    }
+
+    /// Tells which of this look's nodes were not drawn, or said something else, in `before`.
+    pub fn newness<'a>(&'a self, before: &'a Self) -> impl Fn(Node) -> bool + 'a {
+        let known: HashSet<_> = before.nodes().filter(|_| self.same_document(before)).map(|node| (node.frame, node.id, node.text().len())).collect();
+        move |node| !known.contains(&(node.frame, node.id, node.text().len()))
+    }
+}
+
+impl<'a> Node<'a> {
+    fn state(self) -> (Option<&'a str>, Vec<&'static str>) {
+        let mut flags = self.flags();
+        flags.retain(|flag| !matches!(*flag, "focused" | "covered"));
+        (self.control().and_then(|control| control.value()), flags)
+    }
+
+    /// The words for a control's state.
+    pub fn flags(self) -> Vec<&'static str> {
+        let Some(control) = self.control() else { return Vec::new() };
+        let field = |flag: fn(&super::Field) -> bool| control.field.as_deref().is_some_and(flag);
+        let flags = [
+            ("disabled", control.disabled),
+            ("read-only", field(|field| field.read_only)),
+            ("required", field(|field| field.required)),
+            ("invalid", field(|field| field.invalid)),
+            ("truncated", field(|field| field.truncated)),
+            ("checked", control.checked == Some(true)),
+            ("selected", self.selected),
+            ("expanded", control.expanded == Some(true)),
+            ("focused", control.focused),
+            ("covered", self.behind),
+        ];
+        flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect()
+    }
+}

@@ -1,0 +1,129 @@
+// Describes one control: its name, state and value.
+
+const MAX_VALUE = 2000;
+const MAX_OPTIONS = 2000;
+const VALUE_ROLES = new Set(["textbox", "searchbox", "combobox", "slider", "spinbutton"]);
+
+/** Labels that stand for a toggle or a file input which the page has hidden. @type {WeakMap<Element, Element>} */
+const standIns = new WeakMap();
+
+/** @param {Element} element */
+function subjectOf(element) {
+  return standIns.get(element) ?? element;
+}
+
+/**
+ * The input that only this label shows, if there is one.
+ * @param {HTMLLabelElement} label
+ */
+function hiddenInputOf({ control: input }) {
+  if (!(input instanceof HTMLInputElement) || !/^(?:checkbox|radio|file)$/.test(input.type)) return null;
+  const { width, height, right } = input.getBoundingClientRect();
+  const style = getComputedStyle(input);
+  const unseen = width < 2 || height < 2 || right + scrollX <= 0 || style.visibility !== "visible";
+  return unseen || style.pointerEvents === "none" || isClipped(input, style) ? input : null;
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  return element.matches(":disabled") || !!element.closest("[aria-disabled=true]");
+}
+
+/**
+ * Everything that a field holds.
+ * @param {Element} element
+ */
+function valueIn(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.replace(/\n$/, "");
+  return element.getAttribute("aria-valuenow") ?? wordsWithin(element, { drawn: true });
+}
+
+/**
+ * @param {Element} element
+ * @returns {Field}
+ */
+function fieldOf(element) {
+  const input = element instanceof HTMLInputElement ? element : null;
+  const native = input || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+  const editable = element instanceof HTMLElement && element.isContentEditable;
+  const kind = input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
+  const value = kind === "password" ? "•".repeat(Math.min(valueIn(element).length, 1) * 8) : valueIn(element);
+  /** @param {string} name */
+  const flag = (name) => element.hasAttribute(name) || element.getAttribute(`aria-${name}`) === "true" || undefined;
+  /** @type {Field} */
+  const field = {
+    kind,
+    value: value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value,
+    truncated: value.length > MAX_VALUE || undefined,
+    readOnly: flag("readonly"),
+    required: flag("required"),
+    invalid: flag("invalid"),
+    multiple: flag("multiple"),
+    placeholder: tidy(element.getAttribute("placeholder")) || undefined,
+    autocomplete: tidy(element.getAttribute("autocomplete")) || undefined,
+    key: wordsIn(element.getAttribute("name") ?? element.id) || undefined,
+    maxLength: input && input.maxLength > 0 ? input.maxLength : undefined,
+    suggests: element.matches("[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both]") || undefined,
+  };
+  if (element instanceof HTMLSelectElement) {
+    field.options = [...element.options].slice(0, MAX_OPTIONS).map((option) => ({
+      label: tidy(option.label),
+      selected: option.selected,
+      disabled: option.matches(":disabled"),
+    }));
+  }
+  return field;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function ariaFlag(element, attribute) {
+  const stated = element.getAttribute(attribute);
+  return stated ? stated === "true" : undefined;
+}
+
+/**
+ * @param {Element} shown the element that is drawn, which may be a label for the real one
+ * @param {string} role
+ * @param {DOMRect} rect
+ * @returns {Control}
+ */
+function describe(shown, role, rect) {
+  const element = subjectOf(shown);
+  const holdsValue = VALUE_ROLES.has(role) || (element instanceof HTMLInputElement && element.type === "file");
+  /** @type {Control} */
+  const control = Object.assign(nameOf(element, holdsValue || isToggle(element)), { role, rect: boxOf(rect) });
+  if (isDisabled(element)) control.disabled = true;
+  if (holdsValue) control.field = fieldOf(element);
+  control.checked = isToggle(element) ? element.checked : ariaFlag(element, "aria-checked");
+  const details = element.localName === "summary" ? element.closest("details") : null;
+  control.expanded = details?.open ?? ariaFlag(element, "aria-expanded");
+  if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {
+    control.operatesPage = true;
+  }
+  if (element instanceof HTMLAnchorElement && element.href) {
+    control.href = element.href.slice(0, 8000);
+    control.rel = element.rel || undefined;
+    control.opensTab = opensTab(element.target);
+  }
+  const { form, type } = /** @type {HTMLInputElement} */ (element);
+  if (form instanceof HTMLFormElement) {
+    control.form = idOf(form);
+    if (type === "submit" || type === "image") {
+      control.submits = true;
+      control.opensTab = opensTab(element.getAttribute("formtarget") ?? form.getAttribute("target"));
+    }
+  }
+  return control;
+}
+
+/** @param {string | null} target */
+function opensTab(target) {
+  const aimed = target || document.head?.querySelector("base[target]")?.getAttribute("target");
+  return (aimed && !/^_(?:self|top|parent)$/.test(aimed)) || undefined;
+}

@@ -1,0 +1,73 @@
+// Words for pictures: sprite ids, file names, ligatures and class names.
+
+const ICON_NOISE = new Set(
+  `icon icons ico svg img image png gif jpg jpeg webp btn button glyph glyphicon fa fas far fab fal bi mdi ion ri ti ui
+   lucide feather material symbols outlined rounded solid regular outline fill filled light sm md lg xs xl px fw
+   sprite js is has hover active default clickable`.split(/\s+/),
+);
+
+const ICON_CLASS = /icon|glyph|^(?:fa|bi|mdi|ion|ri|ti|lucide|feather)-/i;
+const ICON_FONT = /icon|symbols|awesome|glyph|dings/i;
+const PRIVATE_USE = /\p{Co}/gu;
+
+/** @param {string | null | undefined} identifier */
+function wordsIn(identifier) {
+  const words = (identifier ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+  return [...new Set(words.filter((word) => word.length > 1 && !/\d/.test(word) && !ICON_NOISE.has(word)))].join(" ");
+}
+
+/** @param {string | null | undefined} address */
+function fileWords(address) {
+  if (!address || /^(?:data|blob):/.test(address)) return "";
+  return wordsIn(address.includes("#") ? address.split("#").pop() : address.split("?")[0].split("/").pop());
+}
+
+/** @param {Element} element */
+function firstFont(element) {
+  return getComputedStyle(element).fontFamily.split(",")[0];
+}
+
+/**
+ * Whether this text is drawn as a picture: a ligature of an icon font, or a lone glyph in a font of its own.
+ * @param {string} text
+ * @param {Element} holder
+ */
+function isPictureText(text, holder) {
+  if (!/^\s*(?:[a-z_]{2,30}|\D)\s*$/u.test(text) || !/^(?:i|span|em)$|-/.test(holder.localName)) return false;
+  const font = firstFont(holder);
+  if (ICON_FONT.test(font)) return true;
+  const parent = parentOf(holder);
+  return [...text.trim()].length === 1 && !!parent && !holder.hasAttribute("role") && font !== firstFont(parent);
+}
+
+/**
+ * What one element's own markup says about the picture that it draws, likeliest first.
+ * @param {Element} element
+ */
+function pictureWords(element) {
+  const style = getComputedStyle(element);
+  const classes = [...element.classList];
+  const text = element.firstElementChild ? "" : (element.textContent ?? "");
+  return [
+    element.localName === "use" ? fileWords(element.getAttribute("href") ?? element.getAttribute("xlink:href")) : "",
+    wordsIn(element.getAttribute("data-icon") ?? element.getAttribute("icon")),
+    wordsIn(text),
+    fileWords(element.getAttribute("src")),
+    wordsIn(classes.filter((name) => ICON_CLASS.test(name)).join(" ")),
+    fileWords(/url\("([^"]*)"/.exec(`${style.content} ${style.backgroundImage}`)?.[1]),
+  ].filter(Boolean);
+}
+
+/**
+ * Names for an element that shows no words, likeliest first.
+ * @param {Element} element
+ */
+function iconNames(element) {
+  const parts = [element];
+  for (let at = 0; at < parts.length && parts.length < 12; at++) {
+    eachChild(parts[at], (child) => child instanceof Element && parts.push(child));
+  }
+  const drawn = parts.slice(0, 12).flatMap(pictureWords);
+  const handles = ["class", "id", "name", "data-testid"].map((attribute) => wordsIn(element.getAttribute(attribute)));
+  return [...new Set([...drawn, ...handles])].filter((words) => words && words.length <= 40);
+}

@@ -1,0 +1,270 @@
+// One walk over what is drawn, giving the page as a stream of elements and text.
+
+const MAX_ELEMENTS = 250_000;
+const MAX_TEXT = 4_000_000;
+const MAX_DEPTH = 600;
+const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
+/** What these hold is their value or their fallback, not text of the page. */
+const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video audio object img".split(" "));
+
+/**
+ * What an element passes down to its children.
+ * @typedef {object} Surround
+ * @property {boolean} clipped inside a box that shows nothing
+ * @property {boolean} escapable whether an absolute child would be drawn outside that box
+ * @property {boolean} faded
+ * @property {boolean} inert
+ * @property {boolean} pointer
+ * @property {boolean} inControl inside a button or link, whose parts are not controls themselves
+ * @property {boolean} rows whether the children take their parent's presses
+ * @property {number} depth
+ */
+
+/** What each control of the latest look was, to be compared just before a press. @type {WeakMap<Element, Control>} */
+let controlsSeen = new WeakMap();
+
+/**
+ * Whether an element shows nothing of what it holds, as folded sections and screen-reader text do.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isClipped(element, style, position = style.position) {
+  const placed = position === "absolute" || position === "fixed";
+  const cuts = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
+  if (!placed && !cuts) return false;
+  if (placed && /^rect\([01]px, [01]px|^inset\((?:50|100)%/.test(style.clip === "auto" ? style.clipPath : style.clip)) return true;
+  const rect = element.getBoundingClientRect();
+  if (cuts && style.display !== "inline" && style.display !== "contents" && (rect.width <= 1 || rect.height <= 1)) return true;
+  if (!placed || !rect.width || !rect.height) return false;
+  if (position === "fixed") return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
+  return Number.parseFloat(style.left) <= -999 || Number.parseFloat(style.top) <= -999;
+}
+
+class Walk {
+  /** @type {Token[]} */
+  tokens = [];
+  /** @type {Element[]} */
+  floating = [];
+  /** @type {Element[]} */
+  witnesses = [];
+  focused = focusedElement();
+  elements = 0;
+  characters = 0;
+
+  get overflowed() {
+    return this.elements > MAX_ELEMENTS || this.characters > MAX_TEXT;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Surround} around
+   */
+  visit(element, around) {
+    const tag = element.localName;
+    if (UNREAD_TAGS.has(tag) || around.depth > MAX_DEPTH || this.overflowed) return;
+    this.elements++;
+    const style = getComputedStyle(element);
+    const { display, position } = style;
+    if (display === "none") return;
+    if (tag === "br") {
+      this.tokens.push("\n");
+      return;
+    }
+    const inside = this.surround(element, style, position, around);
+    const drawn = !inside.clipped && style.visibility === "visible";
+    const role = roleOf(element);
+    const opening = this.opening(element, role, display);
+    const start = this.tokens.push(opening);
+    if (drawn && !inside.inert) this.findControl(element, opening, around, inside);
+    if (drawn && !inside.faded) this.noteLayout(element, opening, style, position);
+
+    const root = rootOf(element);
+    if (root) observe(root);
+    const holdsValue = OPAQUE_TAGS.has(tag) || opening.control?.field?.kind === "editor";
+    if (!holdsValue && (display === "inline" || style.contentVisibility !== "hidden")) {
+      eachChild(element, (child) => {
+        if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
+        else if (child.nodeType === Node.TEXT_NODE && drawn && !inside.faded) this.text(child.nodeValue ?? "", element, style);
+      });
+    }
+
+    const empty = this.tokens.length === start || (this.tokens.length === start + 1 && this.tokens[start] === " ");
+    if (drawn && !inside.faded) suspectHost(element, empty);
+    if (empty && !opening.control && !(drawn && !inside.faded && this.keepsEmpty(element, opening, inside))) {
+      const spaced = this.tokens.length > start;
+      this.tokens.length = start - 1;
+      if (spaced && start > 1) this.tokens.push(" ");
+      return;
+    }
+    opening.id = idOf(element);
+    this.tokens.push(0);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {string} position
+   * @param {Surround} around
+   * @returns {Surround}
+   */
+  surround(element, style, position, around) {
+    const escapes = position === "fixed" || (position === "absolute" && around.escapable);
+    const clippedAbove = around.clipped && !escapes;
+    return {
+      clipped: clippedAbove || isClipped(element, style, position),
+      escapable: position === "static" && (!clippedAbove || around.escapable),
+      faded: around.faded || style.opacity === "0",
+      inert: around.inert || element.hasAttribute("inert"),
+      pointer: style.cursor === "pointer",
+      inControl: around.inControl,
+      rows: false,
+      depth: around.depth + 1,
+    };
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string | undefined} role
+   * @param {string} display
+   */
+  opening(element, role, display) {
+    /** @type {Opening} */
+    const opening = { id: 0, tag: element.localName };
+    if (role) opening.role = role;
+    if (display !== "inline" && display !== "contents") opening.box = display.startsWith("inline") ? 1 : 2;
+    if (!element.hasAttributes()) return opening;
+    const classes = element.getAttribute("class");
+    if (classes) opening.class = classes.slice(0, 120);
+    if (showsSelected(element, classes)) opening.selected = true;
+    if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
+    if (!role && element.hasAttribute("aria-live")) opening.role = "status";
+    if (element instanceof HTMLTableCellElement && element.colSpan > 1) opening.span = element.colSpan;
+    if (!role || !CONTROL_ROLES.has(role)) opening.label = ariaName(element) || labelName(element) || undefined;
+    return opening;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Opening} opening
+   * @param {Surround} around
+   * @param {Surround} inside
+   */
+  findControl(element, opening, around, inside) {
+    const hiddenInput = element instanceof HTMLLabelElement ? hiddenInputOf(element) : null;
+    if (hiddenInput) standIns.set(element, hiddenInput);
+    else if (element.localName === "label") standIns.delete(element);
+    else if (opening.tag === "input" && labelsOf(element).some((label) => hiddenInputOf(label) && label.checkVisibility())) return;
+    let role = hiddenInput ? roleOf(hiddenInput) : opening.role;
+    const implicit = !role || !CONTROL_ROLES.has(role);
+    if (!role || implicit) {
+      if (around.inControl) return;
+      if (!around.rows && !behavesAsControl(element, role, inside.pointer && !around.pointer)) return;
+      inside.rows = delegatesToRows(element, role);
+      if (inside.rows) return;
+      role = implicitRole(opening.class ?? null);
+    }
+    const rect = drawnBox(element);
+    if (rect.width < 1 || rect.height < 1) return;
+    const control = describe(element, role, rect);
+    // A native input is often left see-through over the picture that stands for it.
+    if (inside.faded && !(opening.tag === "select" || opening.tag === "input") ) control.faint = true;
+    if (implicit) control.implicit = true;
+    if (subjectOf(element) === this.focused) control.focused = true;
+    inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenInput);
+    opening.control = control;
+    controlsSeen.set(element, control);
+    this.witnesses.push(element);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Opening} opening
+   * @param {CSSStyleDeclaration} style
+   * @param {string} position
+   */
+  noteLayout(element, opening, style, position) {
+    if (style.textDecorationLine === "line-through") opening.struck = true;
+    if (opening.role === "heading") this.witnesses.push(element);
+    if (opening.box && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1) {
+      opening.scrolls = true;
+    }
+    if (position !== "fixed" && position !== "absolute" && !opening.role?.endsWith("dialog")) return;
+    const { width, height } = element.getBoundingClientRect();
+    if (width < 40 || height < 16) return;
+    opening.floats = true;
+    this.floating.push(element);
+  }
+
+  /**
+   * @param {string} text
+   * @param {Element} holder
+   * @param {CSSStyleDeclaration} style
+   */
+  text(text, holder, style) {
+    const blank = !text.trim();
+    if (!blank && isPictureText(text, holder)) return;
+    const keepsLines = !blank && text.includes("\n") && style.whiteSpace.startsWith("pre");
+    const shown = blank ? " " : text.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, " ").replace(PRIVATE_USE, "");
+    if (shown === " " && this.tokens[this.tokens.length - 1] === " ") return;
+    this.characters += shown.length;
+    if (shown) this.tokens.push(shown);
+  }
+
+  /**
+   * Whether an element with nothing in it still has a place: a cell, a frame, a layer or a named picture.
+   * @param {Element} element
+   * @param {Opening} opening
+   * @param {Surround} inside
+   */
+  keepsEmpty(element, opening, inside) {
+    const { tag } = opening;
+    if (tag === "td" || tag === "th" || tag === "canvas" || opening.floats) return true;
+    if (tag === "iframe" || tag === "frame") {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      opening.frame = frameIds.get(element);
+      opening.corner = { x: x + element.clientLeft, y: y + element.clientTop };
+      opening.label ||= tidy(element.getAttribute("title")) || undefined;
+      return width > 4 && height > 4;
+    }
+    if (inside.inControl) return false;
+    const pictures = tag === "img" || tag === "svg" || tag === "i" || (inside.pointer && !!opening.class);
+    opening.label ||= tidy(pictureLabel(element) || element.getAttribute("title")) || undefined;
+    if (pictures) opening.label ||= iconNames(element)[0];
+    return !!opening.label;
+  }
+}
+
+/**
+ * An element's box, or its content's when it has none of its own, as with a link around floats.
+ * @param {Element} element
+ */
+function drawnBox(element) {
+  const own = element.getBoundingClientRect();
+  if (own.width >= 1 && own.height >= 1) return own;
+  const content = new Range();
+  content.selectNodeContents(element);
+  return content.getBoundingClientRect();
+}
+
+function look() {
+  const walk = new Walk();
+  elementsById.clear();
+  controlsSeen = new WeakMap();
+  unexplained = [];
+  const top = { clipped: false, escapable: false, faded: false, inert: false, pointer: false, inControl: false, rows: false, depth: 0 };
+  if (document.documentElement) walk.visit(document.documentElement, top);
+  const page = document.scrollingElement;
+  return {
+    url: location.href,
+    origin: self.origin,
+    title: tidy(document.title),
+    language: tidy(document.documentElement?.getAttribute("lang"), 35),
+    scroll: { x: scrollX, y: scrollY },
+    below: page ? Math.max(0, Math.round(page.scrollHeight - scrollY - innerHeight)) : 0,
+    revision,
+    overflowed: walk.overflowed,
+    front: walk.overflowed ? null : frontLayers(walk.floating, walk.witnesses)?.map(idOf),
+    unexplained: unexplained.map(idOf),
+    tokens: walk.overflowed ? [] : walk.tokens,
+  };
+}

@@ -1,0 +1,47 @@
+// What the Rust side may call. The other files share this scope, in a world that the page cannot see.
+
+observe(document);
+for (const type of ["input", "change", "toggle", "transitionend", "animationend"]) addEventListener(type, noteChange, true);
+
+const CALLS = {
+  adoptFrame,
+  aim,
+  aimThrough,
+  blurUnlessOwner,
+  changed,
+  expectProbe,
+  focusField,
+  guardPress,
+  look,
+  markAction,
+  markSecret,
+  pointerArrived,
+  pressMissed,
+  readBack,
+  readStorage,
+  scrollTowards,
+  selectedText,
+  selectOptions,
+  setValue,
+  settle,
+  unveil,
+  veil,
+  writeStorage,
+};
+
+Object.assign(globalThis, {
+  sight: {
+    adoptRoot,
+    element: subjectById,
+    /**
+     * Replies are JSON text, which Chrome passes on far faster than it copies objects.
+     * @param {keyof typeof CALLS} name
+     * @param {unknown[]} values
+     */
+    async call(name, values) {
+      const json = JSON.stringify((await Reflect.apply(CALLS[name], null, values)) ?? null);
+      // Only a lone surrogate is written as an escape.
+      return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd")) : json;
+    },
+  },
+});

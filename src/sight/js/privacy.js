@@ -1,0 +1,54 @@
+// Hides secrets from screenshots, and carries web storage in and out.
+
+const MAX_STORED = 2_000_000;
+
+/** @type {Set<Element>} */
+const secretFields = new Set();
+/** @type {Animation[]} */
+const veils = [];
+
+/** @param {number} id 0 for the focused field */
+function markSecret(id) {
+  const field = id ? subjectById(id) : focusedElement();
+  if (field) secretFields.add(field);
+}
+
+/**
+ * Greys out the fields that secrets were typed into, and these nodes. An animation leaves no mark in the DOM.
+ * @param {number[]} ids
+ */
+function veil(ids) {
+  for (const element of [...secretFields, ...ids.map(elementOf)]) {
+    const blank = { filter: "contrast(0)", backgroundColor: "gray", color: "transparent" };
+    if (element) veils.push(element.animate([blank, blank], { duration: 20_000 }));
+  }
+}
+
+function unveil() {
+  for (const animation of veils.splice(0)) animation.cancel();
+}
+
+/** Sandboxed and blank documents have no storage, and say so by throwing. */
+function readStorage() {
+  /** @param {Storage} storage */
+  const read = (storage) => {
+    let room = MAX_STORED;
+    const items = Object.keys(storage).map((name) => ({ name, value: storage.getItem(name) ?? "" }));
+    // Logins are small, and caches are what is left out.
+    return items.sort((a, b) => a.value.length - b.value.length).filter(({ value }) => {
+      room -= value.length;
+      return room >= 0;
+    });
+  };
+  try {
+    return { origin: self.origin, local: read(localStorage), session: read(sessionStorage) };
+  } catch {
+    return null;
+  }
+}
+
+/** @param {Record<"local" | "session", {name: string, value: string}[]>} stored */
+function writeStorage({ local, session }) {
+  for (const { name, value } of local) localStorage.setItem(name, value);
+  for (const { name, value } of session) sessionStorage.setItem(name, value);
+}

@@ -1,0 +1,91 @@
+/** The name of the events by which the page's world and ours talk. It is made up for each process. */
+declare const CHANNEL: string;
+
+/** A console helper, present only in scripts that are run through the DevTools protocol. */
+declare function getEventListeners(target: EventTarget): Record<string, unknown[]>;
+
+interface Element {
+  checkVisibility(options?: { visibilityProperty?: boolean }): boolean;
+}
+
+interface CSSStyleDeclaration {
+  contentVisibility: string;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Naming {
+  name: string;
+  from: "accessibility" | "label" | "text" | "icon" | "none";
+  /** Other words that a person might know it by. */
+  aliases: string[];
+}
+
+/** Mirrors `Control` in control.rs. */
+interface Control extends Naming {
+  role: string;
+  rect: number[];
+  /** Found by how it behaves, not by its tag or role. */
+  implicit?: boolean;
+  faint?: boolean;
+  disabled?: boolean;
+  focused?: boolean;
+  checked?: boolean;
+  expanded?: boolean;
+  href?: string;
+  rel?: string;
+  opensTab?: boolean;
+  operatesPage?: boolean;
+  form?: number;
+  submits?: boolean;
+  field?: Field;
+}
+
+/** Mirrors `Field` in control.rs. */
+interface Field {
+  kind: string;
+  value: string;
+  truncated?: boolean;
+  readOnly?: boolean;
+  required?: boolean;
+  invalid?: boolean;
+  placeholder?: string;
+  autocomplete?: string;
+  key?: string;
+  maxLength?: number;
+  suggests?: boolean;
+  multiple?: boolean;
+  options?: { label: string; selected: boolean; disabled: boolean }[];
+}
+
+/** Mirrors `Opening` in reading.rs. */
+interface Opening {
+  id: number;
+  tag: string;
+  class?: string;
+  role?: string;
+  label?: string;
+  /** 1 for a box within a line, 2 for a box that makes lines of its own. */
+  box?: number;
+  floats?: boolean;
+  struck?: boolean;
+  muted?: boolean;
+  selected?: boolean;
+  scrolls?: boolean;
+  span?: number;
+  frame?: string;
+  corner?: Point;
+  control?: Control;
+}
+
+/** A page as a stream: an element opens, text, and 0 where an element closes. */
+type Token = Opening | string | 0;
+
+/** Mirrors `Aim` in aim.rs. */
+type Aim =
+  | { outcome: "ready"; point: Point; rect: number[] }
+  | { outcome: "covered"; by: number[] }
+  | { outcome: "changed" | "disabled" | "unseen" };
