@@ -12,7 +12,10 @@ import { createInterface } from "node:readline";
 const base = process.env.ERRAND_URL ?? "http://127.0.0.1:8080";
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
-/** A GET, or with a body a POST. @param {string} path @param {object} [body] */
+/**
+ * A GET, or with a body a POST.
+ * @param {string} path @param {object} [body]
+ */
 async function call(path, body) {
   const reply = await fetch(`${base}/v1${path}`, {
     method: body ? "POST" : "GET",
@@ -23,7 +26,10 @@ async function call(path, body) {
   return reply.json();
 }
 
-/** What is typed shows on the screen, passwords included. @param {string} question @returns {Promise<string>} */
+/**
+ * What is typed shows on the screen, passwords included.
+ * @param {string} question @returns {Promise<string>}
+ */
 async function ask(question) {
   process.stderr.write(question);
   return (await lines.next()).value ?? "";

@@ -23,12 +23,14 @@ export class Refusal extends Error {
 
 /** @param {string} path @param {{method?: string, body?: unknown, bearer?: string}} options */
 export async function request(path, { method = "GET", body, bearer } = {}) {
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(), 30_000);
   const reply = await fetch(`v1${path}`, {
     method,
     headers: { Authorization: `Bearer ${bearer ?? key.get()}`, "Content-Type": "application/json" },
     body: JSON.stringify(body),
     cache: "no-store",
-    signal: AbortSignal.timeout(30_000),
+    signal: deadline.signal,
   }).catch(() => Promise.reject(new Error("The service cannot be reached.")));
   if (reply.status === 401 && !bearer) key.forget();
   if (!reply.ok) throw new Refusal(reply.status, await reply.json().catch(() => ({})));
@@ -41,7 +43,10 @@ export const get = async (path) => (await request(path)).json();
 /** @param {string} path @param {unknown} body */
 export const post = (path, body = {}) => request(path, { method: "POST", body });
 
-/** An address for a reply's bytes, which a plain link could not fetch without the key. @param {string} path */
+/**
+ * An address for a reply's bytes, which a plain link could not fetch without the key.
+ * @param {string} path
+ */
 export const blobUrl = async (path) => URL.createObjectURL(await (await request(path)).blob());
 
 /** @param {string} path @param {string} name */

@@ -4,7 +4,17 @@ import { blobUrl, get, poll, post, Refusal } from "./api.js";
 import { button, errorLine, fill, form, h, redraw } from "./dom.js";
 import { controlName } from "./format.js";
 
-const PASSED_KEYS = ["Enter", "Backspace", "Delete", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
+const PASSED_KEYS = [
+  "Enter",
+  "Backspace",
+  "Delete",
+  "ArrowUp",
+  "ArrowDown",
+  "ArrowLeft",
+  "ArrowRight",
+  "PageUp",
+  "PageDown",
+];
 
 /** @param {AbortSignal} left @param {string} id */
 export function browserPanel(left, id) {
@@ -80,13 +90,21 @@ export function browserPanel(left, id) {
 /** @param {string} id @param {HTMLImageElement} picture @param {() => void} changed */
 function takeover(id, picture, changed) {
   const { line, attempt } = errorLine();
-  const text = h("input", { type: "password", autocomplete: "one-time-code", "aria-label": "Text to type", placeholder: "Text to type" });
+  const text = h("input", {
+    type: "password",
+    autocomplete: "one-time-code",
+    "aria-label": "Text to type",
+    placeholder: "Text to type",
+  });
   const controls = h("select", { "aria-label": "Control" });
   /** @type {ScreenView | undefined} */
   let screen;
   let queue = Promise.resolve();
 
-  /** Inputs reach the page in the order in which they were made. @param {() => Promise<unknown>} work */
+  /**
+   * Inputs reach the page in the order in which they were made.
+   * @param {() => Promise<unknown>} work
+   */
   function inTurn(work) {
     queue = queue.then(() =>
       attempt(async () => {

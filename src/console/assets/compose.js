@@ -4,7 +4,7 @@ import { post } from "./api.js";
 import { button, field, form, h } from "./dom.js";
 
 /** The examples are written for the shop that `errand demo --serve` opens. */
-const EXAMPLES = { "Place an order": "order", "Read a list": "prices", "Meet a sign-in": "account" };
+const EXAMPLES = { "Place an order": "order.json", "Read a list": "prices.yaml", "Meet a sign-in": "account.yaml" };
 
 export function composeView() {
   const url = h("input", { type: "url", required: true, placeholder: "https://" });
@@ -28,7 +28,13 @@ export function composeView() {
   }
 
   const examples = Object.entries(EXAMPLES).map(([label, name]) => button(label, () => useExample(name)));
-  const hint = h("p", { class: "faint" }, "These run against the shop that ", h("code", {}, "errand demo --serve"), " opens.");
+  const hint = h(
+    "p",
+    { class: "faint" },
+    "These run against the shop that ",
+    h("code", {}, "errand demo --serve"),
+    " opens.",
+  );
   const fields = form(
     start,
     field("Address", url),

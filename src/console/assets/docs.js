@@ -5,7 +5,10 @@ import { words } from "./format.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-/** Descriptions use only Markdown's backticks. @param {string} text */
+/**
+ * Descriptions use only Markdown's backticks.
+ * @param {string} text
+ */
 const prose = (text = "") => text.split("`").map((part, place) => (place % 2 ? h("code", {}, part) : part));
 
 /** @param {string | undefined} text */
@@ -14,7 +17,10 @@ const paragraphs = (text) => (text ? text.split("\n\n").map((paragraph) => h("p"
 /** @param {Child[][]} parts @param {string} between */
 const joined = (parts, between) => parts.flatMap((part, place) => (place ? [between, ...part] : part));
 
-/** A schema in a few words, with links to those that it names. @param {Schema} schema @returns {Child[]} */
+/**
+ * A schema in a few words, with links to those that it names.
+ * @param {Schema} schema @returns {Child[]}
+ */
 function typeOf(schema) {
   const name = schema.$ref?.split("/").pop();
   const choices = schema.oneOf ?? schema.anyOf;
@@ -22,7 +28,11 @@ function typeOf(schema) {
   if (name) return [h("a", { href: `#${name}` }, name)];
   if (choices) return joined(choices.map(typeOf), " or ");
   if (schema.allOf) return joined(schema.allOf.map(typeOf), " with ");
-  if (values) return joined(values.map((value) => [h("code", {}, JSON.stringify(value))]), " ");
+  if (values)
+    return joined(
+      values.map((value) => [h("code", {}, JSON.stringify(value))]),
+      " ",
+    );
   if (schema.items) return ["list of ", ...typeOf(schema.items)];
   if (schema.properties) {
     const fields = Object.entries(schema.properties).map(([key, inner]) => [`${key}: `, ...typeOf(inner)]);
@@ -34,7 +44,12 @@ function typeOf(schema) {
 }
 
 /** @param {string} name @param {boolean | undefined} required @param {Schema} schema @param {string} [description] */
-function row(name, required, schema, description = schema.description ?? schema.oneOf?.find((inner) => inner.$ref && inner.description)?.description) {
+function row(
+  name,
+  required,
+  schema,
+  description = schema.description ?? schema.oneOf?.find((inner) => inner.$ref && inner.description)?.description,
+) {
   const initial = schema.default ?? null;
   return [
     h("span", {}, h("code", {}, name), required && h("span", { class: "required" }, " required")),
@@ -50,9 +65,18 @@ function explained(schema) {
   /** @type {Child[]} */
   let shape = [h("p", {}, typeOf(schema))];
   if (schema.allOf) shape = schema.allOf.flatMap(explained);
-  else if (choices) shape = [h("p", { class: "faint" }, "One of:"), ...choices.map((one) => h("div", { class: "one" }, explained(one)))];
+  else if (choices)
+    shape = [
+      h("p", { class: "faint" }, "One of:"),
+      ...choices.map((one) => h("div", { class: "one" }, explained(one))),
+    ];
   else if (fields.length) {
-    shape = [table(["Field", "Type", "Meaning"], fields.map(([name, inner]) => row(name, schema.required?.includes(name), inner)))];
+    shape = [
+      table(
+        ["Field", "Type", "Meaning"],
+        fields.map(([name, inner]) => row(name, schema.required?.includes(name), inner)),
+      ),
+    ];
   }
   const examples = schema.examples ?? (schema.example ? [schema.example] : []);
   return [...paragraphs(schema.description), ...shape, ...examples.map(json)];
@@ -60,7 +84,9 @@ function explained(schema) {
 
 /** @param {Payload} payload */
 function body({ content = {} }) {
-  const forms = Object.entries(content).map(([type, { schema }]) => (schema && type.endsWith("json") ? typeOf(schema) : [type]));
+  const forms = Object.entries(content).map(([type, { schema }]) =>
+    schema && type.endsWith("json") ? typeOf(schema) : [type],
+  );
   return h("span", {}, joined(forms, " or "));
 }
 
@@ -68,9 +94,17 @@ function body({ content = {} }) {
 function routeCard({ method, path, operation }) {
   const { summary, description, parameters = [], requestBody, responses } = operation;
   const given = parameters.map((one) => row(one.name, one.required, one.schema, one.description));
-  const replies = Object.entries(responses).map(([status, reply]) => [status, body(reply), h("span", {}, prose(reply.description))]);
+  const replies = Object.entries(responses).map(([status, reply]) => [
+    status,
+    body(reply),
+    h("span", {}, prose(reply.description)),
+  ]);
   const examples = Object.values(requestBody?.content ?? {}).flatMap(({ example }) => (example ? [json(example)] : []));
-  const title = [h("span", { class: `method ${method}` }, method.toUpperCase()), h("code", {}, path), h("span", { class: "faint" }, prose(summary))];
+  const title = [
+    h("span", { class: `method ${method}` }, method.toUpperCase()),
+    h("code", {}, path),
+    h("span", { class: "faint" }, prose(summary)),
+  ];
   return h(
     "details",
     { class: "card route" },
@@ -90,7 +124,12 @@ function routeCard({ method, path, operation }) {
 /** @param {OpenApi} spec */
 function show({ info, paths, components }) {
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ method, path, operation, tag: operation.tags?.[0] ?? "other" })),
+    Object.entries(methods).map(([method, operation]) => ({
+      method,
+      path,
+      operation,
+      tag: operation.tags?.[0] ?? "other",
+    })),
   );
   const tags = [...new Set(routes.map(({ tag }) => tag))];
   const schemas = Object.entries(components.schemas).sort(([a], [b]) => a.localeCompare(b));
@@ -107,9 +146,14 @@ function show({ info, paths, components }) {
     { class: "stack" },
     h("h1", {}, `${info.title} ${info.version}`),
     paragraphs(info.description),
-    tags.flatMap((tag) => [h("h2", { id: `routes-${tag}` }, words(tag)), ...routes.filter((route) => route.tag === tag).map(routeCard)]),
+    tags.flatMap((tag) => [
+      h("h2", { id: `routes-${tag}` }, words(tag)),
+      ...routes.filter((route) => route.tag === tag).map(routeCard),
+    ]),
     h("h2", {}, "Schemas"),
-    schemas.map(([name, schema]) => h("section", { class: "card stack", id: name }, h("h3", {}, name), explained(schema))),
+    schemas.map(([name, schema]) =>
+      h("section", { class: "card stack", id: name }, h("h3", {}, name), explained(schema)),
+    ),
   );
   fill(find("main"), contents, article);
   document.getElementById(location.hash.slice(1))?.scrollIntoView();

@@ -69,16 +69,25 @@ export function facts(pairs, look = "facts") {
 }
 
 /** @param {string} title @param {Child} detail */
-export const nothing = (title, detail) =>
-  h("div", { class: "nothing" }, h("strong", {}, title), h("p", {}, detail));
+export const nothing = (title, detail) => h("div", { class: "nothing" }, h("strong", {}, title), h("p", {}, detail));
 
 /** @param {unknown} value */
 export const json = (value) => h("pre", { tabindex: "0" }, JSON.stringify(value, null, 2));
 
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", {}, heading)));
-  const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", {}, heading)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell) => h("td", {}, cell)),
+    ),
+  );
   return h("div", { class: "scrolls" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 

@@ -2,7 +2,10 @@
 
 import { h } from "./dom.js";
 
-/** `needs_human` becomes "Needs human". @param {string} name */
+/**
+ * `needs_human` becomes "Needs human".
+ * @param {string} name
+ */
 export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** @param {string} status */
@@ -28,7 +31,10 @@ export const percent = (probability) => `${Math.round(probability * 100)}%`;
 
 const relative = new Intl.RelativeTimeFormat("en");
 
-/** Such as "3 minutes ago" or "in 1 day". @param {string} moment */
+/**
+ * Such as "3 minutes ago" or "in 1 day".
+ * @param {string} moment
+ */
 export function fromNow(moment) {
   const minutes = Math.round((Date.parse(moment) - Date.now()) / 60_000);
   if (minutes === 0) return "just now";

@@ -74,7 +74,7 @@ export function tasksView(left) {
 /** @param {AbortSignal} left */
 export function inboxView(left) {
   const cards = h("div", { class: "inbox" });
-  /** @param {Pause} pause */
+  /** @param {Pause} pause @returns {HTMLElement} */
   function card(pause) {
     const link = h("a", { href: `#/tasks/${pause.task_id}` }, pause.task_id);
     get(`/tasks/${pause.task_id}`).then(

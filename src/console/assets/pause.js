@@ -53,7 +53,13 @@ function reviewPart({ candidates = [] }) {
   const radios = candidates.map(({ id }) => h("input", { type: "radio", name: "which", value: id, required: true }));
   const remember = h("input", { type: "checkbox" });
   const choices = candidates.map((candidate, place) =>
-    h("label", { class: "choice" }, radios[place], controlName(candidate), h("span", { class: "faint" }, candidate.context)),
+    h(
+      "label",
+      { class: "choice" },
+      radios[place],
+      controlName(candidate),
+      h("span", { class: "faint" }, candidate.context),
+    ),
   );
   return {
     shown: [...choices, h("label", {}, remember, " Remember this choice")],
@@ -73,7 +79,13 @@ function doubtPart() {
 }
 
 /** @type {Record<string, (pause: Pause) => Part>} */
-const PARTS = { approval: approvalPart, login: fieldsPart, input: fieldsPart, review: reviewPart, outcome_unknown: doubtPart };
+const PARTS = {
+  approval: approvalPart,
+  login: fieldsPart,
+  input: fieldsPart,
+  review: reviewPart,
+  outcome_unknown: doubtPart,
+};
 
 /** @param {Pause} pause @param {() => void} answered @param {Node} [about] Names the task, away from its own page. */
 export function pausePanel(pause, answered, about) {

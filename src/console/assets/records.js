@@ -19,8 +19,13 @@ export function recordsPanel(task, { values, sources }) {
 
   /** @param {string} name @param {any} value */
   function single(name, value) {
-    if (value?.id && value.name) return saver(`Download ${value.name}`, `/files/${encodeURIComponent(value.id)}`, value.name);
-    return h("span", { title: sources[name] ? `Step ${sources[name].step}, ${sources[name].url}` : false }, cell(value));
+    if (value?.id && value.name)
+      return saver(`Download ${value.name}`, `/files/${encodeURIComponent(value.id)}`, value.name);
+    return h(
+      "span",
+      { title: sources[name] ? `Step ${sources[name].step}, ${sources[name].url}` : false },
+      cell(value),
+    );
   }
 
   /** @param {string} name @param {unknown[]} items */
@@ -32,7 +37,10 @@ export function recordsPanel(task, { values, sources }) {
     const csv = saver("CSV", `${path}?format=csv&name=${encodeURIComponent(name)}`, `${name}.csv`);
     return [
       h("div", { class: "heading" }, h("h3", {}, name, h("span", { class: "faint" }, ` · ${count}`)), csv),
-      table(columns, rows.map((row) => columns.map((column) => cell(row[column] ?? null)))),
+      table(
+        columns,
+        rows.map((row) => columns.map((column) => cell(row[column] ?? null))),
+      ),
     ];
   }
 

@@ -33,10 +33,13 @@ const ADVICE = {
 /** @param {Task} task @param {Stop} stop @param {() => void} changed */
 function endingPanel(task, stop, changed) {
   const limit = LIMITS[stop.reason];
-  const raised = limit && h("input", { type: "number", step: "any", required: true, value: `${task.limits[limit] * 2}` });
+  const raised =
+    limit && h("input", { type: "number", step: "any", required: true, value: `${task.limits[limit] * 2}` });
   const resume = () =>
     post(`/tasks/${task.id}/resume`, raised ? { limits: { [limit]: raised.valueAsNumber } } : {}).then(changed);
-  const checked = stop.verified ? "The result was checked on the page." : "Nothing checked the page after the last action.";
+  const checked = stop.verified
+    ? "The result was checked on the page."
+    : "Nothing checked the page after the last action.";
   const advice = task.status === "succeeded" ? checked : ADVICE[stop.reason];
   return h(
     "section",
@@ -44,7 +47,11 @@ function endingPanel(task, stop, changed) {
     h("h2", {}, words(stop.reason)),
     h("p", {}, stop.message),
     stop.in_doubt &&
-      h("p", { class: "error" }, `The result of pressing ${controlName(stop.in_doubt)} was never seen. Check the site.`),
+      h(
+        "p",
+        { class: "error" },
+        `The result of pressing ${controlName(stop.in_doubt)} was never seen. Check the site.`,
+      ),
     advice && h("p", { class: "faint" }, advice),
     stop.resumable &&
       form(
@@ -63,7 +70,11 @@ function heading(task, changed) {
     location.hash = "#/tasks";
   }
   const cancel = () => post(`/tasks/${task.id}/cancel`).then(changed);
-  const about = [statusBadge(task.status), h("code", {}, task.id), h("span", {}, `created ${fromNow(task.created_at)}`)];
+  const about = [
+    statusBadge(task.status),
+    h("code", {}, task.id),
+    h("span", {}, `created ${fromNow(task.created_at)}`),
+  ];
   return [
     h("div", { class: "title" }, h("h1", {}, titleOf(task)), h("p", { class: "faint about" }, about)),
     form(task.stop ? remove : cancel, h("button", {}, task.stop ? "Delete" : "Cancel task")),

@@ -21,7 +21,10 @@ function decisionLine({ by, operation, target, probability, candidates, latency_
       "div",
       { class: "odds" },
       h("span", {}, controlName(candidate), candidate.context && aside(candidate.context)),
-      candidate.probability !== undefined && [h("meter", { value: `${candidate.probability}` }), percent(candidate.probability)],
+      candidate.probability !== undefined && [
+        h("meter", { value: `${candidate.probability}` }),
+        percent(candidate.probability),
+      ],
     ),
   );
   return line(
@@ -36,7 +39,9 @@ function decisionLine({ by, operation, target, probability, candidates, latency_
 
 /** @param {Action} action */
 function actionLine({ operation, control, detail, took_ms, changed }) {
-  const changes = Object.entries(changed).map(([what, how]) => h("p", {}, `${words(what)}: ${[how].flat().join(" · ")}`));
+  const changes = Object.entries(changed).map(([what, how]) =>
+    h("p", {}, `${words(what)}: ${[how].flat().join(" · ")}`),
+  );
   return line(
     words(operation),
     "",
@@ -85,7 +90,11 @@ export function timeline(left, id, viewport) {
 
   /** @param {string} path @param {string} text @param {number} began */
   function begin(path, text, began) {
-    const [lines, shots, took] = [h("div", { class: "lines" }), h("div", { class: "shots" }), h("span", { class: "faint" })];
+    const [lines, shots, took] = [
+      h("div", { class: "lines" }),
+      h("div", { class: "shots" }),
+      h("span", { class: "faint" }),
+    ];
     const title = h("div", { class: "step" }, h("span", { class: "path" }, path), h("h3", {}, text), took);
     list.append(h("li", {}, title, h("div", { class: "happened" }, lines, shots)));
     return { lines, shots, took, began, last: began };
@@ -107,7 +116,10 @@ export function timeline(left, id, viewport) {
     if (entry.kind === "action" && entry.screenshot) step.shots.append(thumbnail(entry));
   }
 
-  /** Fetched when it is first scrolled to, since a long task has hundreds. @param {Action} action */
+  /**
+   * Fetched when it is first scrolled to, since a long task has hundreds.
+   * @param {Action} action
+   */
   function thumbnail({ screenshot, outline }) {
     const image = h("img", { alt: "" });
     const frame = h("span", { class: "shot" }, image);
@@ -126,7 +138,11 @@ export function timeline(left, id, viewport) {
         .catch(() => new Promise((resolve) => setTimeout(resolve, 1500)).then(load))
         .catch(() => opener.remove());
     });
-    const opener = h("button", { type: "button", "aria-label": "Enlarge the screenshot", onclick: () => enlarge(frame) }, frame);
+    const opener = h(
+      "button",
+      { type: "button", "aria-label": "Enlarge the screenshot", onclick: () => enlarge(frame) },
+      frame,
+    );
     watcher.observe(opener);
     return opener;
   }
@@ -154,14 +170,28 @@ export function timeline(left, id, viewport) {
 function outlined({ x, y, width, height }, window) {
   const mark = h("span", { class: "outline" });
   const [across, down] = [100 / window.width, 100 / window.height];
-  Object.assign(mark.style, { left: `${x * across}%`, top: `${y * down}%`, width: `${width * across}%`, height: `${height * down}%` });
+  Object.assign(mark.style, {
+    left: `${x * across}%`,
+    top: `${y * down}%`,
+    width: `${width * across}%`,
+    height: `${height * down}%`,
+  });
   return mark;
 }
 
 /** @param {HTMLElement} frame */
 function enlarge(frame) {
-  const dialog = h("dialog", { "aria-label": "Screenshot", onclose: () => dialog.remove(), onclick: () => dialog.close() });
-  fill(dialog, frame.cloneNode(true), button("Close", () => dialog.close(), "small"));
+  /** @type {HTMLDialogElement} */
+  const dialog = h("dialog", {
+    "aria-label": "Screenshot",
+    onclose: () => dialog.remove(),
+    onclick: () => dialog.close(),
+  });
+  fill(
+    dialog,
+    frame.cloneNode(true),
+    button("Close", () => dialog.close(), "small"),
+  );
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -24,7 +24,10 @@ const pounds = (pence) => `£${(pence / 100).toFixed(2)}`;
 /** @param {string} selector @param {ParentNode} root */
 const find = (selector, root = document) => /** @type {HTMLElement} */ (root.querySelector(selector));
 
-/** A copy of a template, with texts put into its `data-text` places. @param {string} id @param {object} texts */
+/**
+ * A copy of a template, with texts put into its `data-text` places.
+ * @param {string} id @param {object} texts
+ */
 function copy(id, texts = {}) {
   const content = document.importNode(/** @type {HTMLTemplateElement} */ (find(`#${id}`)).content, true);
   for (const [name, text] of Object.entries(texts)) find(`[data-text=${name}]`, content).textContent = text;
