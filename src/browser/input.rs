@@ -34,7 +34,7 @@ fn key_events(key: &Key) -> [DispatchKeyEventParams; 2] {
         modifiers: Some(key.modifiers.into()),
         key: Some(key.key.clone()),
         code: Some(key.code.clone()),
-        windows_virtual_key_code: Some(key.virtual_code.into()),
+        windows_virtual_key_code: Some(key.virtual_key.into()),
         ..DispatchKeyEventParams::new(kind)
     };
     let down = if key.text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
@@ -109,9 +109,10 @@ impl Context {
 
     /// Types one character. A line break or a tab is inserted, because its key would submit or leave the field.
     pub async fn type_character(&self, character: char) -> Result<()> {
-        match Key::parse(&character.to_string()) {
-            Ok(key) if character.is_ascii() && !character.is_control() => self.press_key(&key).await,
-            _ => self.insert_text(&character.to_string()).await,
+        if character.is_ascii() && !character.is_control() {
+            self.press_key(&Key::typing(character)).await
+        } else {
+            self.insert_text(&character.to_string()).await
         }
     }
 

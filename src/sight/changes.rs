@@ -13,7 +13,7 @@ impl Screen {
         let only_in = |one: &Self, other: &Self| {
             let mut known = HashMap::<&str, usize>::new();
             other.text.lines().for_each(|line| *known.entry(line).or_default() += 1);
-            let is_new = |line: &&str| known.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+            let is_new = |line: &&str| known.get_mut(*line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
             one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| text::clip(line, 120)).collect()
         };
         let comparable = self.same_document(before);

@@ -76,7 +76,10 @@ impl Screen {
             for child in container.children().filter(|child| !child.behind && !child.text().is_empty() && !is_header(*child)) {
                 makes.entry(child.make()).or_default().push(child);
             }
-            for items in makes.into_values().filter(|items| items[0].index >= merged_until || !items[0].parent().is_some_and(is_grid_row)) {
+            for items in makes.into_values() {
+                if items[0].index < merged_until && is_grid_row(container) {
+                    continue;
+                }
                 let cards = grid_cards(&items);
                 if cards.is_some() {
                     merged_until = container.end;

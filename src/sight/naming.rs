@@ -34,9 +34,8 @@ pub fn refine(screen: &mut Screen) {
 /// Of a control and those inside it, keeps the ones that a person would see as separate.
 fn unwrap_control(screen: &mut Screen, index: usize) {
     let Some((node, outer)) = screen.node(index).with_control() else { return };
-    let mut inside = node.controls().skip(1);
-    let Some((first, inner)) = inside.next() else { return };
-    let alone = inside.next().is_none();
+    let Some((first, inner)) = node.controls().nth(1) else { return };
+    let alone = node.controls().nth(2).is_none();
     let holds_field = node.controls().skip(1).any(|(_, inner)| inner.field.is_some());
     let same = alone && (inner.name.is_empty() && inner.is_toggle() || text::normalize(&outer.name) == text::normalize(&inner.name));
     // A handler around declared controls, with no words of its own, only listens in on them.
