@@ -1,6 +1,15 @@
 //! Errand runs hosted browser tasks. The product is the `errand` binary and its HTTP API;
 //! `docs/architecture.md` explains the modules below, whose imports run downward only.
 
+mod cli;
+
+mod api;
+
+mod worker;
+
+mod config;
+mod metrics;
+
 mod engine;
 
 mod planner;
@@ -11,8 +20,12 @@ mod sight;
 
 mod browser;
 
+mod store;
+
 mod egress;
 mod vault;
 
 mod task;
 mod text;
+
+pub use cli::main;

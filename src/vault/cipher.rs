@@ -56,6 +56,11 @@ impl Vault {
         HEXLOWER.encode(&rand::random::<[u8; 32]>())
     }
 
+    /// How everything sealed with the current key begins.
+    pub fn prefix(&self) -> Vec<u8> {
+        [&[VERSION][..], &self.current.id].concat()
+    }
+
     /// `context` says what the bytes are and whose, so that a ciphertext moved to another row does not open.
     pub fn seal(&self, plain: &[u8], context: &str) -> Vec<u8> {
         let key = &self.current;

@@ -1,0 +1,120 @@
+//! Who is calling, and whether they may yet.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
+
+use super::App;
+use super::problem::{Problem, Result};
+use crate::config::CapsConfig;
+use crate::store::{DEFAULT_TENANT, Store, Tenant, key_digest};
+
+/// How long a key is trusted without asking the database, and so how long a revoked one still works.
+const TRUST: Duration = Duration::from_secs(1);
+
+/// A tenant whose key was accepted. The operations on tasks are its methods, so none can forget whose they are.
+#[derive(Clone)]
+pub struct Caller {
+    pub(super) app: Arc<App>,
+    pub(super) tenant: String,
+    pub(super) max_queued: i32,
+}
+
+pub struct Gatekeeper {
+    /// Only digests are compared, so the time that a comparison takes says nothing about the key.
+    default_key: Option<[u8; 32]>,
+    caps: CapsConfig,
+    trusted: Mutex<HashMap<[u8; 32], (Tenant, Instant)>>,
+    buckets: Mutex<HashMap<String, Bucket>>,
+}
+
+/// Holds a second's worth of requests, and refills evenly.
+struct Bucket {
+    left: f64,
+    at: Instant,
+}
+
+impl Bucket {
+    fn take(&mut self, rate: f64, now: Instant) -> bool {
+        (self.left, self.at) = (rate.min(self.left + rate * (now - self.at).as_secs_f64()), now);
+        let allowed = self.left >= 1.0;
+        self.left -= f64::from(allowed);
+        allowed
+    }
+}
+
+impl Gatekeeper {
+    pub fn new(default_key: Option<&str>, caps: CapsConfig) -> Self {
+        Self { default_key: default_key.map(key_digest), caps, trusted: Mutex::default(), buckets: Mutex::default() }
+    }
+
+    async fn tenant_of(&self, store: &Store, key: &str) -> Result<Tenant> {
+        let digest = key_digest(key);
+        let trusted = || self.trusted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((tenant, _)) = trusted().get(&digest).filter(|(_, since)| since.elapsed() < TRUST) {
+            return Ok(tenant.clone());
+        }
+        let tenant = if self.default_key == Some(digest) {
+            store.tenant(DEFAULT_TENANT).await?
+        } else {
+            store.tenant_of_key(key).await?.ok_or_else(|| unauthorized("This API key is unknown or was revoked."))?
+        };
+        trusted().insert(digest, (tenant.clone(), Instant::now()));
+        Ok(tenant)
+    }
+
+    fn admit(&self, tenant: &Tenant) -> Result<()> {
+        let Some(rate) = tenant.caps.rate_limit.or(self.caps.rate_limit) else { return Ok(()) };
+        let mut buckets = self.buckets.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
+        if buckets.entry(tenant.id.clone()).or_insert(Bucket { left: rate.into(), at: now }).take(rate.into(), now) {
+            return Ok(());
+        }
+        let detail = format!("This tenant may make {rate} requests a second.");
+        Err(Problem::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail))
+    }
+}
+
+fn unauthorized(detail: &str) -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
+}
+
+impl FromRequestParts<Arc<App>> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let header = parts.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok()?.split_once(' '));
+        let (_, key) = header
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or_else(|| unauthorized("Send an API key as `Authorization: Bearer KEY`."))?;
+        let tenant = app.gatekeeper.tenant_of(&app.store, key.trim()).await?;
+        tracing::Span::current().record("tenant", &tenant.id);
+        app.gatekeeper.admit(&tenant)?;
+        let max_queued = tenant.caps.max_queued.unwrap_or(app.gatekeeper.caps.max_queued);
+        Ok(Self { app: app.clone(), tenant: tenant.id, max_queued })
+    }
+}
+
+impl Caller {
+    pub(super) fn store(&self) -> &Store {
+        &self.app.store
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bucket_allows_a_seconds_burst_and_saves_no_more() {
+        let start = Instant::now();
+        let mut bucket = Bucket { left: 4.0, at: start };
+        let mut allowed = |millis| (0..9).filter(|_| bucket.take(4.0, start + Duration::from_millis(millis))).count();
+        assert_eq!([allowed(0), allowed(500), allowed(60_000)], [4, 2, 4]);
+    }
+}

@@ -1,0 +1,92 @@
+//! The parts of a request, read within their limits. Every refusal is a problem.
+
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::problem::{Problem, Result};
+
+pub const MAX_JSON_BYTES: usize = 1 << 20;
+const BODY_PATIENCE: Duration = Duration::from_secs(120);
+/// Postgres can neither hold nor compare this character, and an address can carry it in no other way.
+const NUL: &str = "%00";
+
+/// The path's variable segments.
+pub struct Path<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        match axum::extract::Path::from_request_parts(parts, state).await {
+            Ok(path) if !parts.uri.path().contains(NUL) => Ok(Self(path.0)),
+            _ => Err(Problem::bad_parameter("The path must be UTF-8 text with no NUL character.")),
+        }
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        if parts.uri.query().is_some_and(|query| query.contains(NUL)) {
+            return Err(Problem::bad_parameter("The query must not hold a NUL character."));
+        }
+        axum::extract::Query::try_from_uri(&parts.uri).map(|query| Self(query.0)).map_err(|refusal| {
+            let said = refusal.body_text();
+            let cause = said.split_once(": ").map_or(&*said, |(_, cause)| cause);
+            Problem::bad_parameter(format!("The query is not valid: {cause}."))
+        })
+    }
+}
+
+/// A JSON body, whatever its `Content-Type` says. No body reads as an empty object.
+pub struct JsonBody<const LIMIT: usize = MAX_JSON_BYTES>(pub Value);
+
+impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for JsonBody<LIMIT> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let bytes = read_body(request.into_body(), LIMIT).await?;
+        if bytes.is_empty() {
+            return Ok(Self(Map::new().into()));
+        }
+        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
+            Problem::new(StatusCode::BAD_REQUEST, "invalid_json", format!("The body is not JSON: {error}."))
+        })
+    }
+}
+
+/// A body that announces more than `limit` is refused unread.
+pub async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>> {
+    let too_large = || {
+        let detail = format!("The body may take {} MiB at most.", limit >> 20);
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail)
+    };
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    let read = async {
+        let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+        while let Some(chunk) = chunks.next().await {
+            let cut_short = |_| Problem::new(StatusCode::BAD_REQUEST, "body_incomplete", "The body was cut short.");
+            bytes.extend_from_slice(&chunk.map_err(cut_short)?);
+            if bytes.len() > limit {
+                return Err(too_large());
+            }
+        }
+        Ok(bytes)
+    };
+    tokio::time::timeout(BODY_PATIENCE, read).await.unwrap_or_else(|_| {
+        let detail = format!("The body did not arrive within {} s.", BODY_PATIENCE.as_secs());
+        Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", detail))
+    })
+}

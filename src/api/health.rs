@@ -1,0 +1,61 @@
+//! What probes and Prometheus ask of every process. No key is needed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use tokio::time::timeout;
+use utoipa_axum::routes;
+
+use super::problem::{Problem, Result};
+use super::{App, Routes};
+
+/// Shorter than a prober's own patience, so that it is told why.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(liveness)).routes(routes!(readiness)).routes(routes!(metrics))
+}
+
+/// Liveness
+///
+/// Succeeds for as long as the process can answer, since a restart would not mend a database.
+#[utoipa::path(get, path = "/healthz", tag = "Operations", responses((status = 200, description = "Alive.", body = String)))]
+async fn liveness() -> &'static str {
+    "ok\n"
+}
+
+/// Readiness
+///
+/// Succeeds when the database answers, a worker's Chrome runs, and the process is not stopping.
+#[utoipa::path(get, path = "/readyz", tag = "Operations",
+    responses(
+        (status = 200, description = "Ready.", body = String),
+        (status = 503, description = "`draining`, `browser_unavailable` or `database_unavailable`.")))]
+async fn readiness(State(app): State<Arc<App>>) -> Result<&'static str> {
+    let unready = |code, detail| Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, code, detail));
+    if app.draining.is_cancelled() {
+        return unready("draining", "This process is stopping.");
+    }
+    if app.browser_fault.as_ref().is_some_and(|fault| fault.borrow().is_some()) {
+        return unready("browser_unavailable", "Chrome does not start. The log says why.");
+    }
+    match timeout(PATIENCE, app.store.ping()).await {
+        Ok(Ok(())) => Ok("ok\n"),
+        _ => unready("database_unavailable", "The database does not answer."),
+    }
+}
+
+/// Metrics
+///
+/// This process's counts and the fleet's queue, in Prometheus's text format.
+#[utoipa::path(get, path = "/metrics", tag = "Operations",
+    responses((status = 200, description = "The metrics.", body = String)))]
+async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {
+    let census = timeout(PATIENCE, app.store.census()).await.ok().and_then(Result::ok);
+    let text = app.metrics.render(census.as_ref()).map_err(Problem::internal)?;
+    Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+}

@@ -1,0 +1,75 @@
+//! The HTTP API, a file for each resource.
+
+mod browser;
+mod caller;
+mod extract;
+mod files;
+mod health;
+mod journal;
+mod observe;
+mod openapi;
+mod page;
+mod pauses;
+mod problem;
+mod profiles;
+mod records;
+mod tasks;
+mod tenant;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use utoipa_axum::router::OpenApiRouter;
+
+pub use caller::Gatekeeper;
+
+use crate::metrics::Metrics;
+use crate::store::Store;
+use problem::Problem;
+
+/// What every request shares.
+pub struct App {
+    pub store: Store,
+    pub metrics: Arc<Metrics>,
+    pub gatekeeper: Gatekeeper,
+    /// Whether this process has Jev or an LLM. If not, its workers may.
+    pub has_model: bool,
+    /// Why this process's Chrome cannot be used. Absent if it is not a worker.
+    pub browser_fault: Option<watch::Receiver<Option<String>>>,
+    /// The process has been told to stop, and is no longer ready.
+    pub draining: CancellationToken,
+    /// The listener is closing, so every long poll and stream ends.
+    pub closing: CancellationToken,
+}
+
+type Routes = OpenApiRouter<Arc<App>>;
+
+/// A process that is only a worker serves health and metrics alone.
+pub fn router(app: Arc<App>, serves_api: bool) -> Router {
+    let routes = if serves_api { everything() } else { health::routes().into() };
+    routes
+        .fallback(async || Problem::missing("route"))
+        .method_not_allowed_fallback(async || {
+            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This route does not take that method.")
+        })
+        .layer(axum::middleware::from_fn_with_state(app.clone(), observe::observe))
+        .with_state(app)
+}
+
+fn everything() -> Router<Arc<App>> {
+    let resources = [
+        tasks::routes(),
+        pauses::routes(),
+        records::routes(),
+        journal::routes(),
+        browser::routes(),
+        files::routes(),
+        profiles::routes(),
+        tenant::routes(),
+        health::routes(),
+    ];
+    openapi::with_document(resources.into_iter().fold(Routes::new(), Routes::merge)).merge(crate::console::routes())
+}

@@ -1,0 +1,113 @@
+//! Saved logins. What they hold goes in and is never given back.
+
+use std::collections::BTreeSet;
+
+use axum::Json;
+use axum::http::StatusCode;
+use jiff::Timestamp;
+use serde::Serialize;
+use url::Url;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::caller::Caller;
+use super::extract::{JsonBody, Path, Query};
+use super::page::{Page, Paging};
+use super::problem::{Problem, Result};
+use crate::store::SavedProfile;
+use crate::task::{FieldError, PROFILE_NAME_RULE, StorageState, decode, is_profile_name};
+
+const MAX_PROFILE_BYTES: usize = 5 << 20;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_profiles)).routes(routes!(get_profile, put_profile, delete_profile))
+}
+
+/// A saved login, without its values.
+#[derive(Serialize, ToSchema)]
+#[schema(examples(json!({
+    "name": "shop-login", "cookies": 3, "domains": ["shop.example"], "origins": ["https://shop.example"],
+    "updated_at": "2027-03-14T09:30:00Z"
+})))]
+struct Profile {
+    name: String,
+    /// How many cookies it holds.
+    cookies: usize,
+    /// The domains of those cookies.
+    domains: BTreeSet<String>,
+    /// The origins whose local storage it holds.
+    origins: BTreeSet<String>,
+    #[schema(value_type = String, format = DateTime)]
+    updated_at: Timestamp,
+}
+
+impl From<SavedProfile> for Profile {
+    fn from(SavedProfile { name, state, updated_at }: SavedProfile) -> Self {
+        Self {
+            name,
+            cookies: state.cookies.len(),
+            domains: state.cookies.into_iter().map(|cookie| cookie.domain).collect(),
+            origins: state.origins.into_iter().map(|kept| kept.origin).collect(),
+            updated_at,
+        }
+    }
+}
+
+/// Refuses now what no browser could be given later.
+fn check(state: &StorageState) -> Result<()> {
+    let refuse = |pointer: String, message| Err(vec![FieldError::new(pointer, message)].into());
+    if let Some(index) = state.cookies.iter().position(|cookie| cookie.domain.is_empty()) {
+        return refuse(format!("/cookies/{index}/domain"), "a profile's cookie needs a domain");
+    }
+    let is_origin = |text: &str| Url::parse(text).is_ok_and(|url| url.origin().ascii_serialization() == text);
+    match state.origins.iter().position(|kept| !is_origin(&kept.origin)) {
+        Some(index) => refuse(format!("/origins/{index}/origin"), "must be an origin, such as `https://shop.example`"),
+        None => Ok(()),
+    }
+}
+
+/// List profiles
+///
+/// In the order of their names.
+#[utoipa::path(get, path = "/v1/profiles", tag = "Profiles", params(Paging),
+    responses((status = 200, description = "A page of profiles.", body = Page<Profile>)))]
+async fn list_profiles(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<Profile>>> {
+    let saved = caller.store().profiles(&caller.tenant, paging.after(), paging.fetch()?).await?;
+    Ok(Json(paging.page(saved.into_iter().map(Profile::from).collect(), |profile| profile.name.clone())))
+}
+
+/// Read a profile
+///
+/// Says which sites it is for. The cookies and storage themselves cannot be read back.
+#[utoipa::path(get, path = "/v1/profiles/{name}", tag = "Profiles",
+    responses((status = 200, description = "The profile.", body = Profile)))]
+async fn get_profile(caller: Caller, Path(name): Path<String>) -> Result<Json<Profile>> {
+    Ok(Json(caller.store().profile(&caller.tenant, &name).await?.into()))
+}
+
+/// Create or replace a profile
+///
+/// Takes Playwright's `storageState`, of 5 MiB at most. A task that names a new profile creates it too.
+#[utoipa::path(put, path = "/v1/profiles/{name}", tag = "Profiles",
+    request_body(content = StorageState,
+        example = json!({"cookies": [{"name": "session", "value": "abc", "domain": "shop.example", "path": "/"}]})),
+    responses((status = 200, description = "The profile.", body = Profile)))]
+async fn put_profile(caller: Caller, Path(name): Path<String>, body: JsonBody<MAX_PROFILE_BYTES>) -> Result<Json<Profile>> {
+    if !is_profile_name(&name) {
+        return Err(Problem::bad_parameter(format!("The name is not valid: {PROFILE_NAME_RULE}.")));
+    }
+    let state = decode(&body.0)?;
+    check(&state)?;
+    Ok(Json(caller.store().put_profile(&caller.tenant, &name, &state).await?.into()))
+}
+
+/// Delete a profile
+///
+/// A task that is using it does not bring it back.
+#[utoipa::path(delete, path = "/v1/profiles/{name}", tag = "Profiles",
+    responses((status = 204, description = "It is deleted.")))]
+async fn delete_profile(caller: Caller, Path(name): Path<String>) -> Result<StatusCode> {
+    caller.store().delete_profile(&caller.tenant, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,121 @@
+//! What a task read, as JSON or as CSV.
+
+use axum::Json;
+use axum::response::{IntoResponse, Response};
+use indexmap::IndexSet;
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::caller::Caller;
+use super::extract::{Path, Query};
+use super::files::attachment;
+use super::problem::{Problem, Result};
+use crate::task::Records;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(get_records))
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    #[default]
+    Json,
+    Csv,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Export {
+    /// `csv` gives one list as a table.
+    #[serde(default)]
+    #[param(inline)]
+    format: Format,
+    /// Which list to give as CSV. It may be left out if there is only one.
+    #[param(nullable = false)]
+    name: Option<String>,
+}
+
+impl Caller {
+    pub async fn records(&self, id: &str) -> Result<Records> {
+        Ok(self.store().records(&self.tenant, id).await?)
+    }
+}
+
+/// Read a task's records
+///
+/// Whatever has been read so far, however the task ended. In CSV, text that a spreadsheet would run as a formula
+/// starts with an apostrophe.
+#[utoipa::path(get, path = "/v1/tasks/{id}/records", tag = "Results", params(Export),
+    responses((status = 200, description = "The records, or one list of them.",
+        content((Records = "application/json"), (String = "text/csv")))))]
+async fn get_records(caller: Caller, Path(id): Path<String>, Query(export): Query<Export>) -> Result<Response> {
+    let records = caller.records(&id).await?;
+    if matches!(export.format, Format::Json) {
+        return Ok(Json(records).into_response());
+    }
+    let lists = records.values.iter().filter_map(|(name, value)| Some((name, value.as_array()?)));
+    let lists: Vec<_> = lists.filter(|(name, _)| export.name.as_ref().is_none_or(|wanted| wanted == *name)).collect();
+    match lists[..] {
+        [] => Err(Problem::missing("list in the records")),
+        [(name, rows)] => {
+            let table = to_csv(name, rows).map_err(Problem::internal)?;
+            Ok(attachment(&format!("{name}.csv"), "text/csv; charset=utf-8", table))
+        }
+        _ => {
+            let names: Vec<&str> = lists.iter().map(|(name, _)| name.as_str()).collect();
+            Err(Problem::bad_parameter(format!("Give `name`, one of: {}.", names.join(", "))))
+        }
+    }
+}
+
+/// Items that are not objects make a column called `name`.
+fn to_csv(name: &str, rows: &[Value]) -> csv::Result<Vec<u8>> {
+    let mut columns = IndexSet::new();
+    for row in rows {
+        match row.as_object() {
+            Some(fields) => columns.extend(fields.keys().map(String::as_str)),
+            None => columns.extend([name]),
+        }
+    }
+    let mut table = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    if !columns.is_empty() {
+        table.write_record(columns.iter().map(|column| inert(column)))?;
+    }
+    for row in rows {
+        table.write_record(columns.iter().map(|column| match if row.is_object() { &row[*column] } else { row } {
+            Value::Null => String::new(),
+            Value::String(text) => inert(text),
+            other => other.to_string(),
+        }))?;
+    }
+    table.into_inner().map_err(|error| error.into_error().into())
+}
+
+fn inert(text: &str) -> String {
+    let is_formula = text.starts_with(['\t', '\r', '\n'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn text_is_never_a_formula_and_numbers_stay_numbers() {
+        let rows = [json!({"=title": " =1+1", "change": -2.5}), json!({"=title": "a, \"b\"", "note": "@sum", "change": null})];
+        let table = String::from_utf8(to_csv("rows", &rows).unwrap()).unwrap();
+        assert_eq!(table, "'=title,change,note\r\n' =1+1,-2.5,\r\n\"a, \"\"b\"\"\",,'@sum\r\n");
+    }
+
+    #[test]
+    fn a_list_of_plain_values_is_one_column() {
+        assert_eq!(to_csv("sizes", &[json!("S"), json!(42)]).unwrap(), b"sizes\r\nS\r\n42\r\n");
+    }
+}

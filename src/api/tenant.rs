@@ -1,0 +1,67 @@
+//! A tenant's memory and webhooks.
+
+use axum::Json;
+use axum::http::StatusCode;
+use data_encoding::BASE64;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::caller::Caller;
+use super::extract::{Path, Query};
+use super::page::{Page, Paging};
+use super::problem::Result;
+use crate::store::Delivery;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(forget_memory)).routes(routes!(get_webhook_secret)).routes(routes!(list_deliveries))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Scope {
+    /// Forget only what was learnt on this host.
+    #[param(nullable = false, example = "shop.example")]
+    host: Option<String>,
+}
+
+/// The key that signs the tenant's webhooks.
+#[derive(Serialize, ToSchema)]
+struct WebhookSecret {
+    /// As the Standard Webhooks libraries take it.
+    #[schema(example = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")]
+    secret: String,
+}
+
+/// Forget what was learnt
+///
+/// Erases the controls that earlier tasks' words were settled on.
+#[utoipa::path(delete, path = "/v1/memory", tag = "Memory", params(Scope),
+    responses((status = 204, description = "It is forgotten.")))]
+async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<StatusCode> {
+    caller.store().forget(&caller.tenant, scope.host.map(|host| host.to_lowercase()).as_deref()).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read the signing secret
+///
+/// A webhook is `{type, timestamp, data}`, where `type` is `task.paused` or `task.ended` and `data` is the task. It is
+/// signed with this secret as Standard Webhooks describes.
+#[utoipa::path(get, path = "/v1/webhook-secret", tag = "Webhooks",
+    responses((status = 200, description = "The secret.", body = WebhookSecret)))]
+async fn get_webhook_secret(caller: Caller) -> Result<Json<WebhookSecret>> {
+    let secret = caller.store().webhook_secret(&caller.tenant).await?;
+    Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64.encode(&secret)) }))
+}
+
+/// List a task's webhooks
+///
+/// How each delivery has fared, oldest first.
+#[utoipa::path(get, path = "/v1/tasks/{id}/webhooks", tag = "Webhooks", params(Paging),
+    responses((status = 200, description = "A page of deliveries.", body = Page<Delivery>)))]
+async fn list_deliveries(caller: Caller, Path(id): Path<String>, paging: Query<Paging>) -> Result<Json<Page<Delivery>>> {
+    let Query(paging) = paging;
+    let deliveries = caller.store().deliveries(&caller.tenant, &id, paging.after(), paging.fetch()?).await?;
+    Ok(Json(paging.page(deliveries, |delivery| delivery.id.clone())))
+}

@@ -1,0 +1,59 @@
+//! The commands, which wire the rest together from the settings.
+
+mod doctor;
+mod key;
+mod scratch;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::config::{Config, LogConfig};
+
+/// Hosted browser tasks: POST a task, headless Chrome does it, a person approves what matters.
+#[derive(Parser)]
+#[command(name = "errand", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logs: LogConfig,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service
+    Serve(Box<Config>),
+    /// Manage tenants, their API keys and the secret key
+    Key(Box<key::KeyArgs>),
+    /// Check that everything the service needs is there
+    Doctor(Box<Config>),
+}
+
+/// Runs the command that the process's arguments name.
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let matches = without_empty_variables(Cli::command()).get_matches();
+    let Cli { command, logs } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    logs.install(if matches!(command, Command::Serve(_)) { LevelFilter::INFO } else { LevelFilter::WARN });
+    crate::egress::install_tls();
+    let outcome = match command {
+        Command::Serve(config) => serve::run(&config).await,
+        Command::Key(command) => key::run(*command).await,
+        Command::Doctor(config) => doctor::run(&config).await,
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Compose files and shells often set a variable to nothing to mean that it is unset.
+fn without_empty_variables(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(without_empty_variables).mut_args(|arg| {
+        let is_empty = arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+        if is_empty { arg.env(None) } else { arg }
+    })
+}

@@ -1,0 +1,231 @@
+//! A task whose row is locked, and the moves between statuses. The API, workers and the sweep all go through these,
+//! so a status never changes without its journal entry and its webhook.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::{Value, json as object};
+use sqlx::postgres::PgRow;
+use sqlx::{FromRow, Postgres, Row, Transaction};
+
+use super::tasks::status_name;
+use super::view::{column, with_task_columns};
+use super::{Error, Pause, Result, Shown, Store, Task, Topic, json, new_id};
+use crate::task::{ControlRef, Entry, Event, PauseKind, Status, Stop, StopReason};
+
+pub(super) struct Locked<'a> {
+    store: &'a Store,
+    pub transaction: Transaction<'static, Postgres>,
+    /// Kept as the row will read once the transaction commits.
+    pub task: Task,
+    pub state: State,
+    /// The database's clock.
+    pub now: Timestamp,
+    in_doubt: Option<ControlRef>,
+    ended: Option<Stop>,
+}
+
+#[derive(FromRow)]
+pub(super) struct State {
+    pub tenant: String,
+    /// A worker has it, though its lease may have run out.
+    pub held: bool,
+    pub leased: bool,
+    pub overdue: bool,
+    pub recoveries: i32,
+    pub cancel_requested: bool,
+    pub has_checkpoint: bool,
+    pub has_webhook: bool,
+    pub pause_ids: Vec<String>,
+}
+
+impl Store {
+    pub(super) async fn lock(&self, id: &str) -> Result<Locked<'_>> {
+        self.lock_within(self.pool.begin().await?, id).await
+    }
+
+    pub(super) async fn lock_within(&self, mut transaction: Transaction<'static, Postgres>, id: &str) -> Result<Locked<'_>> {
+        let query = sqlx::query(with_task_columns!(
+            "SELECT tenant, recoveries, cancel_requested, pause_ids, to_json(now()) AS now,
+                worker IS NOT NULL AS held, coalesce(lease_until > now(), false) AS leased,
+                coalesce(deadline <= now(), false) AS overdue,
+                checkpoint IS NOT NULL AS has_checkpoint, webhook_url IS NOT NULL AS has_webhook,",
+            "FROM tasks WHERE id = $1 FOR NO KEY UPDATE"
+        ));
+        let row: PgRow = query.bind(id).fetch_optional(&mut *transaction).await?.ok_or(Error::NotFound("task"))?;
+        Ok(Locked {
+            store: self,
+            transaction,
+            task: Task::from_row(&row)?,
+            state: State::from_row(&row)?,
+            now: column(&row, "now")?,
+            in_doubt: column::<Shown>(&row, "progress")?.in_doubt,
+            ended: None,
+        })
+    }
+}
+
+impl Locked<'_> {
+    pub async fn commit(self) -> Result<Task> {
+        self.transaction.commit().await?;
+        if let Some(stop) = self.ended {
+            let reason = serde_json::to_value(stop.reason)?;
+            tracing::info!(task_id = self.task.id, reason = reason.as_str(), detail = stop.message, "task ended");
+        }
+        Ok(self.task)
+    }
+
+    /// Adds to the journal, under the step that the task is on.
+    pub async fn append(&mut self, event: Event) -> Result<()> {
+        let entry = Entry { step: self.task.step.as_ref().map(|step| step.path.clone()), event };
+        sqlx::query(
+            "WITH task AS (UPDATE tasks SET journal_seq = journal_seq + 1 WHERE id = $1 RETURNING id, journal_seq)
+             INSERT INTO journal SELECT id, journal_seq, clock_timestamp(), $2::json FROM task",
+        )
+        .bind(&self.task.id)
+        .bind(json(&entry)?)
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn pause(&mut self, pause: Pause) -> Result<()> {
+        self.append(Event::Pause { pause_id: pause.id.clone(), pause: pause.ask.clone() }).await?;
+        sqlx::query(
+            "UPDATE tasks SET status = 'needs_human', pause = $2::json, pause_ids = pause_ids || $3,
+                deadline = $4::timestamptz
+             WHERE id = $1",
+        )
+        .bind(&self.task.id)
+        .bind(json(&pause)?)
+        .bind(&pause.id)
+        .bind(pause.expires_at.to_string())
+        .execute(&mut *self.transaction)
+        .await?;
+        self.task.status = Status::NeedsHuman;
+        self.task.pause = Some(pause);
+        self.announce("task.paused").await
+    }
+
+    /// Puts the task in the queue, to go on from its checkpoint on any worker.
+    pub async fn requeue(&mut self, recoveries: i32) -> Result<()> {
+        sqlx::query(
+            "UPDATE tasks SET status = 'queued', epoch = epoch + 1, worker = NULL, lease_until = NULL, pause = NULL,
+                stop = NULL, output = NULL, ended_at = NULL, picture_due = NULL, cancel_requested = false,
+                deadline = now() + $2 * interval '1 second', recoveries = $3
+             WHERE id = $1",
+        )
+        .bind(&self.task.id)
+        .bind(f64::from(self.task.limits.queue_seconds))
+        .bind(recoveries)
+        .execute(&mut *self.transaction)
+        .await?;
+        let task = &mut self.task;
+        (task.status, task.pause, task.stop, task.output, task.ended_at) = (Status::Queued, None, None, None, None);
+        Ok(())
+    }
+
+    /// Takes the task from its worker. A pause is parked, and a running task is queued again.
+    /// `mishap` is how it ends if it has been through too many.
+    pub async fn let_go(&mut self, mishap: Option<Stop>) -> Result<()> {
+        if self.state.cancel_requested {
+            return self.cancel().await;
+        }
+        if self.task.status == Status::NeedsHuman {
+            let park = "UPDATE tasks SET epoch = epoch + 1, worker = NULL, lease_until = NULL WHERE id = $1";
+            sqlx::query(park).bind(&self.task.id).execute(&mut *self.transaction).await?;
+            return Ok(());
+        }
+        let Some(mishap) = mishap else { return self.requeue(self.state.recoveries).await };
+        let recoveries = self.state.recoveries + 1;
+        if i64::from(recoveries) > i64::from(self.store.rules.max_recoveries) {
+            let message = format!("{} The task was given up after {recoveries} such interruptions.", mishap.message);
+            return self.end(Stop { message, resumable: true, ..mishap }, None).await;
+        }
+        self.append(Event::Failure { message: mishap.message }).await?;
+        self.requeue(recoveries).await
+    }
+
+    pub async fn cancel(&mut self) -> Result<()> {
+        self.end(Stop::new(StopReason::Cancelled, "The task was cancelled."), None).await
+    }
+
+    /// Ends a task that waited too long, in the queue or on a pause.
+    pub async fn expire(&mut self) -> Result<()> {
+        let limits = &self.task.limits;
+        let stop = if self.task.status == Status::NeedsHuman {
+            let message = format!("Nobody answered the pause within {} s (limits.pause_seconds).", limits.pause_seconds);
+            Stop::new(StopReason::PauseExpired, message)
+        } else {
+            let message = format!("No worker took the task within {} s (limits.queue_seconds).", limits.queue_seconds);
+            Stop::new(StopReason::QueueExpired, message)
+        };
+        self.end(Stop { resumable: true, ..stop }, None).await
+    }
+
+    pub async fn end(&mut self, mut stop: Stop, output: Option<Value>) -> Result<()> {
+        stop.resumable &= self.state.has_checkpoint;
+        let asked_about = self.task.pause.take().and_then(|pause| match pause.ask.kind {
+            PauseKind::OutcomeUnknown { control } => Some(control),
+            _ => None,
+        });
+        stop.in_doubt = stop.in_doubt.or(self.in_doubt.take()).or(asked_about);
+        self.append(Event::End(stop.clone())).await?;
+        let resume_window = stop.resumable.then_some(self.store.rules.resume_window);
+        sqlx::query(
+            "UPDATE tasks SET status = $2, stop = $3::json, output = $4::json, ended_at = now(), pause = NULL,
+                epoch = epoch + 1, worker = NULL, lease_until = NULL, deadline = now() + $5 * interval '1 second',
+                spec = CASE WHEN $5 IS NOT NULL THEN spec END,
+                checkpoint = CASE WHEN $5 IS NOT NULL THEN checkpoint END,
+                answer = CASE WHEN $5 IS NOT NULL THEN answer END,
+                profile_base = CASE WHEN $5 IS NOT NULL THEN profile_base END
+             WHERE id = $1",
+        )
+        .bind(&self.task.id)
+        .bind(status_name(stop.reason.status())?)
+        .bind(json(&stop)?)
+        .bind(output.as_ref().map(json).transpose()?)
+        .bind(resume_window.as_ref().map(Duration::as_secs_f64))
+        .execute(&mut *self.transaction)
+        .await?;
+        let task = &mut self.task;
+        (task.status, task.output, task.ended_at) = (stop.reason.status(), output, Some(self.now));
+        task.stop = Some(stop.clone());
+        self.ended = Some(stop);
+        self.announce("task.ended").await
+    }
+
+    /// Erases what a stopped task was keeping in case it was resumed.
+    pub async fn close_resume_window(&mut self) -> Result<()> {
+        self.task.stop.iter_mut().for_each(|stop| stop.resumable = false);
+        sqlx::query(
+            "UPDATE tasks SET stop = $2::json, deadline = NULL,
+                spec = NULL, checkpoint = NULL, answer = NULL, profile_base = NULL
+             WHERE id = $1",
+        )
+        .bind(&self.task.id)
+        .bind(json(&self.task.stop)?)
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(())
+    }
+
+    /// Puts a webhook in the outbox, with the task as it now stands.
+    async fn announce(&mut self, event: &str) -> Result<()> {
+        if !self.state.has_webhook {
+            return Ok(());
+        }
+        sqlx::query(
+            "WITH queued AS (INSERT INTO deliveries (id, task_id, event, body) VALUES ($1, $2, $3, $4))
+             SELECT pg_notify('errand', $5)",
+        )
+        .bind(new_id("msg"))
+        .bind(&self.task.id)
+        .bind(event)
+        .bind(json(&object!({"type": event, "timestamp": self.now, "data": self.task}))?)
+        .bind(Topic::Outbox.payload())
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! Saved logins.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use super::sealing::Purpose;
+use super::{Error, Lease, Result, Store, bounded};
+use crate::task::{Cookie, OriginStorage, StorageItem, StorageState};
+
+pub struct SavedProfile {
+    pub name: String,
+    pub state: StorageState,
+    pub updated_at: Timestamp,
+}
+
+type ProfileRow = (String, Vec<u8>, Json<Timestamp>);
+
+pub(super) fn owner(tenant: &str, name: &str) -> String {
+    format!("{tenant}/{name}")
+}
+
+impl Store {
+    pub async fn profile(&self, tenant: &str, name: &str) -> Result<SavedProfile> {
+        let query = sqlx::query_as("SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name = $2");
+        let row = bounded(query.bind(tenant).bind(name).fetch_optional(&self.pool)).await?;
+        self.open_profile(tenant, row.ok_or(Error::NotFound("profile"))?)
+    }
+
+    /// In the order of their names.
+    pub async fn profiles(&self, tenant: &str, after: Option<&str>, limit: i64) -> Result<Vec<SavedProfile>> {
+        let query = sqlx::query_as(
+            "SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name > $2 ORDER BY name LIMIT $3",
+        );
+        let rows = bounded(query.bind(tenant).bind(after.unwrap_or_default()).bind(limit).fetch_all(&self.pool)).await?;
+        rows.into_iter().map(|row| self.open_profile(tenant, row)).collect()
+    }
+
+    fn open_profile(&self, tenant: &str, (name, sealed, updated_at): ProfileRow) -> Result<SavedProfile> {
+        let state = self.unseal_json(Purpose::Profile, &owner(tenant, &name), &sealed)?;
+        Ok(SavedProfile { name, state, updated_at: updated_at.0 })
+    }
+
+    pub async fn put_profile(&self, tenant: &str, name: &str, state: &StorageState) -> Result<SavedProfile> {
+        let query = sqlx::query_as(
+            "INSERT INTO profiles VALUES ($1, $2, $3)
+             ON CONFLICT (tenant, name) DO UPDATE SET state = excluded.state, updated_at = now()
+             RETURNING name, state, to_json(updated_at)",
+        );
+        let sealed = self.seal_json(Purpose::Profile, &owner(tenant, name), state)?;
+        self.open_profile(tenant, bounded(query.bind(tenant).bind(name).bind(sealed).fetch_one(&self.pool)).await?)
+    }
+
+    pub async fn delete_profile(&self, tenant: &str, name: &str) -> Result<()> {
+        let query = sqlx::query("DELETE FROM profiles WHERE tenant = $1 AND name = $2 RETURNING name");
+        let deleted = bounded(query.bind(tenant).bind(name).fetch_optional(&self.pool)).await?;
+        deleted.map(drop).ok_or(Error::NotFound("profile"))
+    }
+
+    /// Applies to a task's profile only what the task changed, so that it cannot undo another's login.
+    pub(super) async fn merge_profile(&self, connection: &mut PgConnection, lease: &Lease, mine: &StorageState) -> Result<()> {
+        let (name, base): (Option<String>, Option<Vec<u8>>) =
+            sqlx::query_as("SELECT profile, profile_base FROM tasks WHERE id = $1")
+                .bind(&lease.task_id)
+                .fetch_one(&mut *connection)
+                .await?;
+        let Some(name) = name else { return Ok(()) };
+        let owner = owner(&lease.tenant, &name);
+        let seal = |state: &StorageState| self.seal_json(Purpose::Profile, &owner, state);
+        let open = |sealed: &Vec<u8>| self.unseal_json::<StorageState>(Purpose::Profile, &owner, sealed);
+
+        if base.is_none() {
+            let create = sqlx::query("INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+            create.bind(&lease.tenant).bind(&name).bind(seal(&StorageState::default())?).execute(&mut *connection).await?;
+        }
+        let current = sqlx::query_scalar("SELECT state FROM profiles WHERE tenant = $1 AND name = $2 FOR UPDATE");
+        // A profile that was deleted while the task ran stays deleted.
+        let Some(current) = current.bind(&lease.tenant).bind(&name).fetch_optional(&mut *connection).await? else {
+            return Ok(());
+        };
+        let merged = merge(&base.as_ref().map(open).transpose()?.unwrap_or_default(), mine, &open(&current)?);
+        sqlx::query(
+            "WITH rebased AS (UPDATE tasks SET profile_base = $5 WHERE id = $4)
+             UPDATE profiles SET state = $3, updated_at = now() WHERE tenant = $1 AND name = $2",
+        )
+        .bind(&lease.tenant)
+        .bind(&name)
+        .bind(seal(&merged)?)
+        .bind(&lease.task_id)
+        .bind(seal(mine)?)
+        .execute(connection)
+        .await?;
+        Ok(())
+    }
+}
+
+/// `current`, with the differences between `base` and `mine` applied.
+fn merge(base: &StorageState, mine: &StorageState, current: &StorageState) -> StorageState {
+    fn cookies(state: &StorageState) -> IndexMap<(&str, &str, &str), &Cookie> {
+        state.cookies.iter().map(|cookie| ((&*cookie.domain, &*cookie.path, &*cookie.name), cookie)).collect()
+    }
+    fn items(state: &StorageState) -> IndexMap<(&str, &str), &StorageItem> {
+        let origins = state.origins.iter();
+        origins.flat_map(|kept| kept.local_storage.iter().map(|item| ((&*kept.origin, &*item.name), item))).collect()
+    }
+
+    // A browser gives a cookie back with its attributes filled in, which is no change to a login.
+    let same_cookie = |a: &Cookie, b: &Cookie| a.value == b.value && b.expires <= a.expires.or(Some(-1.0));
+    let kept_cookies = apply(&cookies(base), cookies(mine), cookies(current), same_cookie);
+    // Storage of an origin that the task says nothing of was out of its sight, not cleared.
+    let mut seen_items = items(base);
+    seen_items.retain(|(origin, _), _| mine.origins.iter().any(|kept| kept.origin == *origin));
+    let mut origins = IndexMap::<&str, Vec<StorageItem>>::new();
+    for ((origin, _), item) in apply(&seen_items, items(mine), items(current), PartialEq::eq) {
+        origins.entry(origin).or_default().push(item.clone());
+    }
+    StorageState {
+        cookies: kept_cookies.into_values().cloned().collect(),
+        origins: origins
+            .into_iter()
+            .map(|(origin, local_storage)| OriginStorage { origin: origin.to_owned(), local_storage })
+            .collect(),
+    }
+}
+
+fn apply<'a, K: Hash + Eq, V>(
+    base: &IndexMap<K, &'a V>,
+    mine: IndexMap<K, &'a V>,
+    mut current: IndexMap<K, &'a V>,
+    same: impl Fn(&V, &V) -> bool,
+) -> IndexMap<K, &'a V> {
+    current.retain(|key, value| mine.contains_key(key) || !base.get(key).is_some_and(|was| same(was, value)));
+    current.extend(mine.into_iter().filter(|(key, value)| !base.get(key).is_some_and(|was| same(was, value))));
+    current
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn state(pairs: &[(&str, &str)]) -> StorageState {
+        let cookie = |&(name, value): &(&str, &str)| Cookie { name: name.into(), value: value.into(), ..Cookie::default() };
+        let item = |&(name, value): &(&str, &str)| StorageItem { name: name.into(), value: value.into() };
+        let origin = OriginStorage { origin: "https://a.example".into(), local_storage: pairs.iter().map(item).collect() };
+        StorageState { cookies: pairs.iter().map(cookie).collect(), origins: vec![origin] }
+    }
+
+    #[test]
+    fn a_task_that_changed_nothing_keeps_another_tasks_login() {
+        let (before, signed_in) = (state(&[("session", "guest")]), state(&[("session", "ada"), ("csrf", "1")]));
+        assert_eq!(merge(&before, &before, &signed_in), signed_in);
+    }
+
+    #[test]
+    fn additions_and_removals_of_both_tasks_survive() {
+        let base = state(&[("old", "1"), ("renewed", "1")]);
+        let merged = merge(&base, &state(&[("mine", "1")]), &state(&[("old", "1"), ("renewed", "2"), ("theirs", "1")]));
+        assert_eq!(merged, state(&[("renewed", "2"), ("theirs", "1"), ("mine", "1")]));
+    }
+
+    #[test]
+    fn storage_of_an_origin_that_was_not_visited_is_kept() {
+        let base = StorageState { cookies: Vec::new(), ..state(&[("token", "1")]) };
+        assert_eq!(merge(&base, &StorageState::default(), &base), base);
+    }
+}

@@ -1,0 +1,170 @@
+//! One task's stay on this worker, from its claim to its release.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tokio::time::{Instant, sleep};
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
+use tracing::Instrument;
+
+use super::host::TaskHost;
+use super::masking::{mask_data, masked};
+use super::room::Slot;
+use super::scribe::Scribe;
+use super::takeover::{PICTURE_PATIENCE, Takeover};
+use super::tenure::Tenure;
+use super::{Shared, lock};
+use crate::engine::{Ending, Interrupt, Job, Remote};
+use crate::store::{Claim, Error, Release, Result};
+use crate::task::{Screenshots, Stop, StopReason};
+use crate::vault::Masker;
+
+/// How long past its own time limit the engine may run before it is taken to be stuck.
+const OVERRUN: Duration = Duration::from_secs(60);
+/// How long an outcome is held for a database that is away. After that the task goes on from its checkpoint.
+const RELEASE_PATIENCE: Duration = Duration::from_secs(300);
+const RETRY: Duration = Duration::from_millis(250);
+
+pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instant) {
+    let (tenure, _renewing) = Tenure::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
+    let masker = Masker::default();
+    let job = open(&shared, &claim);
+    let spent = job.as_ref().map_or(0.0, |job| job.usage.usd);
+    let scribe = Scribe::new(shared.clone(), tenure.clone(), masker.clone(), claim.journal_seq, spent);
+    let job = match job {
+        Ok(job) => job,
+        Err(error) => {
+            // It may have been written by a newer release, or with a newer key, so another worker gets a try.
+            let stop = Stop::new(StopReason::Internal, format!("A worker could not read the stored task: {error}."));
+            return release(&shared, &tenure, &scribe, Release::Mishap(stop)).await;
+        }
+    };
+    tracing::info!(resumed = job.checkpoint.is_some(), "task claimed");
+
+    let takeover = Arc::new(Takeover {
+        shared: shared.clone(),
+        tenure: tenure.clone(),
+        remote: Remote::new(masker.clone()),
+        masker: masker.clone(),
+        keeps_pictures: job.spec.options.screenshots != Screenshots::None,
+        input_allowed: false.into(),
+    });
+    let serving = AbortOnDropHandle::new(tokio::spawn(takeover.clone().serve().in_current_span()));
+    let host = TaskHost {
+        shared: &shared,
+        tenure: &tenure,
+        scribe: &scribe,
+        takeover: &takeover,
+        masker: &masker,
+        uploads: TaskTracker::new(),
+        slot: Some((slot, Instant::now())).into(),
+        parked: false.into(),
+        fault: None.into(),
+    };
+    let outcome = drive(&host, job).await;
+    scribe.time_step(None);
+    let TaskHost { uploads, slot: _slot, .. } = host;
+    uploads.close();
+    uploads.wait().await;
+
+    // Only a task that the engine ended has a page that is done with. Any other's is closed before all else.
+    drop(serving);
+    let takeover = matches!(outcome, Release::End { .. }).then_some(takeover);
+    release(&shared, &tenure, &scribe, outcome).await;
+    if let Some(takeover) = takeover {
+        takeover.keep_picture().await;
+    }
+}
+
+fn open(shared: &Shared, claim: &Claim) -> Result<Job> {
+    let opened = shared.store.open_claim(claim)?;
+    let checkpoint = opened.checkpoint.map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
+    Ok(Job { spec: opened.spec, usage: opened.usage, checkpoint, answer: opened.answer, profile: opened.profile })
+}
+
+/// Runs the engine until it returns or has to be dropped.
+async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
+    let TaskHost { shared, tenure, takeover, .. } = host;
+    let allowed = Duration::from_secs(job.spec.limits.seconds.into()) + OVERRUN;
+    let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
+    let internal = |message: &str| Ok(Ending { stop: Stop::new(StopReason::Internal, message), output: None, profile: None });
+    let returned = tokio::select! {
+        biased;
+        () = tenure.lost.cancelled() => Err(Interrupt::Fenced),
+        () = tenure.cancel_requested.cancelled() => Err(Interrupt::Fenced),
+        () = shared.abandoning.cancelled() => Err(Interrupt::Yield),
+        returned = engine => returned.unwrap_or_else(|_| internal("The engine panicked. The worker's log says where.")),
+        never = host.scribe.write_as_it_comes() => match never {},
+        () = overrun(host, allowed) => internal("The engine was stuck well past limits.seconds."),
+    };
+    let fault = lock(&host.fault).take();
+    let returned = match fault {
+        Some(fault) => internal(&format!("The task's state could not be stored: {fault}.")),
+        None => returned,
+    };
+    let mishap = |reason, message: &str| Release::Mishap(Stop::new(reason, host.masker.mask(message)));
+    match returned {
+        Ok(Ending { stop, mut output, profile }) => {
+            output.iter_mut().for_each(|output| mask_data(host.masker, output));
+            let stop = masked(host.masker, &stop).unwrap_or_else(|_| Stop::new(stop.reason, Masker::MARK));
+            Release::End { stop, output, profile, picture_due: takeover.keeps_pictures.then_some(PICTURE_PATIENCE) }
+        }
+        Err(_) if tenure.cancel_requested.is_cancelled() => Release::Cancel,
+        Err(Interrupt::Yield) => Release::HandOver,
+        // The signal that stops this process often reaches its Chrome too, which is no fault of the task's.
+        Err(Interrupt::BrowserLost(_)) if shared.draining.is_cancelled() => Release::HandOver,
+        Err(Interrupt::BrowserLost(why)) => {
+            shared.browser_suspect.notify_one();
+            mishap(StopReason::BrowserFailed, &format!("The task's browser was lost: {}.", why.trim_end_matches('.')))
+        }
+        Err(Interrupt::Fenced) => mishap(StopReason::WorkerLost, "The task's worker could not renew its lease."),
+    }
+}
+
+/// Returns once the task has run for `allowed` without a pause.
+async fn overrun(host: &TaskHost<'_>, allowed: Duration) {
+    loop {
+        let ran = lock(&host.slot).as_ref().map_or(Duration::ZERO, |(_, since)| since.elapsed());
+        match allowed.checked_sub(ran) {
+            Some(left) => sleep(left).await,
+            None => return,
+        }
+    }
+}
+
+/// Needs no standing lease: the epoch alone decides whether the outcome still counts.
+async fn release(shared: &Shared, tenure: &Tenure, scribe: &Scribe, release: Release) {
+    let mut ledger = scribe.ledger.lock().await;
+    // A checkpoint still here was never confirmed to the engine, so it did nothing that the checkpoint announces.
+    ledger.batch.checkpoint = None;
+    let deadline = Instant::now() + RELEASE_PATIENCE;
+    let released = loop {
+        let released = match scribe.gather(&mut ledger) {
+            Ok(()) => shared.store.release(&tenure.lease, &ledger.batch, &release).await,
+            Err(error) => Err(error),
+        };
+        match released {
+            Err(Error::Unavailable(_)) if Instant::now() < deadline => sleep(RETRY).await,
+            released => break released,
+        }
+    };
+    let outcome = match (released, release) {
+        (Err(Error::Fenced), _) => "taken_away".into(),
+        (Err(error), _) => {
+            tracing::error!(%error, "could not hand the task back, so it will move when its lease runs out");
+            "unreleased".into()
+        }
+        (Ok(()), Release::End { stop, .. }) => serde_json::to_value(stop.reason).unwrap_or_default(),
+        (Ok(()), Release::Cancel) => "cancelled".into(),
+        (Ok(()), Release::HandOver) => "handed_over".into(),
+        (Ok(()), Release::Mishap(stop)) => {
+            tracing::warn!(detail = stop.message, "task interrupted");
+            "interrupted".into()
+        }
+    };
+    let outcome = outcome.as_str().unwrap_or_default();
+    shared.metrics.runs.with_label_values(&[outcome]).inc();
+    tracing::debug!(outcome, "task released");
+}

@@ -1,0 +1,163 @@
+//! Gathers what a task has to write, masks it, and hands it to the store in batches.
+//!
+//! Nothing is forgotten until the store has confirmed it, so a write that fails or is dropped is simply part of the
+//! next one.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep};
+
+use super::masking::{masked, masked_records, to_masked};
+use super::tenure::Tenure;
+use super::{Shared, lock};
+use crate::engine::Progress;
+use crate::store::{Batch, Noted, Result, Shown};
+use crate::task::{Decider, Entry, Event, Records};
+use crate::vault::Masker;
+
+/// How long a write waits for company, and for a checkpoint that would carry it for free.
+const GATHER: Duration = Duration::from_millis(25);
+
+pub struct Scribe {
+    shared: Arc<Shared>,
+    tenure: Arc<Tenure>,
+    masker: Masker,
+    inbox: Mutex<Inbox>,
+    has_news: Notify,
+    /// Held by whoever is writing, and for the whole of a pause, when the journal is the API's to add to.
+    pub ledger: tokio::sync::Mutex<Ledger>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    entries: Vec<(Timestamp, Entry)>,
+    progress: Option<Progress>,
+    usd: f64,
+    step_began: Option<Instant>,
+}
+
+pub struct Ledger {
+    pub batch: Batch,
+    /// The records that were last put in a batch.
+    records: Option<Arc<Records>>,
+}
+
+impl Ledger {
+    pub fn confirm(&mut self) {
+        let batch = &mut self.batch;
+        batch.journal_seq += batch.entries.drain(..).count() as i64;
+        (batch.progress, batch.records, batch.checkpoint) = (None, None, None);
+    }
+}
+
+impl Scribe {
+    /// `usd` is what earlier runs of the task cost.
+    pub fn new(shared: Arc<Shared>, tenure: Arc<Tenure>, masker: Masker, journal_seq: i64, usd: f64) -> Self {
+        let batch = Batch { journal_seq, ..Batch::default() };
+        let (inbox, ledger) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Ledger { batch, records: None }.into());
+        Self { shared, tenure, masker, inbox, has_news: Notify::new(), ledger }
+    }
+
+    pub fn record(&self, entry: Entry) {
+        match &entry.event {
+            Event::Step { .. } => self.time_step(Some(Instant::now())),
+            Event::Decision(decision) if decision.by == Decider::Jev => {
+                decision.call.iter().for_each(|call| self.shared.metrics.jev_seconds.observe(call.latency_ms as f64 / 1e3));
+            }
+            _ => {}
+        }
+        lock(&self.inbox).entries.push((Timestamp::now(), entry));
+        self.has_news.notify_one();
+    }
+
+    /// Stops the clock of the step under way, and starts the next one's.
+    pub fn time_step(&self, next: Option<Instant>) {
+        if let Some(began) = std::mem::replace(&mut lock(&self.inbox).step_began, next) {
+            self.shared.metrics.step_seconds.observe(began.elapsed().as_secs_f64());
+        }
+    }
+
+    pub fn report(&self, progress: Progress) {
+        let mut inbox = lock(&self.inbox);
+        self.shared.metrics.cost.inc_by((progress.usage.usd - inbox.usd).max(0.0));
+        inbox.usd = progress.usage.usd;
+        inbox.progress = Some(progress);
+        self.has_news.notify_one();
+    }
+
+    /// Readies the ledger's batch for one attempt. Masking happens here, as late as it can, to know the most secrets.
+    pub fn gather(&self, ledger: &mut Ledger) -> Result<()> {
+        let (entries, progress) = {
+            let mut inbox = lock(&self.inbox);
+            (std::mem::take(&mut inbox.entries), inbox.progress.take())
+        };
+        ledger.batch.revision += 1;
+        for (at, entry) in entries {
+            let entry = to_masked(&self.masker, &entry)?;
+            self.log(&entry);
+            ledger.batch.entries.push(Noted { at, entry });
+        }
+        if let Some(Progress { step, page, usage, records, in_doubt }) = progress {
+            ledger.batch.progress = Some(masked(&self.masker, &Shown { step, page, usage, in_doubt })?);
+            // Until the engine has read its checkpoint it has no records, which must not replace those of earlier runs.
+            let is_new = ledger.records.as_ref().map_or(!records.values.is_empty(), |last| !Arc::ptr_eq(last, &records));
+            if is_new {
+                ledger.batch.records = Some(masked_records(&self.masker, &records));
+                ledger.records = Some(records);
+            }
+        }
+        Ok(())
+    }
+
+    fn log(&self, entry: &serde_json::Value) {
+        let text = |field: &str| entry[field].as_str();
+        let step = text("step");
+        match text("kind") {
+            Some("decision") => {
+                self.shared.metrics.decisions.with_label_values(&[text("by").unwrap_or_default()]).inc();
+                let (by, operation, target) = (text("by"), text("operation"), text("target"));
+                let (latency_ms, elapsed_ms) = (entry["latency_ms"].as_u64(), entry["elapsed_ms"].as_u64());
+                let probability = entry["probability"].as_f64();
+                tracing::info!(step, by, operation, target, probability, latency_ms, elapsed_ms, "decided");
+            }
+            Some("failure") => tracing::info!(step, detail = text("message"), "a step or action failed"),
+            _ => tracing::debug!(%entry, "journalled"),
+        }
+    }
+
+    /// Writes everything so far, with the checkpoint if there is one, riding out an outage while the lease stands.
+    pub async fn write(&self, checkpoint: Option<Vec<u8>>) -> Result<()> {
+        let mut ledger = self.ledger.lock().await;
+        if checkpoint.is_some() {
+            ledger.batch.checkpoint = checkpoint;
+        }
+        loop {
+            self.gather(&mut ledger)?;
+            if ledger.batch.is_empty() {
+                return Ok(());
+            }
+            let written = self.shared.store.write(&self.tenure.lease, &ledger.batch).await;
+            if !self.tenure.worth_retrying(&written).await {
+                if written? {
+                    self.tenure.cancel_requested.cancel();
+                }
+                ledger.confirm();
+                return Ok(());
+            }
+        }
+    }
+
+    /// Keeps what clients see up to date between checkpoints.
+    pub async fn write_as_it_comes(&self) -> std::convert::Infallible {
+        loop {
+            self.has_news.notified().await;
+            sleep(GATHER).await;
+            if let Err(error) = self.write(None).await {
+                tracing::debug!(%error, "could not write the journal yet");
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Keeps one task's lease, apart from the engine, and learns of answers and cancellations by the same statement.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
+use super::lock;
+use crate::store::{Error, Lease, Result, Standing, Store, Subscription, Topic};
+use crate::task::Answer;
+
+/// The share of a lease in which the page may be touched. The rest lets an action under way land before anybody else
+/// can have the task.
+const USABLE: f64 = 0.8;
+const RENEWALS_PER_LEASE: u32 = 5;
+const RETRY: Duration = Duration::from_millis(200);
+
+pub struct Tenure {
+    pub lease: Lease,
+    /// Somebody else has the task, or it has ended.
+    pub lost: CancellationToken,
+    pub cancel_requested: CancellationToken,
+    /// By this process's clock, counted from before the last renewal was sent.
+    usable_until: Mutex<Instant>,
+    standing: watch::Sender<Standing>,
+}
+
+impl Tenure {
+    /// The lease is renewed until the handle is dropped.
+    pub fn begin(store: &Store, lease: Lease, length: Duration, asked_at: Instant) -> (Arc<Self>, AbortOnDropHandle<()>) {
+        let changes = store.signals.subscribe(Topic::Task(&lease.task_id));
+        let tenure = Arc::new(Self {
+            lease,
+            lost: CancellationToken::new(),
+            cancel_requested: CancellationToken::new(),
+            usable_until: Mutex::new(asked_at + length.mul_f64(USABLE)),
+            standing: watch::Sender::default(),
+        });
+        let keeper = tokio::spawn(tenure.clone().keep(store.clone(), length, changes).in_current_span());
+        (tenure, AbortOnDropHandle::new(keeper))
+    }
+
+    async fn keep(self: Arc<Self>, store: Store, length: Duration, mut changes: Subscription) {
+        let mut pause = length / RENEWALS_PER_LEASE;
+        loop {
+            changes.wait(pause).await;
+            let asked_at = Instant::now();
+            pause = match timeout(length / 2, store.renew(&self.lease, length)).await {
+                Ok(Ok(standing)) => {
+                    *lock(&self.usable_until) = asked_at + length.mul_f64(USABLE);
+                    if standing.cancel_requested {
+                        self.cancel_requested.cancel();
+                    }
+                    self.standing.send_replace(standing);
+                    length / RENEWALS_PER_LEASE
+                }
+                Ok(Err(Error::Fenced)) => return self.lost.cancel(),
+                Ok(Err(_)) | Err(_) => RETRY,
+            };
+        }
+    }
+
+    pub fn holds(&self) -> bool {
+        !self.lost.is_cancelled() && Instant::now() < *lock(&self.usable_until)
+    }
+
+    /// The answer to that pause, and the journal's last `seq`.
+    pub async fn answer_to(&self, pause_id: &str) -> Option<(Answer, i64)> {
+        let mut standings = self.standing.subscribe();
+        let answered = standings.wait_for(|now| now.answered.as_ref().is_some_and(|(id, _)| id == pause_id));
+        let standing = answered.await.ok()?.clone();
+        Some((standing.answered?.1, standing.journal_seq))
+    }
+
+    /// Whether to repeat work that gave `outcome`: the database was away, and the lease still stands.
+    pub async fn worth_retrying<T>(&self, outcome: &Result<T>) -> bool {
+        let retry = matches!(outcome, Err(Error::Unavailable(_))) && self.holds();
+        if retry {
+            sleep(RETRY).await;
+        }
+        retry
+    }
+}

@@ -1,0 +1,97 @@
+//! Delivers the outbox, signed as Standard Webhooks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use data_encoding::BASE64;
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+
+use super::Shared;
+use crate::egress::GuardedClient;
+use crate::store::{DueDelivery, Topic};
+
+const AT_ONCE: usize = 32;
+const PATIENCE: Duration = Duration::from_secs(15);
+const POLL: Duration = Duration::from_secs(1);
+/// Seconds before each retry, which add up to about a day.
+const RETRIES: [u64; 10] = [1, 5, 30, 120, 600, 1800, 3600, 10_800, 21_600, 43_200];
+
+pub async fn deliver(shared: Arc<Shared>, client: GuardedClient) {
+    let mut outbox = shared.store.signals.subscribe(Topic::Outbox);
+    let room = Arc::new(Semaphore::new(AT_ONCE));
+    while let Some(Ok(permit)) = shared.draining.run_until_cancelled(room.clone().acquire_owned()).await {
+        let Ok(Some(due)) = shared.store.take_delivery(PATIENCE * 2).await else {
+            shared.draining.run_until_cancelled(outbox.wait(POLL)).await;
+            continue;
+        };
+        let (worker, client) = (shared.clone(), client.clone());
+        shared.work.spawn(async move {
+            worker.abandoning.run_until_cancelled(attempt(&worker, &client, due)).await;
+            drop(permit);
+        });
+    }
+}
+
+async fn attempt(shared: &Shared, client: &GuardedClient, due: DueDelivery) {
+    let sent = timeout(PATIENCE, send(shared, client, &due)).await;
+    let error = sent.unwrap_or_else(|_| Err(format!("There was no reply within {} s.", PATIENCE.as_secs()))).err();
+    let retry_in = error.as_ref().and_then(|_| retry_in(due.attempts));
+    let outcome = match (&error, retry_in) {
+        (None, _) => "delivered",
+        (Some(_), Some(_)) => "failed",
+        (Some(_), None) => "given_up",
+    };
+    shared.metrics.webhooks.with_label_values(&[outcome]).inc();
+    tracing::info!(task_id = due.task_id, webhook_id = due.id, attempt = due.attempts, outcome, error, "webhook");
+    if let Err(error) = shared.store.record_attempt(&due.id, error.as_deref(), retry_in).await {
+        tracing::warn!(%error, webhook_id = due.id, "could not record a webhook's outcome, so it will be sent again");
+    }
+}
+
+/// The error never holds the address, whose path or query may be a credential.
+async fn send(shared: &Shared, client: &GuardedClient, due: &DueDelivery) -> Result<(), String> {
+    let (url, secret) = shared.store.destination(due).map_err(|error| error.to_string())?;
+    let timestamp = jiff::Timestamp::now().as_second();
+    let request = client.post(&url).await.map_err(|fault| fault.to_string())?;
+    let request = request
+        .header("content-type", "application/json")
+        .header("webhook-id", &due.id)
+        .header("webhook-timestamp", timestamp)
+        .header("webhook-signature", sign(&secret, &due.id, timestamp, &due.body)?)
+        .body(due.body.clone());
+    let reply = request.send().await.map_err(|error| format!("{:#}.", anyhow::Error::from(error.without_url())))?;
+    if reply.status().is_success() { Ok(()) } else { Err(format!("The reply was {}.", reply.status())) }
+}
+
+fn sign(secret: &[u8], id: &str, timestamp: i64, body: &str) -> Result<String, String> {
+    let mut mac = Hmac::<Sha256>::new_from_slice(secret).map_err(|error| error.to_string())?;
+    mac.update(format!("{id}.{timestamp}.{body}").as_bytes());
+    Ok(format!("v1,{}", BASE64.encode(&mac.finalize().into_bytes())))
+}
+
+/// Jittered, so that an endpoint that comes back is not met by all of its backlog at once.
+fn retry_in(attempts: i32) -> Option<Duration> {
+    let seconds = RETRIES.get(usize::try_from(attempts - 1).ok()?)?;
+    Some(Duration::from_secs(*seconds).mul_f64(rand::random_range(0.8..1.2)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signature_matches_the_standards_own_example() {
+        let secret = BASE64.decode(b"MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
+        let signature = sign(&secret, "msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, r#"{"test": 2432232314}"#);
+        assert_eq!(signature.unwrap(), "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+
+    #[test]
+    fn retries_run_out() {
+        assert!(retry_in(1).is_some() && retry_in(10).is_some());
+        assert_eq!(retry_in(11), None);
+    }
+}
