@@ -4,6 +4,7 @@
 mod cli;
 
 mod api;
+mod console;
 
 mod worker;
 

@@ -36,13 +36,18 @@ impl Metrics {
         let gauge = |name, help| add(&registry, IntGauge::new(name, help));
         let counter = |name, help, label| add(&registry, IntCounterVec::new(Opts::new(name, help), &[label]));
         let timed = |name, help| HistogramOpts::new(name, help).buckets(SECONDS.to_vec());
-        let requests = timed("http_request_seconds", "Time to answer an HTTP request, with any wait that it asked for.");
+        let requests =
+            timed("http_request_seconds", "Time to answer an HTTP request, with any wait that it asked for.");
         Ok(Self {
             request_seconds: add(&registry, HistogramVec::new(requests, &["method", "route", "status"]))?,
             slots: gauge("slots", "Tasks that this worker can run at once.")?,
             slots_busy: gauge("slots_busy", "Tasks that this worker is running.")?,
             paused_browsers: gauge("paused_browsers", "Browsers that this worker keeps for paused tasks.")?,
-            runs: counter("runs_total", "Tasks that this worker let go of, by stop reason or interruption.", "outcome")?,
+            runs: counter(
+                "runs_total",
+                "Tasks that this worker let go of, by stop reason or interruption.",
+                "outcome",
+            )?,
             pauses: counter("pauses_total", "Pauses opened.", "kind")?,
             decisions: counter("decisions_total", "Decisions, by who made them.", "by")?,
             step_seconds: add(&registry, Histogram::with_opts(timed("step_seconds", "Time of a step, less pauses.")))?,
@@ -65,7 +70,9 @@ impl Metrics {
             gauge("fleet_slots", "Slots of those workers.", census.slots as f64)?;
             gauge("webhooks_pending", "Webhooks that are still to be delivered.", census.webhooks_due as f64)?;
             let tasks = add(&fleet, GaugeVec::new(Opts::new("tasks", "Tasks that have not ended."), &["status"]))?;
-            for (status, count) in [("queued", census.queued), ("running", census.running), ("needs_human", census.paused)] {
+            for (status, count) in
+                [("queued", census.queued), ("running", census.running), ("needs_human", census.paused)]
+            {
                 tasks.with_label_values(&[status]).set(count as f64);
             }
         }

@@ -29,7 +29,6 @@ pub fn routes() -> Routes {
 
 /// One entry of a task's journal.
 #[derive(serde::Serialize, ToSchema)]
-#[expect(dead_code, reason = "it describes entries, which are served as they were stored")]
 struct JournalEntry {
     /// Counts from 1, with no gap.
     seq: i64,

@@ -16,7 +16,7 @@ use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store::SavedProfile;
-use crate::task::{FieldError, PROFILE_NAME_RULE, StorageState, decode, is_profile_name};
+use crate::task::{FieldError, PLAIN_NAME_RULE, StorageState, decode, is_plain_name};
 
 const MAX_PROFILE_BYTES: usize = 5 << 20;
 
@@ -93,9 +93,13 @@ async fn get_profile(caller: Caller, Path(name): Path<String>) -> Result<Json<Pr
     request_body(content = StorageState,
         example = json!({"cookies": [{"name": "session", "value": "abc", "domain": "shop.example", "path": "/"}]})),
     responses((status = 200, description = "The profile.", body = Profile)))]
-async fn put_profile(caller: Caller, Path(name): Path<String>, body: JsonBody<MAX_PROFILE_BYTES>) -> Result<Json<Profile>> {
-    if !is_profile_name(&name) {
-        return Err(Problem::bad_parameter(format!("The name is not valid: {PROFILE_NAME_RULE}.")));
+async fn put_profile(
+    caller: Caller,
+    Path(name): Path<String>,
+    body: JsonBody<MAX_PROFILE_BYTES>,
+) -> Result<Json<Profile>> {
+    if !is_plain_name(&name) {
+        return Err(Problem::bad_parameter(format!("A profile's name {PLAIN_NAME_RULE}.")));
     }
     let state = decode(&body.0)?;
     check(&state)?;

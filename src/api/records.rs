@@ -109,7 +109,8 @@ mod tests {
 
     #[test]
     fn text_is_never_a_formula_and_numbers_stay_numbers() {
-        let rows = [json!({"=title": " =1+1", "change": -2.5}), json!({"=title": "a, \"b\"", "note": "@sum", "change": null})];
+        let rows =
+            [json!({"=title": " =1+1", "change": -2.5}), json!({"=title": "a, \"b\"", "note": "@sum", "change": null})];
         let table = String::from_utf8(to_csv("rows", &rows).unwrap()).unwrap();
         assert_eq!(table, "'=title,change,note\r\n' =1+1,-2.5,\r\n\"a, \"\"b\"\"\",,'@sum\r\n");
     }

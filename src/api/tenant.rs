@@ -60,7 +60,11 @@ async fn get_webhook_secret(caller: Caller) -> Result<Json<WebhookSecret>> {
 /// How each delivery has fared, oldest first.
 #[utoipa::path(get, path = "/v1/tasks/{id}/webhooks", tag = "Webhooks", params(Paging),
     responses((status = 200, description = "A page of deliveries.", body = Page<Delivery>)))]
-async fn list_deliveries(caller: Caller, Path(id): Path<String>, paging: Query<Paging>) -> Result<Json<Page<Delivery>>> {
+async fn list_deliveries(
+    caller: Caller,
+    Path(id): Path<String>,
+    paging: Query<Paging>,
+) -> Result<Json<Page<Delivery>>> {
     let Query(paging) = paging;
     let deliveries = caller.store().deliveries(&caller.tenant, &id, paging.after(), paging.fetch()?).await?;
     Ok(Json(paging.page(deliveries, |delivery| delivery.id.clone())))

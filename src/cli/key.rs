@@ -7,6 +7,7 @@ use clap::{Args, Subcommand, value_parser};
 
 use crate::config::DataConfig;
 use crate::store::{Caps, DEFAULT_TENANT, Store};
+use crate::task::{PLAIN_NAME_RULE, is_plain_name};
 
 #[derive(Args)]
 pub struct KeyArgs {
@@ -100,8 +101,5 @@ async fn apply(store: &Store, command: KeyCommand) -> Result<()> {
 }
 
 fn tenant_name(name: &str) -> Result<String, &'static str> {
-    let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
-    (plain && (1..=64).contains(&name.len()))
-        .then(|| name.to_owned())
-        .ok_or("a tenant's name has 1 to 64 letters, digits, dots, dashes or underscores")
+    is_plain_name(name).then(|| name.to_owned()).ok_or(PLAIN_NAME_RULE)
 }

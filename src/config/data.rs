@@ -32,7 +32,14 @@ pub struct DataConfig {
     pub secret_key: Option<String>,
 
     /// Earlier secret keys, comma-separated, which only decrypt
-    #[arg(long, global = true, env = "ERRAND_OLD_SECRET_KEYS", hide_env_values = true, value_delimiter = ',', value_name = "HEX")]
+    #[arg(
+        long,
+        global = true,
+        env = "ERRAND_OLD_SECRET_KEYS",
+        hide_env_values = true,
+        value_delimiter = ',',
+        value_name = "HEX"
+    )]
     pub old_secret_keys: Vec<String>,
 
     /// The folder of initdb and postgres, for the private cluster [default: the newest installed]

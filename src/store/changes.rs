@@ -32,11 +32,13 @@ impl Store {
                 locked.end(Stop::new(StopReason::Declined, "The pause was declined."), None).await?;
                 return locked.commit().await;
             }
-            sqlx::query("UPDATE tasks SET status = 'running', pause = NULL, deadline = NULL, answer = $2 WHERE id = $1")
-                .bind(id)
-                .bind(self.seal_json(Purpose::Answer, id, answer)?)
-                .execute(&mut *locked.transaction)
-                .await?;
+            sqlx::query(
+                "UPDATE tasks SET status = 'running', pause = NULL, deadline = NULL, answer = $2 WHERE id = $1",
+            )
+            .bind(id)
+            .bind(self.seal_json(Purpose::Answer, id, answer)?)
+            .execute(&mut *locked.transaction)
+            .await?;
             (locked.task.status, locked.task.pause) = (Status::Running, None);
             if !locked.state.leased {
                 locked.requeue(locked.state.recoveries).await?;

@@ -15,7 +15,14 @@ fn safe_name(name: &str) -> String {
 
 impl Store {
     /// `task_id` names the task that downloaded it. Repeating this with the same `id` stores nothing more.
-    pub async fn put_file(&self, tenant: &str, id: &str, task_id: Option<&str>, name: &str, bytes: Vec<u8>) -> Result<FileRef> {
+    pub async fn put_file(
+        &self,
+        tenant: &str,
+        id: &str,
+        task_id: Option<&str>,
+        name: &str,
+        bytes: Vec<u8>,
+    ) -> Result<FileRef> {
         let file = FileRef { id: id.to_owned(), name: safe_name(name), size: bytes.len() as u64 };
         let (store, owner) = (self.clone(), id.to_owned());
         let sealed = off_thread(move || Ok(store.seal(Purpose::File, &owner, &bytes))).await?;
@@ -39,7 +46,8 @@ impl Store {
 
     /// Newest first.
     pub async fn files(&self, tenant: &str, after: Option<&str>, limit: i64) -> Result<Vec<FileRef>> {
-        let query = sqlx::query_as("SELECT id, name, size FROM files WHERE tenant = $1 AND id < $2 ORDER BY id DESC LIMIT $3");
+        let query =
+            sqlx::query_as("SELECT id, name, size FROM files WHERE tenant = $1 AND id < $2 ORDER BY id DESC LIMIT $3");
         let rows: Vec<(String, String, i64)> =
             bounded(query.bind(tenant).bind(after.unwrap_or("~")).bind(limit).fetch_all(&self.pool)).await?;
         Ok(rows.into_iter().map(|(id, name, size)| FileRef { id, name, size: size.unsigned_abs() }).collect())

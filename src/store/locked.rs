@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Value, json as object};
 use sqlx::postgres::PgRow;
-use sqlx::{FromRow, Postgres, Row, Transaction};
+use sqlx::{FromRow, Postgres, Transaction};
 
 use super::tasks::status_name;
 use super::view::{column, with_task_columns};
@@ -44,7 +44,11 @@ impl Store {
         self.lock_within(self.pool.begin().await?, id).await
     }
 
-    pub(super) async fn lock_within(&self, mut transaction: Transaction<'static, Postgres>, id: &str) -> Result<Locked<'_>> {
+    pub(super) async fn lock_within(
+        &self,
+        mut transaction: Transaction<'static, Postgres>,
+        id: &str,
+    ) -> Result<Locked<'_>> {
         let query = sqlx::query(with_task_columns!(
             "SELECT tenant, recoveries, cancel_requested, pause_ids, to_json(now()) AS now,
                 worker IS NOT NULL AS held, coalesce(lease_until > now(), false) AS leased,
@@ -154,7 +158,8 @@ impl Locked<'_> {
     pub async fn expire(&mut self) -> Result<()> {
         let limits = &self.task.limits;
         let stop = if self.task.status == Status::NeedsHuman {
-            let message = format!("Nobody answered the pause within {} s (limits.pause_seconds).", limits.pause_seconds);
+            let message =
+                format!("Nobody answered the pause within {} s (limits.pause_seconds).", limits.pause_seconds);
             Stop::new(StopReason::PauseExpired, message)
         } else {
             let message = format!("No worker took the task within {} s (limits.queue_seconds).", limits.queue_seconds);

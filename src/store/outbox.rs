@@ -73,7 +73,13 @@ impl Store {
     }
 
     /// Oldest first.
-    pub async fn deliveries(&self, tenant: &str, task_id: &str, after: Option<&str>, limit: i64) -> Result<Vec<Delivery>> {
+    pub async fn deliveries(
+        &self,
+        tenant: &str,
+        task_id: &str,
+        after: Option<&str>,
+        limit: i64,
+    ) -> Result<Vec<Delivery>> {
         self.task(tenant, task_id).await?;
         let query = sqlx::query_as(
             "SELECT id, event, attempts, last_error,

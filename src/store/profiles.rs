@@ -25,7 +25,8 @@ pub(super) fn owner(tenant: &str, name: &str) -> String {
 
 impl Store {
     pub async fn profile(&self, tenant: &str, name: &str) -> Result<SavedProfile> {
-        let query = sqlx::query_as("SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name = $2");
+        let query =
+            sqlx::query_as("SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name = $2");
         let row = bounded(query.bind(tenant).bind(name).fetch_optional(&self.pool)).await?;
         self.open_profile(tenant, row.ok_or(Error::NotFound("profile"))?)
     }
@@ -35,7 +36,8 @@ impl Store {
         let query = sqlx::query_as(
             "SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name > $2 ORDER BY name LIMIT $3",
         );
-        let rows = bounded(query.bind(tenant).bind(after.unwrap_or_default()).bind(limit).fetch_all(&self.pool)).await?;
+        let rows =
+            bounded(query.bind(tenant).bind(after.unwrap_or_default()).bind(limit).fetch_all(&self.pool)).await?;
         rows.into_iter().map(|row| self.open_profile(tenant, row)).collect()
     }
 
@@ -61,7 +63,12 @@ impl Store {
     }
 
     /// Applies to a task's profile only what the task changed, so that it cannot undo another's login.
-    pub(super) async fn merge_profile(&self, connection: &mut PgConnection, lease: &Lease, mine: &StorageState) -> Result<()> {
+    pub(super) async fn merge_profile(
+        &self,
+        connection: &mut PgConnection,
+        lease: &Lease,
+        mine: &StorageState,
+    ) -> Result<()> {
         let (name, base): (Option<String>, Option<Vec<u8>>) =
             sqlx::query_as("SELECT profile, profile_base FROM tasks WHERE id = $1")
                 .bind(&lease.task_id)
@@ -74,7 +81,12 @@ impl Store {
 
         if base.is_none() {
             let create = sqlx::query("INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-            create.bind(&lease.tenant).bind(&name).bind(seal(&StorageState::default())?).execute(&mut *connection).await?;
+            create
+                .bind(&lease.tenant)
+                .bind(&name)
+                .bind(seal(&StorageState::default())?)
+                .execute(&mut *connection)
+                .await?;
         }
         let current = sqlx::query_scalar("SELECT state FROM profiles WHERE tenant = $1 AND name = $2 FOR UPDATE");
         // A profile that was deleted while the task ran stays deleted.
@@ -142,9 +154,11 @@ mod tests {
     use super::*;
 
     fn state(pairs: &[(&str, &str)]) -> StorageState {
-        let cookie = |&(name, value): &(&str, &str)| Cookie { name: name.into(), value: value.into(), ..Cookie::default() };
+        let cookie =
+            |&(name, value): &(&str, &str)| Cookie { name: name.into(), value: value.into(), ..Cookie::default() };
         let item = |&(name, value): &(&str, &str)| StorageItem { name: name.into(), value: value.into() };
-        let origin = OriginStorage { origin: "https://a.example".into(), local_storage: pairs.iter().map(item).collect() };
+        let origin =
+            OriginStorage { origin: "https://a.example".into(), local_storage: pairs.iter().map(item).collect() };
         StorageState { cookies: pairs.iter().map(cookie).collect(), origins: vec![origin] }
     }
 

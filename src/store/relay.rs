@@ -82,14 +82,17 @@ impl Store {
         );
         let rows: Vec<(String, Vec<u8>)> =
             bounded(query.bind(&lease.task_id).bind(lease.epoch).fetch_all(&self.pool)).await?;
-        rows.into_iter().map(|(id, sealed)| self.unseal_json(Purpose::Relay, &id, &sealed).map(|call| (id, call))).collect()
+        rows.into_iter()
+            .map(|(id, sealed)| self.unseal_json(Purpose::Relay, &id, &sealed).map(|call| (id, call)))
+            .collect()
     }
 
     pub async fn reply(&self, call_id: &str, reply: &Reply) -> Result<()> {
-        let query = sqlx::query("WITH sent AS (UPDATE relays SET reply = $2 WHERE id = $1) SELECT pg_notify('errand', $3)")
-            .bind(call_id)
-            .bind(self.seal_json(Purpose::Relay, call_id, reply)?)
-            .bind(Topic::Reply(call_id).payload());
+        let query =
+            sqlx::query("WITH sent AS (UPDATE relays SET reply = $2 WHERE id = $1) SELECT pg_notify('errand', $3)")
+                .bind(call_id)
+                .bind(self.seal_json(Purpose::Relay, call_id, reply)?)
+                .bind(Topic::Reply(call_id).payload());
         bounded(query.execute(&self.pool)).await.map(drop)
     }
 }

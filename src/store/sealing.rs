@@ -109,7 +109,10 @@ impl Store {
         Ok(count)
     }
 
-    async fn reseal_column(&self, (purpose, table, column, owner): (Purpose, &str, &str, &str)) -> Result<(usize, u64)> {
+    async fn reseal_column(
+        &self,
+        (purpose, table, column, owner): (Purpose, &str, &str, &str),
+    ) -> Result<(usize, u64)> {
         let find = format!("SELECT ctid::text FROM {table} WHERE substr({column}, 1, length($1)) <> $1");
         let read = format!("SELECT {owner}, {column} FROM {table} WHERE ctid = $1::tid AND {column} IS NOT NULL");
         let write = format!("UPDATE {table} SET {column} = $3 WHERE ctid = $1::tid AND {column} = $2");

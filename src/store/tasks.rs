@@ -51,8 +51,10 @@ impl Store {
         }
 
         let (key, digest) = once.ok_or(Error::QueueFull(max_queued))?;
-        let earlier =
-            sqlx::query(with_task_columns!("SELECT request_digest,", "FROM tasks WHERE tenant = $1 AND idempotency_key = $2"));
+        let earlier = sqlx::query(with_task_columns!(
+            "SELECT request_digest,",
+            "FROM tasks WHERE tenant = $1 AND idempotency_key = $2"
+        ));
         let row = bounded(earlier.bind(tenant).bind(key).fetch_optional(&self.pool)).await?;
         let row = row.ok_or(Error::QueueFull(max_queued))?;
         let task = Task::from_row(&row)?;
@@ -71,7 +73,13 @@ impl Store {
     }
 
     /// Newest first, from just past the task `after`.
-    pub async fn tasks(&self, tenant: &str, status: Option<Status>, after: Option<&str>, limit: i64) -> Result<Vec<Task>> {
+    pub async fn tasks(
+        &self,
+        tenant: &str,
+        status: Option<Status>,
+        after: Option<&str>,
+        limit: i64,
+    ) -> Result<Vec<Task>> {
         // Ranges in place of equalities keep every column in the order, so that only the index made for the query
         // can serve it. The planner would otherwise gamble on filtering its way through a million ended tasks.
         let query = sqlx::query_as(match status {

@@ -92,7 +92,8 @@ impl Store {
     }
 
     pub async fn revoke_key(&self, id: &str) -> Result<()> {
-        let query = sqlx::query("UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id");
+        let query =
+            sqlx::query("UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id");
         bounded(query.bind(id).fetch_optional(&self.pool)).await?.map(drop).ok_or(Error::NotFound("key"))
     }
 }

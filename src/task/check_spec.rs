@@ -70,9 +70,7 @@ impl TaskSpec {
 
     fn check_extras(&self, faults: &mut Faults) {
         if let Some(name) = &self.profile {
-            let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
-            let rule = "a profile's name has 1 to 64 letters, digits, dots, dashes or underscores";
-            faults.require(plain && (1..=64).contains(&name.len()), "/profile", rule);
+            faults.require(is_plain_name(name), "/profile", PLAIN_NAME_RULE);
         }
         if let Some(Err(message)) = self.output_schema.as_ref().map(compile_schema) {
             faults.add("/output_schema", message);
@@ -128,6 +126,14 @@ impl BrowserSettings {
             faults.require(bare, "/browser/proxy", "must be like `http://user:password@host:3128`");
         }
     }
+}
+
+pub const PLAIN_NAME_RULE: &str = "must have 1 to 64 letters, digits, dots, dashes or underscores";
+
+/// Whether `name` can name a profile or a tenant.
+pub fn is_plain_name(name: &str) -> bool {
+    let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+    plain && (1..=64).contains(&name.len())
 }
 
 /// Compiles an `output_schema`. It fetches nothing, and its patterns run in linear time.

@@ -162,7 +162,7 @@ impl Faults {
 }
 
 /// Like `decode`, for a body whose every string and nesting must be within the limits.
-pub(super) fn decode_bounded<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<FieldError>> {
+pub fn decode_bounded<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<FieldError>> {
     let mut faults = Faults::default();
     faults.sizes("", value, 0);
     faults.finish(())?;

@@ -19,9 +19,9 @@ mod takeover;
 pub mod template;
 mod wire;
 
-pub use check_spec::compile_schema;
+pub use check_spec::{PLAIN_NAME_RULE, compile_schema, is_plain_name};
 pub use check_steps::parse_steps;
-pub use decode::{FieldError, decode};
+pub use decode::{FieldError, decode, decode_bounded};
 pub use hosts::{host_matches, same_site};
 pub use journal::*;
 pub use key::Key;

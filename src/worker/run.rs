@@ -89,7 +89,8 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     let TaskHost { shared, tenure, takeover, .. } = host;
     let allowed = Duration::from_secs(job.spec.limits.seconds.into()) + OVERRUN;
     let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
-    let internal = |message: &str| Ok(Ending { stop: Stop::new(StopReason::Internal, message), output: None, profile: None });
+    let internal =
+        |message: &str| Ok(Ending { stop: Stop::new(StopReason::Internal, message), output: None, profile: None });
     let returned = tokio::select! {
         biased;
         () = tenure.lost.cancelled() => Err(Interrupt::Fenced),

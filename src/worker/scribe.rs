@@ -65,7 +65,10 @@ impl Scribe {
         match &entry.event {
             Event::Step { .. } => self.time_step(Some(Instant::now())),
             Event::Decision(decision) if decision.by == Decider::Jev => {
-                decision.call.iter().for_each(|call| self.shared.metrics.jev_seconds.observe(call.latency_ms as f64 / 1e3));
+                decision
+                    .call
+                    .iter()
+                    .for_each(|call| self.shared.metrics.jev_seconds.observe(call.latency_ms as f64 / 1e3));
             }
             _ => {}
         }
@@ -103,7 +106,8 @@ impl Scribe {
         if let Some(Progress { step, page, usage, records, in_doubt }) = progress {
             ledger.batch.progress = Some(masked(&self.masker, &Shown { step, page, usage, in_doubt })?);
             // Until the engine has read its checkpoint it has no records, which must not replace those of earlier runs.
-            let is_new = ledger.records.as_ref().map_or(!records.values.is_empty(), |last| !Arc::ptr_eq(last, &records));
+            let is_new =
+                ledger.records.as_ref().map_or(!records.values.is_empty(), |last| !Arc::ptr_eq(last, &records));
             if is_new {
                 ledger.batch.records = Some(masked_records(&self.masker, &records));
                 ledger.records = Some(records);

@@ -31,7 +31,12 @@ pub struct Tenure {
 
 impl Tenure {
     /// The lease is renewed until the handle is dropped.
-    pub fn begin(store: &Store, lease: Lease, length: Duration, asked_at: Instant) -> (Arc<Self>, AbortOnDropHandle<()>) {
+    pub fn begin(
+        store: &Store,
+        lease: Lease,
+        length: Duration,
+        asked_at: Instant,
+    ) -> (Arc<Self>, AbortOnDropHandle<()>) {
         let changes = store.signals.subscribe(Topic::Task(&lease.task_id));
         let tenure = Arc::new(Self {
             lease,

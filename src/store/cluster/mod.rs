@@ -30,7 +30,8 @@ impl Cluster {
     /// Starts the cluster, making it first if need be. If another process has it, `share` joins in and else it fails.
     pub async fn open(data_dir: &Path, programs: Option<&Path>, share: bool) -> anyhow::Result<Self> {
         let data_dir = data_dir.canonicalize()?;
-        let lock = File::create(data_dir.join("lock")).with_context(|| format!("cannot write in {}", data_dir.display()))?;
+        let lock =
+            File::create(data_dir.join("lock")).with_context(|| format!("cannot write in {}", data_dir.display()))?;
         let server = Arc::new(Server::new(data_dir.clone(), programs.map(Path::to_owned)));
         let deadline = Instant::now() + if share { START_PATIENCE } else { LOCK_PATIENCE };
         loop {

@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 /// Folders that hold one folder for each installed version, and how those are named.
-const HOMES: [(&str, &str); 4] =
-    [("/usr/lib/postgresql", ""), ("/usr", "pgsql-"), ("/opt/homebrew/opt", "postgresql@"), ("/usr/local/opt", "postgresql@")];
+const HOMES: [(&str, &str); 4] = [
+    ("/usr/lib/postgresql", ""),
+    ("/usr", "pgsql-"),
+    ("/opt/homebrew/opt", "postgresql@"),
+    ("/usr/local/opt", "postgresql@"),
+];
 
 const ADVICE: &str = "Install it (`sudo apt install postgresql` or `brew install postgresql@17`), \
     name its bin folder in ERRAND_POSTGRES_BIN, or set DATABASE_URL to use another server";
@@ -26,7 +30,8 @@ pub fn find(given: Option<&Path>, major: Option<u32>) -> anyhow::Result<PathBuf>
             Some((version, entry.path().join("bin")))
         })
     });
-    let suitable = installed.filter(|(version, folder)| major.is_none_or(|major| major == *version) && complete(folder));
+    let suitable =
+        installed.filter(|(version, folder)| major.is_none_or(|major| major == *version) && complete(folder));
     let on_path = || Some(which::which("initdb").ok()?.canonicalize().ok()?.parent()?.to_owned());
     suitable.max().map(|(_, folder)| folder).or_else(on_path).with_context(|| match major {
         Some(major) => format!("the private cluster needs PostgreSQL {major}, which is not installed. {ADVICE}"),

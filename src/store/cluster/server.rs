@@ -181,7 +181,10 @@ fn make_private(folder: &Path, user: Option<(u32, u32)>) -> anyhow::Result<()> {
             ensure!(ours, "{} belongs to another user", folder.display());
         }
         Err(_) => {
-            DirBuilder::new().mode(0o700).create(folder).with_context(|| format!("could not make {}", folder.display()))?;
+            DirBuilder::new()
+                .mode(0o700)
+                .create(folder)
+                .with_context(|| format!("could not make {}", folder.display()))?;
             chown(folder, uid, gid)?;
         }
     }

@@ -1,0 +1,5 @@
+//! The integration tests. They run the `errand` binary on real Postgres and real Chrome.
+
+mod support;
+
+mod api;

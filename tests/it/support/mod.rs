@@ -1,0 +1,25 @@
+//! What the tests are built from.
+
+pub mod app;
+pub mod client;
+pub mod postgres;
+pub mod process;
+pub mod site;
+
+use std::time::Duration;
+
+pub use app::TestApp;
+pub use site::Site;
+use tokio::time::{Instant, sleep};
+
+/// Long enough for a busy machine. No test passes or fails by how quickly something happens.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Waits until `holds` does.
+pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !holds().await {
+        assert!(Instant::now() < deadline, "never saw {what}");
+        sleep(Duration::from_millis(40)).await;
+    }
+}

@@ -1,0 +1,97 @@
+//! One `errand serve` process.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::until;
+
+pub type Settings = BTreeMap<String, String>;
+
+/// It is killed when dropped, and a test that fails shows the end of its log.
+pub struct Process {
+    pub url: String,
+    /// Holds its log and its temporary files.
+    pub folder: TempDir,
+    child: Child,
+}
+
+/// The binary, with none of the developer's own settings but where Chrome and Postgres are.
+pub fn command(settings: &Settings) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_errand"));
+    for (name, _) in std::env::vars() {
+        let is_ours = ["ERRAND_", "TYPESAFE_", "DATABASE_"].iter().any(|prefix| name.starts_with(prefix));
+        if is_ours && !["ERRAND_CHROME", "ERRAND_NO_SANDBOX", "ERRAND_POSTGRES_BIN"].contains(&&*name) {
+            command.env_remove(name);
+        }
+    }
+    command.env("ERRAND_LISTEN", "127.0.0.1:0").envs(settings).stdin(Stdio::null());
+    command
+}
+
+impl Process {
+    pub async fn start(settings: &Settings) -> Self {
+        let folder = TempDir::with_prefix("errand-").unwrap();
+        let log = File::create(folder.path().join("log")).unwrap();
+        let child = command(settings).arg("serve").env("TMPDIR", folder.path()).stderr(log).spawn().unwrap();
+        let mut process = Self { url: String::new(), folder, child };
+        until("the service listen", async || {
+            assert!(process.child.try_wait().unwrap().is_none(), "the service did not start");
+            let listening = process.logged("listening").pop();
+            process.url = listening.as_ref().and_then(|line| line["url"].as_str()).unwrap_or_default().to_owned();
+            listening.is_some()
+        })
+        .await;
+        process
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap_or_default()
+    }
+
+    /// The log's lines that have this message.
+    pub fn logged(&self, message: &str) -> Vec<Value> {
+        let parse = |line| serde_json::from_str::<Value>(line).ok();
+        self.log().lines().filter_map(parse).filter(|line| line["message"] == message).collect()
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id() as i32)
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(self.pid(), signal).unwrap();
+    }
+
+    /// Ends it with no warning.
+    pub fn kill(&mut self) {
+        let _ = (self.child.kill(), self.child.wait());
+    }
+
+    /// Asks it to stop, as a deploy does, and waits until it has.
+    pub async fn stop(&mut self) -> ExitStatus {
+        self.signal(Signal::SIGTERM);
+        self.exited().await
+    }
+
+    pub async fn exited(&mut self) -> ExitStatus {
+        until("the service exit", async || self.child.try_wait().unwrap().is_some()).await;
+        self.child.wait().unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            let log = self.log();
+            let lines: Vec<&str> = log.lines().collect();
+            eprintln!("The end of the log of {}:\n{}", self.url, lines[lines.len().saturating_sub(25)..].join("\n"));
+        }
+    }
+}
