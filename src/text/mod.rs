@@ -1,16 +1,45 @@
 //! Names, numbers, dates and phrase lists. No I/O.
+//!
+//! A `language` is the page's BCP 47 tag, and may be empty.
 
+mod clock;
+mod dates;
+mod filter;
+mod formats;
+mod locale;
+mod meaning;
+mod measure;
 mod names;
+mod numbers;
+mod phrases;
 mod prose;
+mod vocabulary;
 
+pub use clock::time;
+pub use dates::{date, date_matches, month_caption, month_number};
+pub use filter::Filter;
+pub use formats::{format_date, format_time, has_date_pattern};
+pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
+pub use measure::{Measure, Ranking};
 pub use names::*;
+pub use numbers::{Money, amounts, number};
+pub use phrases::{Phrase, Stake, stake_of_control, stake_of_question};
 pub use prose::*;
 
-pub fn counts_several(words: &str) -> bool {
-    let first = self::words(words).into_iter().next().unwrap_or_default();
-    matches!(first.parse(), Ok(2..=20u8)) || ["all", "every", "each", "both"].contains(&first.as_str())
+/// Why a text gave no value.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing,
+    /// A clause that explains both readings.
+    Ambiguous(String),
 }
 
-pub fn is_comparative(words: &str) -> bool {
-    contains_words(words, "cheapest")
+/// Compiles a pattern of this module, whose `\d` and `\b` are ASCII: that keeps it fast on any text.
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(&source.replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)")).expect("a built-in pattern is valid")
+}
+
+/// The whole number that a pattern's group caught.
+fn caught<T: std::str::FromStr>(found: &regex::Captures, group: &str) -> Option<T> {
+    found.name(group)?.as_str().parse().ok()
 }
