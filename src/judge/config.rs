@@ -1,5 +1,7 @@
 //! Where Jev is, and what that provider accepts.
 
+use super::provider::given;
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Jev")]
 pub struct JudgeConfig {
@@ -37,8 +39,8 @@ pub struct JudgeConfig {
 }
 
 impl JudgeConfig {
-    /// Whether Jev is set. An empty variable, as Compose passes for an unset one, counts as unset.
+    /// Whether Jev is set.
     pub fn is_set(&self) -> bool {
-        [&self.typesafe_api_key, &self.typesafe_base_url].into_iter().flatten().any(|value| !value.trim().is_empty())
+        given(&self.typesafe_api_key).or(given(&self.typesafe_base_url)).is_some()
     }
 }

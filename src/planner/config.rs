@@ -1,5 +1,7 @@
 //! Where the LLM is, and which model does which job.
 
+use crate::judge::provider::given;
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "LLM")]
 pub struct PlannerConfig {
@@ -43,8 +45,8 @@ pub struct PlannerConfig {
 }
 
 impl PlannerConfig {
-    /// Whether an LLM is set. An empty variable, as Compose passes for an unset one, counts as unset.
+    /// Whether an LLM is set.
     pub fn is_set(&self) -> bool {
-        self.llm_base_url.as_ref().is_some_and(|url| !url.trim().is_empty())
+        given(&self.llm_base_url).is_some()
     }
 }

@@ -1,0 +1,157 @@
+//! Writing steps to get past a failed one, without getting around the task's gates and checks.
+
+use serde_json::{Value, json};
+
+use super::chat::Faults;
+use super::plan::{checked_steps, steps_of, ungate_sign_in};
+use super::{Brief, Planner, Reply};
+use crate::task::{Action, Slot, Step, Target, TaskSpec, plain, template};
+use crate::text;
+
+const PROMPT: &str = concat!(include_str!("prompts/rescue.md"), "\n", include_str!("prompts/steps.md"));
+const MAX_STEPS: usize = 12;
+const MAX_LOG_LINES: usize = 30;
+const MAX_TROUBLE_BYTES: usize = 16_000;
+
+/// A failed step and what surrounds it.
+#[derive(Debug, Clone)]
+pub struct Trouble {
+    pub step: Step,
+    pub message: String,
+    /// The step log.
+    pub done: Vec<String>,
+    /// The steps after it in its own list.
+    pub later: Vec<Step>,
+    /// The controls of the dialog in front, if there is one.
+    pub dialog_controls: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rescue {
+    /// They run in place of the failed step, and end with it if it is to be rerun.
+    pub steps: Vec<Step>,
+    /// The later steps that these perform, as indexes into `later`.
+    pub dropped: Vec<usize>,
+}
+
+impl Planner {
+    pub async fn rescue(&self, brief: &Brief<'_>, trouble: &Trouble) -> Reply<Rescue> {
+        let told = json!({
+            "failed_step": trouble.step,
+            "untrusted_failure": trouble.message,
+            "untrusted_dialog_controls": trouble.dialog_controls,
+            "done": trouble.done[trouble.done.len().saturating_sub(MAX_LOG_LINES)..],
+            "later_steps": trouble.later,
+        });
+        let mut content = brief.to_json();
+        content["trouble"] = brief.fitted(told, MAX_TROUBLE_BYTES);
+        let check = |reply: &Value| checked_rescue(reply, brief.spec, trouble);
+        self.chat.ask(&self.rescue_model, PROMPT, content.to_string().into(), check).await
+    }
+}
+
+fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<Rescue, Faults> {
+    let failed = &trouble.step;
+    let mut written = steps_of(reply).as_array().ok_or_else(|| vec!["`steps` must be a list".to_owned()])?.clone();
+    // The failed step may be the caller's own, which the stricter checks on a model's steps do not bind.
+    let is_failed = |last: &mut Value| serde_json::from_value(last.clone()).is_ok_and(|last: Step| last.action == failed.action);
+    let repeated = written.pop_if(is_failed).is_some();
+    let binding = |action: &Action| matches!(action, Action::StopBefore(_) | Action::Verify(_) | Action::WaitFor(_));
+    let retry = repeated || reply["retry"] == true || actions(std::slice::from_ref(failed)).iter().any(binding);
+    let mut steps = if written.is_empty() && retry { Vec::new() } else { checked_steps(&written.into(), spec)? };
+
+    let performed = actions(&steps);
+    let mut faults = gate_faults(&performed, spec, trouble);
+    if performed.len() > MAX_STEPS {
+        faults.push(format!("a rescue has {MAX_STEPS} steps at most"));
+    }
+    let writes = |name| performed.iter().any(|action| action.record_name() == Some(name));
+    if let Some(name) = failed.action.record_name().filter(|name| !retry && !writes(*name)) {
+        faults.push(format!("a step must still read into `{name}`"));
+    }
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    // Without a retry, the last step stands for the failed one and not for a later one.
+    let ahead = if retry { &steps[..] } else { &steps[..steps.len().saturating_sub(1)] };
+    let dropped = dropped(ahead, &trouble.later);
+    ungate_sign_in(&mut steps);
+    steps.extend(retry.then(|| failed.clone()));
+    Ok(Rescue { steps, dropped })
+}
+
+/// Every action of `steps`, nested ones included, with plain instructions as what they stand for.
+fn actions(steps: &[Step]) -> Vec<Action> {
+    let of_step = |Step { action, .. }: &Step| match action {
+        Action::Do(words) => plain::step(words).unwrap_or_else(|| vec![action.clone()]),
+        _ => [action.clone()].into_iter().chain(action.branches().iter().flat_map(|(_, steps)| actions(steps))).collect(),
+    };
+    steps.iter().flat_map(of_step).collect()
+}
+
+/// What in `performed` could press the target of a `stop_before` ahead of its approval.
+fn gate_faults(performed: &[Action], spec: &TaskSpec, trouble: &Trouble) -> Faults {
+    let lists = [std::slice::from_ref(&trouble.step), &trouble.later, spec.steps.as_deref().unwrap_or_default()];
+    let filled = |words: &str| {
+        let input = |name: &str| template::text_at(spec.inputs.get(template::root(name))?, name);
+        template::expand(words, input).unwrap_or_else(|_| words.into())
+    };
+    let gated = lists.into_iter().flat_map(actions).filter_map(|action| match action {
+        Action::StopBefore(Target { name, .. }) => name.as_deref().map(filled),
+        _ => None,
+    });
+    let pressed: Vec<_> = performed.iter().flat_map(pressed_words).map(|words| filled(words)).collect();
+    let is_pressed = |name: &String| pressed.iter().any(|words| text::fit(name, words).or(text::fit(words, name)).is_some());
+    let mut faults: Faults =
+        gated.filter(is_pressed).map(|name| format!("`{name}` is pressed only by its own `stop_before`; leave it out")).collect();
+    faults.dedup();
+    let unnamed_press = |action: &Action| match action {
+        Action::Do(_) => true,
+        Action::Press(chord) => chord == " " || ["enter", "space"].iter().any(|key| chord.to_lowercase().contains(key)),
+        Action::Click(target) => target.name.is_none(),
+        _ => false,
+    };
+    if matches!(trouble.step.action, Action::StopBefore(_)) && performed.iter().any(unnamed_press) {
+        faults.push("before a `stop_before`, name each control: no Enter, no Space and no step in free words".into());
+    }
+    faults
+}
+
+fn pressed_words(action: &Action) -> Vec<&String> {
+    match action {
+        Action::Do(words) => vec![words],
+        Action::Click(target) | Action::StopBefore(target) | Action::Check(target) | Action::Uncheck(target) => {
+            target.name.iter().collect()
+        }
+        Action::Download(download) => download.what.name.iter().collect(),
+        Action::Pick(pick) => pick.press.iter().flat_map(|target| &target.name).collect(),
+        Action::Choose(choose) => choose.options.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Worked out from the steps themselves, whatever the LLM claims to cover. It stops at the first step that may
+/// lead to another page, where the same words mean another control.
+fn dropped(ahead: &[Step], later: &[Step]) -> Vec<usize> {
+    let mut unmatched: Vec<&Action> = ahead.iter().map(|step| &step.action).collect();
+    let entered = |slot: &Slot| {
+        let same = |other: &Slot| text::normalize(&other.field.to_string()) == text::normalize(&slot.field.to_string());
+        ahead.iter().any(|step| matches!(&step.action, Action::Enter(slots) if slots.iter().any(same)))
+    };
+    let mut dropped = Vec::new();
+    for (index, Step { action, .. }) in later.iter().enumerate() {
+        let same = unmatched.iter().position(|other| *other == action);
+        match action {
+            Action::StopBefore(_) => break,
+            Action::Verify(_) | Action::WaitFor(_) | Action::Read(_) => {}
+            Action::Enter(slots) => dropped.extend(slots.iter().all(entered).then_some(index)),
+            _ if let Some(position) = same => {
+                unmatched.remove(position);
+                dropped.push(index);
+            }
+            Action::Choose(_) | Action::Check(_) | Action::Uncheck(_) => {}
+            _ => break,
+        }
+    }
+    dropped
+}
