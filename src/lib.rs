@@ -30,3 +30,8 @@ mod task;
 mod text;
 
 pub use cli::main;
+
+#[cfg(test)]
+#[path = "../tests/it/support/models/mod.rs"]
+#[allow(dead_code, reason = "the integration tests use the rest")]
+mod stand_ins;

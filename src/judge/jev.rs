@@ -157,7 +157,8 @@ impl Decision<'_> {
         for (part, (_, reply)) in parts.into_iter().zip(replies) {
             let body = reply?.body;
             for asked in part {
-                let answer = asked.read(&body["answers"][&asked.id]).map_err(|fault| self.jev.provider.garbled(&fault))?;
+                let answer =
+                    asked.read(&body["answers"][&asked.id]).map_err(|fault| self.jev.provider.garbled(&fault))?;
                 answers.by_id.extend(answer.map(|answer| (asked.id.clone(), answer)));
             }
         }

@@ -43,3 +43,6 @@ impl Judge {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -71,7 +71,12 @@ fn size(asked: &Asked) -> usize {
 }
 
 /// Consecutive runs that each fill `room`, with a length in `lengths` while items last.
-fn runs<T>(mut items: &[T], room: usize, lengths: std::ops::RangeInclusive<usize>, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+fn runs<T>(
+    mut items: &[T],
+    room: usize,
+    lengths: std::ops::RangeInclusive<usize>,
+    size: impl Fn(&T) -> usize,
+) -> Vec<&[T]> {
     let mut runs = Vec::new();
     while !items.is_empty() {
         let mut used = 0;

@@ -202,7 +202,8 @@ pub(super) fn backoff(retried: u8) -> Duration {
 
 pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
-    let seconds = |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
+    let seconds =
+        |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
     let until_date = || {
         let date = jiff::fmt::rfc2822::parse(header("retry-after")?).ok()?;
         date.timestamp().duration_since(jiff::Timestamp::now()).try_into().ok()

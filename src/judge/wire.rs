@@ -80,7 +80,8 @@ impl Asked {
         let (choice, odds) = (answer["choice"].as_str()?, answer["probabilities"].as_object()?);
         let chosen = (self.options.get(choice)?.id.clone(), probability(odds.get(choice)?)?);
         let others = self.options.iter().filter(|(name, _)| *name != choice);
-        let others = others.map(|(name, option)| Some((option.id.clone(), odds.get(name).map_or(Some(0.0), probability)?)));
+        let others =
+            others.map(|(name, option)| Some((option.id.clone(), odds.get(name).map_or(Some(0.0), probability)?)));
         let mut ranked = Chosen::likeliest(others.collect::<Option<_>>()?)?.ranked;
         // Rounding can leave the choice just behind another option.
         ranked.insert(0, chosen.clone());

@@ -10,8 +10,12 @@ use crate::judge::provider::{FailureKind, Names, Provider, Received, Settings, g
 use crate::task::ModelCall;
 use crate::text;
 
-static NAMES: Names =
-    Names { provider: "The LLM", base_url: "ERRAND_LLM_BASE_URL", key: "ERRAND_LLM_API_KEY", model: "ERRAND_LLM_MODEL" };
+static NAMES: Names = Names {
+    provider: "The LLM",
+    base_url: "ERRAND_LLM_BASE_URL",
+    key: "ERRAND_LLM_API_KEY",
+    model: "ERRAND_LLM_MODEL",
+};
 const REPAIRS: usize = 2;
 const MAX_FAULTS_TOLD: usize = 10;
 /// Stands in for the size of an image where a provider reports no usage.
@@ -57,7 +61,8 @@ impl Chat {
     ) -> Reply<T> {
         let started = Instant::now();
         let mut call = ModelCall { model: model.into(), parts: 1, ..ModelCall::default() };
-        let mut messages = vec![json!({"role": "system", "content": prompt}), json!({"role": "user", "content": content})];
+        let mut messages =
+            vec![json!({"role": "system", "content": prompt}), json!({"role": "user", "content": content})];
         let mut repairs = 0;
         let result = loop {
             let said = match self.complete(model, &messages, &mut call).await {
@@ -65,7 +70,8 @@ impl Chat {
                 Err(error) => break Err(error),
             };
             let json = json_in(&said);
-            if let Some(reason) = json.as_ref().and_then(|json| json["give_up"].as_str()).filter(|why| !why.is_empty()) {
+            if let Some(reason) = json.as_ref().and_then(|json| json["give_up"].as_str()).filter(|why| !why.is_empty())
+            {
                 break Err(PlannerError::Invalid(text::sentence(&format!("The LLM gave up: {}", brief(reason)))));
             }
             let faults = match json.ok_or_else(|| vec!["it is not JSON".into()]).and_then(|json| check(&json)) {

@@ -29,7 +29,9 @@ impl Planner {
     /// `None` if the model does not see it, or puts it where nothing can be.
     pub async fn locate(&self, words: &str, png: &[u8], masker: &Masker) -> Reply<Option<Located>> {
         let Some(model) = &self.vision_model else {
-            return Reply::unasked(PlannerError::Rejected("No LLM reads screenshots. Set ERRAND_LLM_VISION_MODEL.".into()));
+            return Reply::unasked(PlannerError::Rejected(
+                "No LLM reads screenshots. Set ERRAND_LLM_VISION_MODEL.".into(),
+            ));
         };
         // A PNG's first chunk begins with its width and height.
         let side = |at: usize| Some(f64::from(u32::from_be_bytes(png.get(at..at + 4)?.try_into().ok()?)));

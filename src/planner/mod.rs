@@ -72,3 +72,6 @@ impl<T> Reply<T> {
         Self { result: Err(error), call: ModelCall::default() }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -76,7 +76,9 @@ pub(super) fn ungate_sign_in(steps: &mut [Step]) {
     for Step { action, .. } in steps {
         match action {
             Action::StopBefore(target) if only_signs_in(target) => *action = Action::Click(target.clone()),
-            Action::If(branch) => [&mut branch.then, &mut branch.otherwise].into_iter().for_each(|steps| ungate_sign_in(steps)),
+            Action::If(branch) => {
+                [&mut branch.then, &mut branch.otherwise].into_iter().for_each(|steps| ungate_sign_in(steps))
+            }
             Action::RepeatUntil(repeat) => ungate_sign_in(&mut repeat.steps),
             Action::ForEach(each) => ungate_sign_in(&mut each.steps),
             _ => {}
@@ -85,7 +87,8 @@ pub(super) fn ungate_sign_in(steps: &mut [Step]) {
 }
 
 fn only_signs_in(target: &Target) -> bool {
-    const FILLERS: [&str; 12] = ["the", "to", "your", "my", "account", "button", "link", "now", "or", "securely", "continue", "and"];
+    const FILLERS: [&str; 12] =
+        ["the", "to", "your", "my", "account", "button", "link", "now", "or", "securely", "continue", "and"];
     let mut words = text::words(target.name.as_deref().unwrap_or_default());
     words.retain(|word| !FILLERS.contains(&word.as_str()));
     let joined = words.concat();

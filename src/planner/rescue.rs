@@ -54,7 +54,8 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
     let failed = &trouble.step;
     let mut written = steps_of(reply).as_array().ok_or_else(|| vec!["`steps` must be a list".to_owned()])?.clone();
     // The failed step may be the caller's own, which the stricter checks on a model's steps do not bind.
-    let is_failed = |last: &mut Value| serde_json::from_value(last.clone()).is_ok_and(|last: Step| last.action == failed.action);
+    let is_failed =
+        |last: &mut Value| serde_json::from_value(last.clone()).is_ok_and(|last: Step| last.action == failed.action);
     let repeated = written.pop_if(is_failed).is_some();
     let binding = |action: &Action| matches!(action, Action::StopBefore(_) | Action::Verify(_) | Action::WaitFor(_));
     let retry = repeated || reply["retry"] == true || actions(std::slice::from_ref(failed)).iter().any(binding);
@@ -84,7 +85,9 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
 fn actions(steps: &[Step]) -> Vec<Action> {
     let of_step = |Step { action, .. }: &Step| match action {
         Action::Do(words) => plain::step(words).unwrap_or_else(|| vec![action.clone()]),
-        _ => [action.clone()].into_iter().chain(action.branches().iter().flat_map(|(_, steps)| actions(steps))).collect(),
+        _ => {
+            [action.clone()].into_iter().chain(action.branches().iter().flat_map(|(_, steps)| actions(steps))).collect()
+        }
     };
     steps.iter().flat_map(of_step).collect()
 }
@@ -101,9 +104,12 @@ fn gate_faults(performed: &[Action], spec: &TaskSpec, trouble: &Trouble) -> Faul
         _ => None,
     });
     let pressed: Vec<_> = performed.iter().flat_map(pressed_words).map(|words| filled(words)).collect();
-    let is_pressed = |name: &String| pressed.iter().any(|words| text::fit(name, words).or(text::fit(words, name)).is_some());
-    let mut faults: Faults =
-        gated.filter(is_pressed).map(|name| format!("`{name}` is pressed only by its own `stop_before`; leave it out")).collect();
+    let is_pressed =
+        |name: &String| pressed.iter().any(|words| text::fit(name, words).or(text::fit(words, name)).is_some());
+    let mut faults: Faults = gated
+        .filter(is_pressed)
+        .map(|name| format!("`{name}` is pressed only by its own `stop_before`; leave it out"))
+        .collect();
     faults.dedup();
     let unnamed_press = |action: &Action| match action {
         Action::Do(_) => true,

@@ -53,7 +53,10 @@ pub fn shape_by_name(schema: &Value, records: &Records) -> Result<Value, String>
     let Some(fault) = schema_faults(&compile(schema)?, &output).into_iter().next() else { return Ok(output) };
     let names = records.values.keys().map(|name| format!("`{name}`")).reduce(|all, name| format!("{all}, {name}"));
     let names = text::clip(names.as_deref().unwrap_or("none"), 300);
-    Err(format!("The records ({names}) do not fit `output_schema` by name: {}", text::sentence(&text::clip(&fault, 300))))
+    Err(format!(
+        "The records ({names}) do not fit `output_schema` by name: {}",
+        text::sentence(&text::clip(&fault, 300))
+    ))
 }
 
 /// Keeps the properties that the schema lists, in its order. An optional one that is null is left out.
