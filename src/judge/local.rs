@@ -38,9 +38,8 @@ fn choose(wanted: &str, options: &[Choice]) -> Option<Chosen> {
 
 /// The likeness once the context has accounted for the wanted words that the name lacks.
 fn in_context(wanted: &str, option: &Choice) -> f64 {
-    let only_in_context =
-        |word: &str| text::contains_words(&option.context, word) && !text::contains_words(&option.name, word);
-    let mut rest = text::content_words(wanted);
-    rest.retain(|word| !only_in_context(word));
+    let [name, context] = [&option.name, &option.context].map(|words| text::content_words(words));
+    let mut rest = text::words(wanted);
+    rest.retain(|word| text::content_words(word).iter().any(|stem| name.contains(stem) || !context.contains(stem)));
     text::likeness(&rest.join(" "), &option.name)
 }
