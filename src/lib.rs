@@ -5,6 +5,7 @@ mod cli;
 
 mod api;
 mod console;
+mod demo;
 
 mod worker;
 

@@ -6,6 +6,7 @@ mod extract;
 mod files;
 mod health;
 mod journal;
+mod mcp;
 mod observe;
 mod openapi;
 mod page;
@@ -37,6 +38,7 @@ pub struct App {
     pub gatekeeper: Gatekeeper,
     /// Whether this process has Jev or an LLM. If not, its workers may.
     pub has_model: bool,
+    pub mcp_payments: bool,
     /// Why this process's Chrome cannot be used. Absent if it is not a worker.
     pub browser_fault: Option<watch::Receiver<Option<String>>>,
     /// The process has been told to stop, and is no longer ready.
@@ -71,5 +73,7 @@ fn everything() -> Router<Arc<App>> {
         tenant::routes(),
         health::routes(),
     ];
-    openapi::with_document(resources.into_iter().fold(Routes::new(), Routes::merge)).merge(crate::console::routes())
+    openapi::with_document(resources.into_iter().fold(Routes::new(), Routes::merge))
+        .merge(mcp::routes())
+        .merge(crate::console::routes())
 }

@@ -1,9 +1,19 @@
 //! The commands, which wire the rest together from the settings.
 
+mod client;
+mod demo;
 mod doctor;
+mod draft;
+mod follow;
 mod key;
+mod lines;
+mod own_service;
+mod prompt;
+mod run;
 mod scratch;
 mod serve;
+mod task_file;
+mod tasks;
 
 use std::process::ExitCode;
 
@@ -24,12 +34,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch an order being placed in a bundled shop
+    Demo(Box<demo::DemoArgs>),
+    /// Run one task, from a file or from --url and --goal
+    Run(Box<run::RunArgs>),
+    /// List, read and answer the tasks of a running service
+    Tasks(Box<tasks::TasksArgs>),
     /// Run the service
     Serve(Box<Config>),
     /// Manage tenants, their API keys and the secret key
     Key(Box<key::KeyArgs>),
     /// Check that everything the service needs is there
     Doctor(Box<Config>),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command that the process's arguments name.
@@ -40,6 +58,13 @@ pub async fn main() -> ExitCode {
     logs.install(if matches!(command, Command::Serve(_)) { LevelFilter::INFO } else { LevelFilter::WARN });
     crate::egress::install_tls();
     let outcome = match command {
+        Command::Demo(args) => demo::run(*args).await,
+        Command::Run(args) => run::run(*args).await,
+        Command::Tasks(args) => tasks::run(*args).await,
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "errand", &mut std::io::stdout());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Serve(config) => serve::run(&config).await,
         Command::Key(command) => key::run(*command).await,
         Command::Doctor(config) => doctor::run(&config).await,

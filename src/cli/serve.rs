@@ -56,8 +56,6 @@ impl Stops {
 pub struct Service {
     /// Where it listens, with the port that the system chose if the setting's was 0.
     pub address: SocketAddr,
-    /// The default tenant's key.
-    pub api_key: Option<String>,
     app: Arc<App>,
     database: Database,
     worker: Option<(Worker, Scratch)>,
@@ -100,6 +98,7 @@ impl Service {
             metrics,
             gatekeeper: Gatekeeper::new(api_key.as_deref(), config.caps),
             has_model: config.has_model(),
+            mcp_payments: config.mcp_payments,
             browser_fault: worker.as_ref().map(|(worker, _)| worker.browser_fault()),
             draining: CancellationToken::new(),
             closing: CancellationToken::new(),
@@ -115,7 +114,7 @@ impl Service {
         if serves_api && api_key.is_none() {
             tracing::info!("ERRAND_API_KEY is not set, so only keys from `errand key create` are accepted");
         }
-        Ok(Self { address, api_key, app, database, worker, server, sweep })
+        Ok(Self { address, app, database, worker, server, sweep })
     }
 
     /// Drains the worker while the API still answers. When `hurry` completes, it stops waiting for tasks.

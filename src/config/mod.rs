@@ -32,6 +32,10 @@ pub struct Config {
     #[arg(long, env = "ERRAND_API_KEY", hide_env_values = true, value_name = "KEY")]
     pub api_key: Option<String>,
 
+    /// Let MCP clients approve payments
+    #[arg(long, env = "ERRAND_MCP_PAYMENTS", value_parser = BoolishValueParser::new())]
+    pub mcp_payments: bool,
+
     #[command(flatten)]
     pub data: DataConfig,
     #[command(flatten)]

@@ -1,0 +1,136 @@
+//! The API as the commands call it.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use reqwest::{Method, RequestBuilder, Response};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use crate::config::DataConfig;
+use crate::egress::install_tls;
+use crate::store::Task;
+
+/// Longer than the service ever stays silent, in a wait or in a stream.
+const SILENCE: Duration = Duration::from_secs(75);
+
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    key: String,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    detail: String,
+    #[serde(default)]
+    errors: Vec<Pointed>,
+}
+
+#[derive(Deserialize)]
+struct Pointed {
+    pointer: String,
+    message: String,
+}
+
+impl Client {
+    pub fn new(base: Url, key: String) -> Result<Self> {
+        install_tls();
+        let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(10)).read_timeout(SILENCE);
+        if is_local(&base) {
+            http = http.no_proxy();
+        }
+        Ok(Self { http: http.build()?, base, key })
+    }
+
+    /// With no key given, a service on this machine is called with the one that it generated.
+    pub fn for_service(base: &Url, key: Option<&String>, data: &DataConfig) -> Result<Self> {
+        let generated = || std::fs::read_to_string(data.api_key_file().ok()?).ok().filter(|_| is_local(base));
+        let key = key.cloned().or_else(generated).with_context(|| format!("set ERRAND_API_KEY to a key of {base}"))?;
+        Self::new(base.clone(), key.trim().to_owned())
+    }
+
+    pub fn credentials(&self) -> (&Url, &str) {
+        (&self.base, &self.key)
+    }
+
+    /// `path` is the segments after `/v1`.
+    pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().push("v1").extend(path);
+        }
+        self.http.request(method, url).bearer_auth(&self.key)
+    }
+
+    /// A refusal becomes an error in the service's own words.
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let reply = request.send().await.map_err(|error| {
+            anyhow!(error.without_url()).context(format!("no answer from {}. Is `errand serve` running?", self.base))
+        })?;
+        let status = reply.status();
+        if status.is_success() {
+            return Ok(reply);
+        }
+        let Ok(Problem { detail, errors }) = reply.json().await else { bail!("{} answered {status}", self.base) };
+        if errors.is_empty() {
+            bail!("{detail}");
+        }
+        let faults: String = errors.iter().map(|fault| format!("\n  {} {}", fault.pointer, fault.message)).collect();
+        bail!("the request was refused:{faults}")
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        self.send(request).await?.json().await.with_context(|| format!("{} did not answer as Errand does", self.base))
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        self.json(self.request(Method::GET, path)).await
+    }
+
+    pub async fn bytes(&self, path: &[&str]) -> Result<Vec<u8>> {
+        Ok(self.send(self.request(Method::GET, path)).await?.bytes().await?.into())
+    }
+
+    pub async fn post(&self, path: &[&str], body: &Value) -> Result<Task> {
+        self.json(self.request(Method::POST, path).json(body)).await
+    }
+
+    /// The task's journal as it is written, from the entry after `seq`.
+    pub async fn events(&self, id: &str, seq: u64) -> Result<Events> {
+        let request = self.request(Method::GET, &["tasks", id, "events"]).header("Last-Event-ID", seq);
+        Ok(Events { reply: self.send(request).await?, unread: Vec::new() })
+    }
+}
+
+pub fn service_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("expected an address such as http://127.0.0.1:8080")
+}
+
+fn is_local(url: &Url) -> bool {
+    matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
+}
+
+pub struct Events {
+    reply: Response,
+    unread: Vec<u8>,
+}
+
+impl Events {
+    /// `None` when the stream has ended or broken. The service writes each entry on one line.
+    pub async fn next(&mut self) -> Option<Value> {
+        loop {
+            let Some(end) = self.unread.iter().position(|&byte| byte == b'\n') else {
+                self.unread.extend(self.reply.chunk().await.ok()??);
+                continue;
+            };
+            let line: Vec<u8> = self.unread.drain(..=end).collect();
+            if let Some(data) = line.strip_prefix(b"data:") {
+                return serde_json::from_slice(data).ok();
+            }
+        }
+    }
+}

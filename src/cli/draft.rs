@@ -1,0 +1,105 @@
+//! Builds a task's request from a file and flags.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use reqwest::Method;
+use serde_json::{Map, Value, json};
+
+use super::client::Client;
+use super::{prompt, task_file};
+use crate::task::{FileRef, MAX_FILE_BYTES};
+
+#[derive(Args)]
+pub struct Draft {
+    /// A task as JSON or YAML. Flags add to it and override it
+    #[arg(required_unless_present = "url")]
+    file: Option<PathBuf>,
+
+    /// The first page
+    #[arg(long)]
+    url: Option<String>,
+
+    /// What to get done, in words
+    #[arg(long, value_name = "WORDS", required_unless_present = "file")]
+    goal: Option<String>,
+
+    /// A value for ${NAME}
+    #[arg(long = "input", value_name = "NAME=TEXT", value_parser = named)]
+    inputs: Vec<(String, String)>,
+
+    /// A secret for ${NAME}, from the environment variable VARIABLE or NAME, else asked for
+    #[arg(long = "secret", value_name = "NAME[=VARIABLE]")]
+    secrets: Vec<String>,
+
+    /// A file for an upload step, whose id becomes ${NAME}
+    #[arg(long = "upload", value_name = "NAME=PATH", value_parser = named)]
+    uploads: Vec<(String, String)>,
+
+    /// The saved login to start from and to update
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+}
+
+pub fn named(pair: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = pair.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=…")?;
+    Ok((name.to_owned(), text.to_owned()))
+}
+
+impl Draft {
+    pub async fn request(&self) -> Result<Map<String, Value>> {
+        let mut task = self.file.as_deref().map(task_file::read).transpose()?.unwrap_or_default();
+        for (field, given) in [("url", &self.url), ("goal", &self.goal), ("profile", &self.profile)] {
+            task.extend(given.as_ref().map(|text| (field.to_owned(), json!(text))));
+        }
+        for (name, text) in &self.inputs {
+            section(&mut task, "inputs")?.insert(name.clone(), json!(text));
+        }
+        for flag in &self.secrets {
+            let (name, text) = secret(flag).await?;
+            // The file may say where the secret can be typed, and leave its value out.
+            match section(&mut task, "secrets")?.entry(name).or_insert(Value::Null) {
+                Value::Object(fields) => {
+                    let field = if fields.contains_key("totp") { "totp" } else { "value" };
+                    fields.insert(field.to_owned(), json!(text));
+                }
+                whole => *whole = json!(text),
+            }
+        }
+        Ok(task)
+    }
+
+    pub async fn upload_files(&self, client: &Client, task: &mut Map<String, Value>) -> Result<()> {
+        for (name, path) in &self.uploads {
+            let file = upload(client, path.as_ref()).await.with_context(|| format!("cannot upload {path}"))?;
+            section(task, "inputs")?.insert(name.clone(), json!(file.id));
+        }
+        Ok(())
+    }
+}
+
+fn section<'a>(task: &'a mut Map<String, Value>, name: &str) -> Result<&'a mut Map<String, Value>> {
+    let section = task.entry(name).or_insert(json!({})).as_object_mut();
+    section.with_context(|| format!("the task's `{name}` must be an object"))
+}
+
+async fn secret(flag: &str) -> Result<(&str, String)> {
+    if let Some((name, variable)) = flag.split_once('=') {
+        // What follows the sign is not repeated: it may be the secret itself, given by mistake.
+        let unset = || format!("--secret {name}=… must name an environment variable that is set, not give the value");
+        return Ok((name, std::env::var(variable).ok().with_context(unset)?));
+    }
+    let text = match std::env::var(flag) {
+        Ok(text) => Some(text),
+        Err(_) => prompt::ask(&format!("{flag}:"), true).await,
+    };
+    Ok((flag, text.with_context(|| format!("the secret {flag} is not in the environment, and nobody typed it"))?))
+}
+
+async fn upload(client: &Client, path: &Path) -> Result<FileRef> {
+    ensure!(fs::metadata(path)?.len() <= MAX_FILE_BYTES as u64, "it is larger than {} MB", MAX_FILE_BYTES >> 20);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    client.json(client.request(Method::POST, &["files"]).query(&[("name", &name)]).body(fs::read(path)?)).await
+}

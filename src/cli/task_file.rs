@@ -1,0 +1,82 @@
+//! Reads a task from a JSON or YAML file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::{Map, Value};
+
+const MAX_BYTES: u64 = 4 << 20;
+
+pub fn read(path: &Path) -> Result<Map<String, Value>> {
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let task = File::open(path).map_err(Into::into).and_then(|file| parse(file, is_json));
+    task.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn parse(bytes: impl Read, is_json: bool) -> Result<Map<String, Value>> {
+    let mut decoded = Vec::new();
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    decoder.take(MAX_BYTES + 1).read_to_end(&mut decoded)?;
+    ensure!(decoded.len() as u64 <= MAX_BYTES, "it is larger than {} MB", MAX_BYTES >> 20);
+    let readable = decoded.utf8_chunks().next().and_then(|chunk| chunk.valid().split('\0').next()).unwrap_or_default();
+    ensure!(
+        readable.len() == decoded.len(),
+        "line {} is not UTF-8. Save the file as UTF-8, or as UTF-16 with a byte order mark",
+        readable.split('\n').count()
+    );
+    let task = if is_json { serde_json::from_str(readable)? } else { yaml(readable)? };
+    match task {
+        Value::Object(fields) => Ok(fields),
+        _ => bail!("it must hold one task: an object with a url, and a goal or steps"),
+    }
+}
+
+fn yaml(text: &str) -> Result<Value> {
+    // "No" is a button's name far more often than it is false. An excerpt in an error could show a secret.
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    Ok(serde_saphyr::from_str_with_options(text, options)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn reads_a_file_as_windows_saves_it() {
+        for (text, is_json) in [("\u{feff}{\r\n\"goal\": \"Café\"\r\n}\r\n", true), ("\u{feff}goal: Café\r\n", false)]
+        {
+            let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            for bytes in [text.as_bytes(), &little, &big] {
+                assert_eq!(Value::Object(parse(bytes, is_json).unwrap()), json!({"goal": "Café"}));
+            }
+        }
+    }
+
+    #[test]
+    fn a_fault_names_its_line_and_quotes_no_secret() {
+        let faults: [(&[u8], bool); 3] = [
+            (b"url: x\ngoal: Caf\xe9\n", false),
+            (b"{\"password\": \"hunter2\",\n}", true),
+            (b"password: hunter2\npassword: hunter2\n", false),
+        ];
+        for (bytes, is_json) in faults {
+            let message = parse(bytes, is_json).unwrap_err().to_string();
+            assert!(message.contains("line 2") && !message.contains("hunter2"), "{message}");
+        }
+    }
+
+    #[test]
+    fn yaml_keeps_words_and_codes_as_they_are_written() {
+        let task = parse(&b"click: No\nzip: 01234\nday: 2027-03-14\ntime: 18:30\nmax: 5"[..], false).unwrap();
+        assert_eq!(
+            Value::Object(task),
+            json!({"click": "No", "zip": "01234", "day": "2027-03-14", "time": "18:30", "max": 5})
+        );
+    }
+}
