@@ -2,6 +2,7 @@
 
 pub mod app;
 pub mod client;
+pub mod matching;
 pub mod postgres;
 pub mod process;
 pub mod site;
