@@ -75,6 +75,8 @@ async fn every_case_does_what_it_expects() {
     let outcomes = stream::iter(&names).map(|name| failure_of(name, &app, &site)).buffer_unordered(AT_ONCE);
     let mut failures: Vec<String> = outcomes.filter_map(std::future::ready).collect().await;
     failures.sort();
+    // The log's end is about whichever case ran last, so it is not shown.
+    drop(app);
     let tally = format!("{} of {} cases passed", names.len() - failures.len(), names.len());
     println!("{tally}");
     assert!(failures.is_empty(), "\n\n{}\n\n{tally}. CASES=WORD,WORD runs some of them.", failures.join("\n\n"));
