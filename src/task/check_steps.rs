@@ -13,6 +13,8 @@ const MAX_STEPS: usize = 500;
 const MAX_NESTING: usize = 8;
 /// The most slots, options, columns or parts of a condition in one step.
 const MAX_MEMBERS: usize = 100;
+/// Each may stand for a long value, so their number bounds what a step can grow to.
+const MAX_PLACEHOLDERS: usize = 200;
 const MAX_TIMEOUT_SECONDS: f64 = 600.0;
 
 /// Reads and checks a list of steps that a model wrote for `spec`. Pointers are into that list.
@@ -92,6 +94,12 @@ impl<'a> StepCheck<'a> {
     }
 
     fn texts(&mut self, at: &str, action: &Action) {
+        let uses: usize = action.clone().texts_mut().iter().map(|(_, text)| template::names(text).count()).sum();
+        self.faults.require(
+            uses <= MAX_PLACEHOLDERS,
+            at,
+            format!("may use `${{name}}` {MAX_PLACEHOLDERS} times at most"),
+        );
         for (used, text) in action.clone().texts_mut().into_iter().filter(|(used, _)| *used != TextUse::Typed) {
             self.faults.require(!text.trim().is_empty(), at, "must not hold blank text");
             for name in template::names(text).map(template::root).filter(|name| self.spec.secrets.contains_key(*name)) {

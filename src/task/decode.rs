@@ -10,6 +10,8 @@ use utoipa::ToSchema;
 
 /// The longest string in a request, in characters.
 const MAX_TEXT_CHARS: usize = 20_000;
+/// Keys are repeated in pointers, so they are held shorter.
+const MAX_KEY_BYTES: usize = 1000;
 /// How deeply the arrays and objects of a request may nest.
 const MAX_JSON_DEPTH: usize = 48;
 /// The most errors that are reported at once.
@@ -134,17 +136,27 @@ impl Faults {
     }
 
     /// The limits that hold for every part of a request, whatever it means.
-    pub fn sizes(&mut self, pointer: &str, value: &Value, depth: usize) {
+    fn sizes(&mut self, pointer: &mut String, value: &Value, depth: usize) {
+        // The pointer grows and shrinks in place: copying a long key for each of its members would be quadratic.
+        let mut visit = |faults: &mut Self, step: String, member: &Value| {
+            let length = pointer.len();
+            pointer.push_str(&step);
+            faults.sizes(pointer, member, depth + 1);
+            pointer.truncate(length);
+        };
         match value {
             _ if depth > MAX_JSON_DEPTH => self.add(pointer, format!("nests more than {MAX_JSON_DEPTH} deep")),
             Value::String(text) => self.text(pointer, text),
             Value::Array(items) => {
-                items.iter().enumerate().for_each(|(index, item)| self.sizes(&child(pointer, index), item, depth + 1));
+                items.iter().enumerate().for_each(|(index, item)| visit(self, child("", index), item))
             }
-            Value::Object(fields) => fields.iter().for_each(|(key, field)| {
-                self.text(pointer, key);
-                self.sizes(&child(pointer, key), field, depth + 1);
-            }),
+            Value::Object(fields) if fields.keys().any(|key| key.contains('\0') || key.len() > MAX_KEY_BYTES) => {
+                self.add(
+                    pointer,
+                    format!("a key may take {MAX_KEY_BYTES} bytes at most, and must not hold a NUL character"),
+                );
+            }
+            Value::Object(fields) => fields.iter().for_each(|(key, field)| visit(self, child("", key), field)),
             _ => {}
         }
     }
@@ -164,7 +176,7 @@ impl Faults {
 /// Like `decode`, for a body whose every string and nesting must be within the limits.
 pub fn decode_bounded<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<FieldError>> {
     let mut faults = Faults::default();
-    faults.sizes("", value, 0);
+    faults.sizes(&mut String::new(), value, 0);
     faults.finish(())?;
     decode(value)
 }

@@ -91,6 +91,15 @@ fn each_mistake_is_named_at_its_place() {
         (json!({"steps": null}), "", "`goal` or `steps`"),
         (json!({"gaol": "x"}), "/gaol", "did you mean `goal`"),
         (json!({"goal": "a\0"}), "/goal", "NUL"),
+        (json!({"metadata": {"a\0": 1}}), "/metadata", "NUL"),
+        (json!({"inputs": {"a": {"k".repeat(1001): [1]}}}), "/inputs/a", "1000 bytes"),
+        (json!({"inputs": {"a/b": ["", "é".repeat(20_001)]}}), "/inputs/a~1b/1", "20000 characters"),
+        (
+            json!({"metadata": (0..48).fold(json!(1), |inner, _| json!({"a": inner}))}),
+            &format!("/metadata{}", "/a".repeat(48)),
+            "nests",
+        ),
+        (step(json!({"enter": {"Note": "${a}".repeat(201)}})), "/steps/0/enter", "200 times"),
         (json!({"url": "file:///a"}), "/url", "http"),
         (json!({"limits": {"actions": -1}}), "/limits/actions", "whole number"),
         (json!({"inputs": {"pin": "1"}}), "/secrets/pin", "also an input"),
@@ -103,6 +112,14 @@ fn each_mistake_is_named_at_its_place() {
     ] {
         let error = TaskSpec::parse(&task(extra)).unwrap_err().remove(0);
         assert!(error.pointer == pointer && error.message.contains(message), "{error} is not {pointer}: {message}");
+    }
+}
+
+#[test]
+fn a_schema_that_refers_to_itself_is_refused_or_finishes() {
+    for schema in [json!({"$ref": "#"}), json!({"allOf": [{"$ref": "#"}], "type": "string"})] {
+        let verdict = compile_schema(&schema).map(|validator| validator.is_valid(&json!("text")));
+        assert_ne!(verdict, Ok(false), "{schema}");
     }
 }
 

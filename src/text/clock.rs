@@ -16,6 +16,7 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
         r"(?: ?(?:(?<half>[ap])(?:\. ?)?m\b\.?|(?<word>uhr|oclock|o'clock)\b)|z|h\b|\b)"
     ))
 });
+static UNTIL_PM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ ?(?:-|to) ?(?<hour>\d\d?)(?::\d\d)? ?p\.?m\b"));
 /// "18h30", which is also how a duration is written.
 static HOURS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?<hour>\d{1,2}) ?h(?: ?(?<minute>\d\d?))?(?<unit> ?(?:m|mn|min[a-z]*))?\b"));
@@ -30,8 +31,11 @@ pub fn time(text: &str) -> Option<Time> {
 /// The first time of day in a folded text, and where it is.
 pub(super) fn time_in(text: &str) -> Option<(Time, Range<usize>)> {
     let read = |found: Captures| {
+        // In "6:00 - 7:30 pm" the evening is said once.
+        let until = UNTIL_PM.captures(&text[found.get(0)?.end()..]).and_then(|until| caught::<i8>(&until, "hour"));
         let hour = match (caught::<i8>(&found, "hour")?, found.name("half").map(|half| half.as_str())) {
             (hour @ 0..=12, Some(half)) => hour % 12 + if half == "p" { 12 } else { 0 },
+            (hour, None) if until.is_some_and(|until| hour <= until % 12) => hour + 12,
             (hour, _) => hour,
         };
         let (minute, second) = (caught(&found, "minute").unwrap_or(0), caught(&found, "second").unwrap_or(0));

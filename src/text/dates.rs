@@ -92,7 +92,7 @@ pub fn date_matches(label: &str, wanted: Date, language: &str, today: Date) -> b
 
 /// The year and month of a heading that says nothing else, such as "March 2027".
 pub fn month_caption(text: &str) -> Option<(Option<i16>, i8)> {
-    let mut words = words(text);
+    let mut words = words(&text.replace('年', " "));
     words.retain(|word| word != "de" && word != "del");
     let year = |word: &str| word.parse().ok().filter(|year| (1000..3000).contains(year));
     match words.as_slice() {
@@ -106,7 +106,8 @@ pub fn month_caption(text: &str) -> Option<(Option<i16>, i8)> {
 
 /// 1 to 12, for a month's name or its short form.
 pub fn month_number(text: &str) -> Option<i8> {
-    list("months").whole(text).map(|entry| entry.line as i8 + 1)
+    let numbered = || text.trim().strip_suffix('月')?.parse().ok().filter(|month| (1..=12).contains(month));
+    list("months").whole(text).map(|entry| entry.line as i8 + 1).or_else(numbered)
 }
 
 fn weekday_number(word: &str) -> Option<i8> {

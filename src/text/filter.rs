@@ -53,6 +53,7 @@ impl Filter {
             (">", "over"),
             ("+", "or more"),
             ("★", "stars"),
+            ("%", "percent"),
         ];
         let text = signs.iter().fold(text, |text, (sign, said)| text.replace(sign, &format!(" {said} ")));
         let tokens: Vec<&str> = text.split_whitespace().collect();
@@ -109,7 +110,7 @@ fn clause(tokens: &[&str]) -> Option<Vec<Test>> {
     let (mut from, to) = (side(&low)?, side(&high)?);
     // In "between 6 and 9 pm" the unit belongs to both.
     if from.0.is_none() && to.0.is_some() {
-        from = side(&format!("{low} {}", high.rsplit(char::is_numeric).next()?))?;
+        from = side(&format!("{low}{}", high.rsplit(char::is_numeric).next()?))?;
     }
     let measure = from.0.or(to.0).unwrap_or(Measure::Price);
     let rises = !matches!((&from.1, &to.1), (Bound::Value(low), Bound::Value(high)) if low > high);
@@ -128,24 +129,25 @@ fn clause(tokens: &[&str]) -> Option<Vec<Test>> {
 fn side(text: &str) -> Option<(Option<Measure>, Bound, Option<&'static [Ordering]>)> {
     let of_time = list("times").is_in(text);
     let (shown, bound, span) = quantity(text, of_time)?;
-    let mut rest = words(&format!("{} x {}", &text[..span.start], &text[span.end..]));
+    let mut rest = words(&format!("{} {}", &text[..span.start], &text[span.end..]));
     let comparisons = list("comparisons").take(&mut rest);
     let named: Vec<Measure> = list("measures").take(&mut rest).into_iter().map(|line| Measure::ALL[line]).collect();
     list("filter filler").take(&mut rest);
     let measure = shown.or(named.first().copied());
     let agrees = |named: &Measure| Some(*named) == measure || (*named, measure) == (Measure::Time, Some(Measure::Date));
     let has_unit = shown.is_some() || !of_time && matches!(measure, None | Some(Measure::Price | Measure::Rating));
-    (rest == ["x"] && comparisons.len() < 2 && named.iter().all(agrees) && has_unit)
+    (rest.is_empty() && comparisons.len() < 2 && named.iter().all(agrees) && has_unit)
         .then(|| (measure, bound, comparisons.first().map(|&line| COMPARISONS[line])))
 }
 
 fn quantity(text: &str, of_time: bool) -> Option<(Option<Measure>, Bound, Range<usize>)> {
-    if let Some(shown) =
-        dates::first_shown(text, "").filter(|_| !list("measures").within(text).is_some_and(|entry| entry.line == 1))
-    {
+    if let Some(shown) = dates::first_shown(text, "") {
         return Some((Some(Measure::Date), Bound::Date(text[shown.span.clone()].into()), shown.span));
     }
     let last_word = text.rfind(' ').map_or(0, |space| space + 1);
+    if list("near days").whole(&text[last_word..]).is_some() {
+        return Some((Some(Measure::Date), Bound::Date(text[last_word..].into()), last_word..text.len()));
+    }
     let named = || clock::time_in(&text[last_word..]).map(|(time, _)| (time, last_word..text.len()));
     let time = clock::time_in(text)
         .or_else(named)

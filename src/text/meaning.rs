@@ -1,7 +1,10 @@
 //! What a step's words are about.
 
 use super::vocabulary::list;
-use super::{Fit, fit, words};
+use super::{Fit, clip, fit, words};
+
+/// Likeness compares each word with each, so it reads no more characters than this.
+const LONGEST_NAME: usize = 2000;
 
 /// The words that say what a text is about: without small words, interface verbs and role nouns, lightly stemmed, and
 /// with interface synonyms made one word. Each comes once.
@@ -36,36 +39,22 @@ fn unified(text: &str) -> Vec<String> {
 
 /// Takes off English plural and verb endings, so that "saved", "saves" and "saving" meet "save".
 fn stem(word: &str) -> String {
-    if word.len() < 4 || !word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+    let is_vowel = |letter: u8| b"aeiouy".contains(&letter);
+    let cut = |word: &str, ending: &str| {
+        word.strip_suffix(ending).filter(|rest| rest.len() >= 3 && rest.bytes().any(is_vowel)).map(String::from)
+    };
+    if !word.is_ascii() || word.ends_with("ss") || word.ends_with("us") || word == "news" {
         return word.into();
     }
-    let cut = |word: &str, ending: &str, least: usize| {
-        word.strip_suffix(ending)
-            .filter(|rest| rest.len() >= least && rest.contains(['a', 'e', 'i', 'o', 'u', 'y']))
-            .map(String::from)
-    };
-    let mut stem = match cut(word, "ies", 2).or_else(|| cut(word, "ied", 2)) {
-        Some(rest) => rest + "y",
-        None if word.ends_with("ss") || word.ends_with("us") || word == "news" => word.into(),
-        None => cut(word, "s", 3).unwrap_or_else(|| word.into()),
-    };
-    if let Some(rest) = cut(&stem, "ing", 3).or_else(|| cut(&stem, "ed", 3)) {
-        stem = rest;
-        if matches!(stem.as_bytes(), [_, _, .., one, other] if one == other && !b"lsfe".contains(one)) {
-            stem.pop();
-        }
-    }
+    let plural = cut(word, "ies").or_else(|| cut(word, "ied")).map(|rest| rest + "y").or_else(|| cut(word, "s"));
+    let singular = plural.unwrap_or_else(|| word.into());
+    let verb = cut(&singular, "ing").or_else(|| cut(&singular, "ed"));
+    let (was_verb, mut stem) = (verb.is_some(), verb.unwrap_or(singular));
     // A short word keeps or regains its "e", or "note" would be "not" and "care" would be "car".
-    match stem.as_bytes() {
-        [_, _, _, _, .., b'e'] => drop(stem.pop()),
-        [_, _, b'x', b'e'] => drop(stem.pop()),
-        [_, b'a' | b'e' | b'i' | b'o' | b'u', last]
-            if word.len() == 5 + usize::from(word.ends_with("ing"))
-                && !word.ends_with('s')
-                && !b"xyw".contains(last) =>
-        {
-            stem.push('e')
-        }
+    match *stem.as_bytes() {
+        [_, _, .., one, other] if was_verb && one == other && !b"lsfe".contains(&one) => drop(stem.pop()),
+        [_, _, _, _, .., b'e'] | [_, _, b'x', b'e'] => drop(stem.pop()),
+        [_, vowel, last] if was_verb && is_vowel(vowel) && !b"xyw".contains(&last) => stem.push('e'),
         _ => {}
     }
     stem
@@ -76,7 +65,7 @@ pub fn likeness(wanted: &str, name: &str) -> f64 {
     if fit(wanted, name) >= Some(Fit::Loose) {
         return 1.0;
     }
-    let (wanted, name) = (content_words(wanted), content_words(name));
+    let (wanted, name) = (content_words(&clip(wanted, LONGEST_NAME)), content_words(&clip(name, LONGEST_NAME)));
     let share = |these: &[String], those: &[String]| {
         let best = |word: &String| those.iter().map(|other| kinship(word, other)).fold(0.0, f64::max);
         these.iter().map(best).sum::<f64>() / these.len().max(1) as f64
@@ -85,14 +74,16 @@ pub fn likeness(wanted: &str, name: &str) -> f64 {
     0.7 * share(&wanted, &name) + 0.3 * share(&name, &wanted)
 }
 
-/// 1 for the same word, and less where one only begins the other, as "doc" does not but "info" does "information".
+/// 1 for the same word, and less where one only begins the other, as "info" does "information".
 fn kinship(one: &str, other: &str) -> f64 {
     let begins =
         |short: &str, long: &str| short.len() >= 4 && long.starts_with(short) && !long.contains(char::is_numeric);
-    match () {
-        () if one == other => 1.0,
-        () if begins(one, other) || begins(other, one) => 0.6,
-        () => 0.0,
+    if one == other {
+        1.0
+    } else if begins(one, other) || begins(other, one) {
+        0.6
+    } else {
+        0.0
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::{Date, Time};
 
-use super::dates::{Yearless, date_by, minutes_ago};
+use super::dates::{Yearless, date_by, first_shown, minutes_ago};
 use super::names::fold;
 use super::numbers::{Figure, figures};
 use super::vocabulary::list;
@@ -49,110 +49,130 @@ fn sides<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
     )
 }
 
+/// What an amount is to its item, likeliest to be the price first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Amount {
+    Main,
+    ByTheUnit,
+    /// A fee or a former price. In a list of delivery options it is all there is.
+    Aside,
+    Saving,
+}
+
 fn price(text: &str, language: &str) -> Result<f64, Unreadable> {
-    let mut figures = figures(text, language);
-    let in_money = figures.iter().any(|figure| figure.currency.is_some());
-    let labelled = |figure: &Figure| list("price labels").is_in(sides(text, &figure.span).0);
-    if in_money {
-        figures.retain(|figure| figure.currency.is_some());
-    } else {
-        // With no currency, a price is labelled, or is the only number that has cents or stands alone.
-        let has_cents = |figure: &Figure| {
-            text[figure.span.clone()].rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2)
-        };
-        let alone = |figure: &Figure| text.lines().any(|line| line.trim() == &text[figure.span.clone()]);
-        let tests: [&dyn Fn(&Figure) -> bool; 3] = [&labelled, &has_cents, &alone];
-        let test = tests.into_iter().find(|test| figures.iter().filter(|figure| test(figure)).count() == 1);
-        figures.retain(|figure| test.is_some_and(|test| test(figure)));
-    }
-    // 0 for the price itself, 1 for a price by some unit, 2 for a saving, fee or former price.
-    let doubt = |figure: &Figure| {
-        let (before, after) = sides(text, &figure.span);
-        let rest = &text[figure.span.end..];
+    let figures = priced(text, language);
+    let kind = |index: usize| {
+        let Figure { span, value, .. } = &figures[index];
+        let (before, after) = sides(text, span);
         // In "$20 delivery $3" the word belongs to the second amount.
-        let labels_next = figures
-            .iter()
-            .any(|next| next.span.start > figure.span.end && next.span.start <= figure.span.end + after.len());
-        let aside = list("before an aside").is_in(before)
-            || before.trim_end().ends_with('+')
-            || list("after an aside").is_in(after) && !labels_next
-            || figure.value.as_ref().is_ok_and(|value| *value < 0.0);
-        let by_unit = rest.trim_start_matches(' ').starts_with('/') || list("by the unit").is_in(after);
-        if aside { 2 } else { u8::from(by_unit) }
-    };
-    let free = text.split(['\n', '·', '|']).any(|part| list("free").whole(part).is_some());
-    match figures.iter().take(50).min_by_key(|figure| doubt(figure)) {
-        Some(figure)
-            if doubt(figure) < 2
-                || !free
-                    && figures.len() == 1
-                    && !list("never the price").is_in(&{
-                        let (before, after) = sides(text, &figure.span);
-                        format!("{before} {after}")
-                    }) =>
-        {
-            figure.value.clone()
+        let labels_next = figures.get(index + 1).is_some_and(|next| next.span.start <= span.end + after.len());
+        let says = |lead: &str, trail: &str| list(lead).is_in(before) || !labels_next && list(trail).is_in(after);
+        if says("before a saving", "after a saving") || value.as_ref().is_ok_and(|value| *value < 0.0) {
+            Amount::Saving
+        } else if says("before an aside", "after an aside") || before.trim_end().ends_with('+') {
+            Amount::Aside
+        } else if after.trim_start().starts_with('/') || list("by the unit").is_in(after) {
+            Amount::ByTheUnit
+        } else {
+            Amount::Main
         }
-        _ if free => Ok(0.0),
-        _ => Err(Unreadable::Missing),
+    };
+    let free = || text.split(['\n', '·', '|']).any(|part| list("free").whole(part).is_some());
+    match (0..figures.len()).map(|index| (kind(index), index)).min() {
+        None | Some((Amount::Aside | Amount::Saving, _)) if free() => Ok(0.0),
+        None | Some((Amount::Saving, _)) => Err(Unreadable::Missing),
+        Some((_, index)) => figures[index].value.clone(),
+    }
+}
+
+/// The amounts of money. With none: the one number that is labelled as a price, has cents or fills a line.
+fn priced(text: &str, language: &str) -> Vec<Figure> {
+    let (money, mut bare): (Vec<_>, Vec<_>) =
+        figures(text, language).into_iter().partition(|figure| figure.currency.is_some());
+    if !money.is_empty() {
+        return money;
+    }
+    let labelled = |span: &Range<usize>| list("price labels").is_in(sides(text, span).0);
+    let has_cents =
+        |span: &Range<usize>| text[span.clone()].rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.len() == 2);
+    let fills_line = |span: &Range<usize>| {
+        let is_edge = |mark: Option<char>| mark.is_none_or(|mark| mark == '\n');
+        is_edge(text[..span.start].chars().next_back()) && is_edge(text[span.end..].chars().next())
+    };
+    let only = |test: &dyn Fn(&Range<usize>) -> bool| {
+        let mut passing = (0..bare.len()).filter(|&index| test(&bare[index].span));
+        passing.next().filter(|_| passing.next().is_none())
+    };
+    let index = only(&labelled).or_else(|| only(&has_cents)).or_else(|| only(&fills_line));
+    index.map(|index| bare.swap_remove(index)).into_iter().collect()
+}
+
+/// How a number shows that it is a rating, surest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    OutOf,
+    Labelled,
+    /// "4 star" may be a hotel's class, beside its guests' rating.
+    WholeStars,
+    /// "4.5" alone, or before a count of reviews.
+    Shape,
+}
+
+fn is_star(mark: char) -> bool {
+    "★⭐☆✩".contains(mark)
+}
+
+fn rating_sign(text: &str, span: &Range<usize>) -> Option<Sign> {
+    let (before, after) = sides(text, span);
+    let is_over = |words: &str| list("out of").whole(words).is_some();
+    let scale = text[span.end + after.len()..].split(|mark: char| !mark.is_ascii_digit() && mark != '/').next();
+    let decimal = span.len() <= 4 && text[span.clone()].contains(['.', ',']);
+    let counts = list("counts reviews").is_in(after);
+    if is_over(before) || counts && !decimal {
+        None
+    } else if is_over(after) && matches!(scale, Some("5" | "10")) {
+        Some(Sign::OutOf)
+    } else if list("before a rating").is_in(before) || before.trim_end().ends_with(is_star) {
+        Some(Sign::Labelled)
+    } else if list("after a rating").is_in(after) || after.trim_start().starts_with(is_star) {
+        Some(if decimal { Sign::Labelled } else { Sign::WholeStars })
+    } else {
+        (decimal && span.len() == 3 && before.trim().is_empty() && (counts || after.trim().is_empty()))
+            .then_some(Sign::Shape)
     }
 }
 
 fn rating(text: &str, language: &str) -> Result<f64, Unreadable> {
-    let stars = |mark: char| "★⭐☆✩".contains(mark);
-    // Lower is surer: a scale, then a word or star beside it, then a bare "4.5" before a count of reviews or alone.
-    let doubt = |figure: &Figure| {
-        let ((before, after), rest) = (sides(text, &figure.span), text[figure.span.end..].trim_start_matches(' '));
-        let (shown, on_scale) =
-            (&text[figure.span.clone()], list("out of").whole(after).is_some() || after.trim() == "/");
-        let scale: String = text[figure.span.end + after.len()..]
-            .chars()
-            .take_while(|mark| mark.is_ascii_digit() || *mark == '/')
-            .collect();
-        let decimal = shown.len() == 3 && shown.contains(['.', ',']);
-        match () {
-            () if list("out of").is_in(before) && !list("before a rating").is_in(before) && !decimal
-                || before.ends_with('/') =>
-            {
-                None
-            }
-            () if on_scale && (scale == "5" || scale == "10") => Some(0),
-            () if list("counts reviews").is_in(after) && !decimal => None,
-            () if list("before a rating").is_in(before) || before.trim_end().ends_with(stars) => Some(1),
-            () if list("after a rating").is_in(after) || rest.starts_with(stars) => Some(if decimal { 1 } else { 2 }),
-            () => (decimal
-                && before.trim().is_empty()
-                && (after.trim().is_empty() || list("counts reviews").is_in(after)))
-            .then_some(3),
-        }
-    };
-    let plausible = |figure: &Figure| {
-        figure.currency.is_none() && figure.value.as_ref().is_ok_and(|value| (0.0..=10.0).contains(value))
-    };
-    let rated = figures(text, language)
-        .into_iter()
-        .filter(plausible)
-        .filter_map(|figure| Some((doubt(&figure)?, figure.value)));
+    let rated = figures(text, language).into_iter().filter(|figure| figure.currency.is_none()).filter_map(|figure| {
+        let value = figure.value.ok().filter(|value| (0.0..=10.0).contains(value))?;
+        // In "★★★★☆ (7)" and "★★★★☆ 7" the number counts reviews.
+        let after_row =
+            text[..figure.span.start].trim_end().chars().rev().take_while(|&mark| is_star(mark)).count() > 1;
+        let counts = after_row && !text[figure.span.clone()].contains(['.', ',']);
+        Some((rating_sign(text, &figure.span).filter(|_| !counts)?, value))
+    });
     let drawn = text.matches(['★', '⭐']).count() as f64 + if text.contains('½') { 0.5 } else { 0.0 };
-    let is_row = text.matches(stars).count() > 1 && drawn <= 5.0;
-    rated.min_by_key(|(doubt, _)| *doubt).map_or(is_row.then_some(drawn).ok_or(Unreadable::Missing), |(_, value)| value)
+    let row = (text.matches(is_star).count() > 1 && drawn <= 5.0).then_some(drawn);
+    rated.min_by(|one, other| one.0.cmp(&other.0)).map(|(_, value)| value).or(row).ok_or(Unreadable::Missing)
 }
 
 fn duration(text: &str) -> Option<f64> {
     let found = clock::durations(text);
-    // "18h30" may be a time of day. Among several such, the length of the journey is the smallest.
-    let like_clock =
-        |span: &Range<usize>| text[span.clone()].trim_matches(|mark: char| mark.is_ascii_digit() || mark == ' ') == "h";
     let doubt = |(minutes, span): &&(f64, Range<usize>)| {
         let (before, after) = sides(text, span);
-        let aside = list("not the duration").is_in(&format!("{before}\n{after}"));
-        (
-            !list("before a duration").is_in(before),
-            aside,
-            if like_clock(span) && span.len() > 3 { *minutes as u64 } else { 0 },
-        )
+        let unit = text[span.clone()].trim_matches(|mark: char| mark.is_ascii_digit() || mark == ' ');
+        // A lone "m" may be metres.
+        let aside = unit == "m" || [before, after].iter().any(|side| list("not the duration").is_in(side));
+        // "18h30" may be a time of day. Among several such, the length of the journey is the smallest.
+        let as_clock = if unit == "h" && span.len() > 3 { *minutes as u64 } else { 0 };
+        (!list("before a duration").is_in(before), aside, as_clock)
     };
-    found.iter().min_by_key(doubt).map(|(minutes, _)| *minutes)
+    let on_a_clock = || {
+        let (time, _) =
+            clock::time_in(text).filter(|(_, span)| list("before a duration").is_in(sides(text, span).0))?;
+        Some(minutes_of(time))
+    };
+    found.iter().min_by_key(doubt).map(|(minutes, _)| *minutes).or_else(on_a_clock)
 }
 
 pub(super) fn minutes_of(time: Time) -> f64 {
@@ -166,10 +186,14 @@ pub(super) fn days_until(text: &str, language: &str, today: Date) -> Result<f64,
 
 /// Minutes from the start of today to the text's date and time, of which one may be missing.
 fn moment(text: &str, language: &str, today: Date) -> Result<f64, Unreadable> {
-    if let Some(minutes) = minutes_ago(&fold(text)) {
-        return Ok(-minutes);
+    let minutes = clock::time(text).map(minutes_of);
+    // The hour is not known here, so "2 hours ago" counts back from the last minute of today.
+    if let Some(ago) =
+        minutes_ago(&fold(text)).filter(|_| minutes.is_none() && first_shown(&fold(text), language).is_none())
+    {
+        return Ok(DAY - 1.0 - ago);
     }
-    match (days_until(text, language, today), clock::time(text).map(minutes_of)) {
+    match (days_until(text, language, today), minutes) {
         (Ok(days), minutes) => Ok(days * DAY + minutes.unwrap_or(0.0)),
         (Err(Unreadable::Missing), Some(minutes)) => Ok(minutes),
         (Err(why), _) => Err(why),

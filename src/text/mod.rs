@@ -26,6 +26,9 @@ pub use numbers::{Money, amounts, number};
 pub use phrases::{Phrase, Stake, stake_of_control, stake_of_question};
 pub use prose::*;
 
+#[cfg(test)]
+mod tests;
+
 /// Why a text gave no value.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Unreadable {

@@ -19,7 +19,7 @@ const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 const MOST_DIGITS: usize = 15;
 
 static NUMERAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[1-9]\d{0,2}(?:[ \u{a0}\u{202f}\u{2009}'’]\d{3}\b)+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+"));
+    LazyLock::new(|| pattern(r"[1-9]\d{0,2}(?:[ \u{a0}\u{202f}\u{2009}'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+"));
 static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
     let codes = format!("{POINT_CURRENCIES} {COMMA_CURRENCIES}").replace(' ', "|");
     pattern(&format!(
@@ -72,11 +72,13 @@ fn numerals(text: &str) -> Vec<Range<usize>> {
         if found.as_str().starts_with('.') && before.ends_with(|mark: char| mark.is_alphanumeric() || mark == '.') {
             span.start += 1;
         }
-        // "$5 100 sold", "A4 100 sheets" and "10:30 250 seats" hold two numbers each.
-        let ungrouped = before.ends_with(|mark: char| mark.is_ascii_alphabetic() || "£₹:/".contains(mark))
-            || before.ends_with('$') && !before.ends_with("R$");
+        // "$5 100 sold", "A4 100 sheets", "10:30 250 seats" and "12 2027" hold two numbers each.
+        let letters = before.chars().rev().take(2).take_while(char::is_ascii_alphabetic).count();
+        let ungrouped = letters == 1 || before.ends_with(['$', '£', '₹', ':', '/']) && !before.ends_with("R$");
         if let Some(space) = found.as_str().find(' ').filter(|_| ungrouped) {
             span.end = found.start() + space;
+        } else if text[span.end..].starts_with(|mark: char| mark.is_ascii_digit()) {
+            span.end = found.start() + found.as_str().rfind(|mark: char| !mark.is_ascii_digit()).unwrap_or(found.len());
         }
         at = span.end;
         numerals.push(span);
@@ -92,19 +94,32 @@ fn currencies(text: &str, numerals: &[Range<usize>]) -> Vec<Option<Range<usize>>
             || shown.ends_with(letter) && text[sign.end..].starts_with(letter))
     };
     let signs: Vec<_> = CURRENCY.find_iter(text).map(|sign| sign.range()).filter(is_word).collect();
-    let gap = |from: usize, to: usize, also: &[&str]| {
+    // Some if what lies between a number and a currency lets them belong together, and then whether it has a space.
+    let gap = |from: usize, to: usize, allowed: fn(&str) -> bool| {
         let between = text.get(from..to).filter(|between| between.len() < 16)?;
         let mark = between.trim_matches(SPACES);
-        (mark.is_empty() || also.contains(&mark) || also.len() > 2 && scale(mark).is_some())
-            .then(|| between.contains(SPACES))
+        (mark.is_empty() || allowed(mark)).then(|| between.contains(SPACES))
     };
-    let suffixed =
-        |index: usize, sign: &Range<usize>| gap(numerals.get(index)?.end, sign.start, &[",-", ".-", ",–", ".–"]);
+    let suffixed = |index: usize, sign: &Range<usize>| {
+        gap(numerals.get(index)?.end, sign.start, |mark| {
+            [",-", ".-", ",–", ".–"].contains(&mark) || scale(mark).is_some()
+        })
+    };
     let mut owned: Vec<Option<Range<usize>>> = vec![None; numerals.len()];
     for (place, sign) in signs.iter().enumerate() {
         let next = numerals.partition_point(|numeral| numeral.start < sign.end);
+        // In "$5 USD" the code only says which dollars.
+        let earlier =
+            next.checked_sub(1).filter(|&left| suffixed(left, sign).is_some()).and_then(|left| owned[left].clone());
+        if sign.len() == 3
+            && text[sign.clone()].is_ascii()
+            && earlier.is_some_and(|earlier| !text[earlier].ends_with(char::is_alphabetic))
+        {
+            continue;
+        }
         let left = next.checked_sub(1).filter(|&left| owned[left].is_none()).and_then(|left| suffixed(left, sign));
-        let right = numerals.get(next).and_then(|numeral| gap(sign.end, numeral.start, &["-", "−"]));
+        let right =
+            numerals.get(next).and_then(|numeral| gap(sign.end, numeral.start, |mark| mark == "-" || mark == "−"));
         let has_cents = |index: usize| text[numerals[index].clone()].contains(['.', ',']);
         let leads = match (left, right) {
             (None, None) => continue,

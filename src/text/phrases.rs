@@ -1,6 +1,7 @@
 //! What a page's wording says about a control, a wall or a question.
 
 use super::vocabulary::list;
+use super::{amounts, words};
 
 /// A kind of wording, known in English, German, French, Spanish and Portuguese.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,25 +60,33 @@ pub enum Stake {
     Payment,
 }
 
+/// A longer name is a headline or a card, where only the opening words say what a press does.
+const LONGEST_LABEL: usize = 12;
+
 /// What pressing a control of this name risks, going by the name alone.
 pub fn stake_of_control(name: &str) -> Option<Stake> {
-    let name = name.replace('\n', " ");
-    // "Book for £40" spends money, though "Book" does not.
-    let priced = || list("pays if priced").is_in(&name) && !super::amounts(&name, "").is_empty();
-    if list("pays").is_in(&name) || priced() {
-        return Some(Stake::Payment);
-    }
-    list("is final").is_in(&name).then_some(Stake::Irreversible)
+    stake(name, words(name).len() <= LONGEST_LABEL)
 }
 
-/// What saying yes to this question risks.
+/// What saying yes to this question risks. Beside a question, "you can delete cookies later" risks nothing.
 pub fn stake_of_question(text: &str) -> Option<Stake> {
-    if list("asks to pay").is_in(text) {
+    let sentences = text.split_inclusive(['?', '!', '\n']).flat_map(|part| part.split(". "));
+    let stakes = sentences.filter_map(|sentence| {
+        let asks = sentence.ends_with('?') || list("asks").is_in(sentence);
+        let is_final = list("warns").is_in(sentence) || asks && list("asks finally").is_in(sentence);
+        let pays = list("asks to pay").is_in(sentence).then_some(Stake::Payment);
+        pays.or_else(|| stake(sentence, asks)).or(is_final.then_some(Stake::Irreversible))
+    });
+    stakes.max()
+}
+
+/// The stake that the text's opening words name, or any of its words if `anywhere`.
+fn stake(text: &str, anywhere: bool) -> Option<Stake> {
+    let words = words(text);
+    let says = |name: &str| list(name).matches(&words).iter().any(|(span, _)| anywhere || span.start == 0);
+    // "Book for £40" spends money, though "Book" does not.
+    if says("pays") || says("pays if priced") && !amounts(text, "").is_empty() {
         return Some(Stake::Payment);
     }
-    let stakes = text.split(['?', '.', '!', '\n']).filter_map(stake_of_control);
-    let asked = text.split_inclusive(['?', '\n']).filter(|part| part.ends_with('?'));
-    let final_word =
-        list("warns").is_in(text) || asked.into_iter().any(|question| list("asks finally").is_in(question));
-    stakes.max().or(final_word.then_some(Stake::Irreversible))
+    says("is final").then_some(Stake::Irreversible)
 }

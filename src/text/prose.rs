@@ -17,11 +17,11 @@ pub fn sentence(text: &str) -> String {
 
 /// What each quotation in `text` says. An apostrophe opens none.
 pub fn quoted(text: &str) -> Vec<&str> {
-    let (mut found, mut done) = (Vec::new(), 0);
+    let (mut found, mut done, mut quotations) = (Vec::new(), 0, Quotations::new(text));
     for (start, _) in text.char_indices() {
         if start >= done
             && !text[..start].ends_with(char::is_alphanumeric)
-            && let Some((inner, end)) = quote_at(text, start)
+            && let Some((inner, end)) = quotations.at(start)
         {
             found.push(inner);
             done = end;
@@ -30,10 +30,29 @@ pub fn quoted(text: &str) -> Vec<&str> {
     found
 }
 
-/// If a quotation opens at byte `start`: what it says, and the byte after its closing mark.
-pub fn quote_at(text: &str, start: usize) -> Option<(&str, usize)> {
-    let open = text[start..].chars().next()?;
-    let closers = match open {
+/// Finds the quotations of a text, from left to right.
+pub struct Quotations<'a> {
+    text: &'a str,
+    /// Marks that nothing further on closes, so that the text is searched once for each.
+    unclosed: Vec<char>,
+}
+
+impl<'a> Quotations<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, unclosed: Vec::new() }
+    }
+
+    /// If a quotation opens at byte `start`: what it says, and the byte after its closing mark.
+    pub fn at(&mut self, start: usize) -> Option<(&'a str, usize)> {
+        let open = self.text[start..].chars().next().filter(|open| !self.unclosed.contains(open))?;
+        let found = quotation(self.text, start + open.len_utf8(), closers(open)?);
+        self.unclosed.extend(found.is_none().then_some(open));
+        found
+    }
+}
+
+fn closers(open: char) -> Option<&'static str> {
+    Some(match open {
         '"' => "\"",
         '\'' => "'",
         '`' => "`",
@@ -42,8 +61,10 @@ pub fn quote_at(text: &str, start: usize) -> Option<(&str, usize)> {
         '«' => "»",
         '「' => "」",
         _ => return None,
-    };
-    let from = start + open.len_utf8();
+    })
+}
+
+fn quotation<'a>(text: &'a str, from: usize, closers: &str) -> Option<(&'a str, usize)> {
     text[from..].match_indices(|mark| closers.contains(mark)).find_map(|(at, mark)| {
         let end = from + at + mark.len();
         let apostrophe = "'’".contains(mark) && text[end..].starts_with(char::is_alphanumeric);

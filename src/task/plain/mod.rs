@@ -10,6 +10,9 @@ use tokens::{Token, after, clauses, tokens, written};
 use super::{Action, Choose, Condition, Edge, Key, Read, Scroll, Target, ValueKind, template};
 use crate::text;
 
+/// The most words in one instruction, a quotation counting as one. Typing tries every split of them.
+const MAX_WORDS: usize = 200;
+
 type Rule = fn(&[Token]) -> Option<Vec<Action>>;
 
 /// Each verb and how its object is read. The first that begins a clause decides it.
@@ -52,7 +55,11 @@ pub fn goal(words: &str) -> Result<Vec<Action>, String> {
     let tokens = tokens(words);
     let mut actions = Vec::new();
     for clause in clauses(&tokens) {
-        let parsed = VERBS.iter().find_map(|(verb, rule)| after(clause, verb).map(rule)).flatten();
+        let parsed = VERBS
+            .iter()
+            .filter(|_| clause.len() <= MAX_WORDS)
+            .find_map(|(verb, rule)| after(clause, verb).map(rule))
+            .flatten();
         actions.extend(parsed.filter(|_| !says_more(clause)).ok_or_else(|| written(clause))?);
     }
     if actions.is_empty() { Err(words.trim().into()) } else { Ok(actions) }

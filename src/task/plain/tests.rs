@@ -89,6 +89,14 @@ fn words_that_need_judgement_are_not_plain() {
     assert_eq!(goal("Click Go. Buy the best one. Go back").unwrap_err(), "Buy the best one");
 }
 
+#[test]
+fn an_endless_instruction_is_not_plain_unless_its_length_is_quoted() {
+    let long = "1 in ".repeat(4000);
+    assert_eq!(step(&format!("type {long} Notes")), None);
+    assert_eq!(step(&format!("click {}", "«a ".repeat(6000))), None);
+    assert_eq!(parsed(&format!("type \"{long}\" in Notes")), json!([{"enter": {"Notes": long}}]));
+}
+
 const PIECES: &[&str] = &[
     "click", "type", "enter", "in", "into", "the", "field", "and", "then", "press", "Enter", ".", ",", "é", "日本",
     "${a}", "${", "}", "\n", "fill", "with", "read", "choose", "from", "wait for", "scroll", "open", "1.", "go back",

@@ -1,7 +1,7 @@
 //! Cuts instructions into words, and words into clauses. Quoted text and `${name}` are never cut.
 
 use super::VERBS;
-use crate::text::quote_at;
+use crate::text::Quotations;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token<'a> {
@@ -43,12 +43,13 @@ pub fn after<'t, 'a>(tokens: &'t [Token<'a>], phrase: &str) -> Option<&'t [Token
 
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
+    let mut quotations = Quotations::new(source);
     while let Some(gap) = source[at..].find(|letter: char| !letter.is_whitespace()) {
         let start = at + gap;
         if let Some(last) = tokens.last_mut().filter(|_| source[at..start].contains('\n')) {
             last.mark = Some('\n');
         }
-        let quote = quote_at(source, start);
+        let quote = quotations.at(start);
         let word_start = quote.map_or(start, |(_, end)| end);
         at = word_start + word_length(&source[word_start..]);
         let end = word_start + source[word_start..at].trim_end_matches(['.', ',', ';', '!', '?']).len();
