@@ -11,8 +11,11 @@ use super::numbers::figures;
 use super::vocabulary::list;
 use super::{Measure, Unreadable, clock, dates, words};
 
-/// How a value may compare with a bound, in the order of the lines of the list of comparisons.
-const COMPARISONS: [&[Ordering]; 4] = [
+/// How a value may compare with a bound.
+type Allowed = &'static [Ordering];
+
+/// In the order of the lines of the list of comparisons.
+const COMPARISONS: [Allowed; 4] = [
     &[Ordering::Less],
     &[Ordering::Less, Ordering::Equal],
     &[Ordering::Equal, Ordering::Greater],
@@ -26,7 +29,7 @@ pub struct Filter(Vec<Test>);
 #[derive(Debug, Clone, PartialEq)]
 struct Test {
     measure: Measure,
-    allowed: &'static [Ordering],
+    allowed: Allowed,
     bound: Bound,
 }
 
@@ -126,7 +129,7 @@ fn clause(tokens: &[&str]) -> Option<Vec<Test>> {
 }
 
 /// One quantity, with the measure and comparison that its words name. None if any word is left over.
-fn side(text: &str) -> Option<(Option<Measure>, Bound, Option<&'static [Ordering]>)> {
+fn side(text: &str) -> Option<(Option<Measure>, Bound, Option<Allowed>)> {
     let of_time = list("times").is_in(text);
     let (shown, bound, span) = quantity(text, of_time)?;
     let mut rest = words(&format!("{} {}", &text[..span.start], &text[span.end..]));
