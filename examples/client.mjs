@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 /** @typedef {{id: string, name: string, context: string}} Candidate */
 /** @typedef {{message: string, actions: string[], fields?: {name: string, label: string}[], candidates?: Candidate[]}} Pause */
 
-const base = process.env.ERRAND_URL ?? "http://127.0.0.1:8080";
+const base = (process.env.ERRAND_URL ?? "http://127.0.0.1:8080").replace(/\/$/, "");
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
 /**

@@ -12,7 +12,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-BASE = os.environ.get("ERRAND_URL", "http://127.0.0.1:8080")
+BASE = os.environ.get("ERRAND_URL", "http://127.0.0.1:8080").rstrip("/")
 
 
 def call(path: str, body: Any = None) -> Any:

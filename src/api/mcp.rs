@@ -25,7 +25,7 @@ use super::extract::MAX_JSON_BYTES;
 use super::problem::{Problem, Result};
 use super::tasks::Wait;
 use crate::store::Task;
-use crate::task::{Answer, Approval, Consequence, PauseKind, TaskSpec, decode_bounded};
+use crate::task::{Answer, Approval, Consequence, GatePolicy, PauseKind, TaskSpec, decode_bounded};
 
 const INSTRUCTIONS: &str = "Errand does tasks in a real browser. Call run_task, then get_task while the status is \
     queued or running. When it is needs_human, put the task's pause to your user and pass on their answer with \
@@ -148,7 +148,7 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
     Ok(Some(match tool {
         "run_task" => {
             let RunTask { task, idempotency_key, wait } = decode_bounded(arguments)?;
-            if task["policy"]["payment"] == "allow" {
+            if TaskSpec::parse(&task)?.policy.payment == GatePolicy::Allow {
                 may_pay(caller, "allow payments")?;
             }
             json!(caller.create(&task, idempotency_key.as_deref(), wait.into()).await?.0)

@@ -3,4 +3,9 @@
 mod support;
 
 mod api;
+mod cli;
+mod console;
+mod egress;
+mod examples;
+mod mcp;
 mod pages;

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 
 use crate::support::client::path;
 use crate::support::matching::{check, check_among};
+use crate::support::models::{Asked, Belief, Jev};
 use crate::support::site::{PAGES, Run};
 use crate::support::{Site, TestApp};
 
@@ -26,6 +27,24 @@ struct Case {
     #[serde(default)]
     pauses: Vec<Turn>,
     expect: Expected,
+    jev: Option<Vec<Rule>>,
+}
+
+/// What the stand-in for Jev answers to some questions.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rule {
+    question: String,
+    shows: Option<String>,
+    answer: Opinion,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Opinion {
+    Sure(bool),
+    Probability(f64),
+    OptionWith(String),
 }
 
 #[derive(Deserialize)]
@@ -92,34 +111,44 @@ fn cases_in(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().flat_map(|entry| found(entry.unwrap().path())).collect()
 }
 
-async fn failure_of(name: &Path, app: &TestApp, site: &Site) -> Option<String> {
+async fn failure_of(name: &Path, shared: &TestApp, site: &Site) -> Option<String> {
     let run = site.run();
-    let case = match load(name, app, &run).await {
+    let mut case = match load(name, &run) {
         Ok(case) => case,
         Err(fault) => return Some(format!("FAIL {}: the case cannot be read: {fault:#}", name.display())),
     };
-    let mut play = Play { app, run, task: Value::Null };
+    let mut own = None;
+    if let Some(rules) = case.jev.take() {
+        let jev = Jev::exact(move |asked| believed(&rules, asked)).await;
+        own = Some((TestApp::builder().envs(jev.settings()).start().await, jev));
+    }
+    let mut play = Play { name, app: own.as_ref().map_or(shared, |(app, _)| app), run, task: Value::Null };
     let outcome = AssertUnwindSafe(play.through(case)).catch_unwind().await;
     let fault = outcome.unwrap_or_else(|panic| Err(anyhow!(panic.downcast::<String>().unwrap_or_default()))).err()?;
-    Some(format!("FAIL {}: {fault:#}{}", name.display(), play.abandon().await))
+    let asked = own.as_ref().map(|(_, jev)| format!("\n  Jev was asked {:?}", jev.asked())).unwrap_or_default();
+    Some(format!("FAIL {}: {fault:#}{asked}{}", name.display(), play.abandon().await))
 }
 
-async fn load(name: &Path, app: &TestApp, run: &Run) -> Result<Case> {
-    let file = Path::new(PAGES).join(name).with_extension("json");
+fn load(name: &Path, run: &Run) -> Result<Case> {
     let folder = run.url(&name.parent().unwrap().to_string_lossy());
-    let written = fs::read_to_string(&file)?;
-    let mut text = written.replace("{folder}", &folder).replace("{other}", &folder.replace("127.0.0.1", "localhost"));
-    for (placeholder, [upload]) in Regex::new(r"\{file:([^}]+)\}")?.captures_iter(&written).map(|found| found.extract())
-    {
-        let bytes = fs::read(file.with_file_name(upload)).context(upload.to_owned())?;
-        text = text.replace(placeholder, &app.upload(upload, bytes).await);
-    }
+    let text = fs::read_to_string(Path::new(PAGES).join(name).with_extension("json"))?;
+    let text = text.replace("{folder}", &folder).replace("{other}", &folder.replace("127.0.0.1", "localhost"));
     let mut case: Case = serde_json::from_str(&text)?;
     case.task.entry("url").or_insert(json!(run.url(&format!("{}.html", name.display()))));
     Ok(case)
 }
 
+fn believed(rules: &[Rule], asked: &Asked) -> Belief {
+    let applies = |rule: &&Rule| asked.is(&rule.question) && rule.shows.as_ref().is_none_or(|words| asked.shows(words));
+    rules.iter().find(applies).map_or(Belief::No, |rule| match &rule.answer {
+        Opinion::Sure(yes) => (*yes).into(),
+        Opinion::Probability(probability) => Belief::Yes(*probability),
+        Opinion::OptionWith(words) => asked.option_with(words),
+    })
+}
+
 struct Play<'a> {
+    name: &'a Path,
     app: &'a TestApp,
     run: Run,
     task: Value,
@@ -127,12 +156,22 @@ struct Play<'a> {
 
 impl Play<'_> {
     async fn through(&mut self, case: Case) -> Result<()> {
-        self.task = self.app.create(case.task.into()).await;
+        self.task = self.app.create(self.with_files(case.task.into()).await?).await;
         self.task = self.app.settle(&self.task).await;
         for (turn, number) in case.pauses.into_iter().zip(1..) {
             self.take(turn).await.with_context(|| format!("at pause {number}"))?;
         }
         self.check_ending(case.expect).await
+    }
+
+    async fn with_files(&self, task: Value) -> Result<Value> {
+        let (written, mut filled) = (task.to_string(), task.to_string());
+        for found in Regex::new(r"\{file:([^}]+)\}")?.captures_iter(&written) {
+            let bytes =
+                fs::read(Path::new(PAGES).join(self.name).with_file_name(&found[1])).context(found[0].to_owned())?;
+            filled = filled.replace(&found[0], &self.app.upload(&found[1], bytes).await);
+        }
+        Ok(serde_json::from_str(&filled)?)
     }
 
     async fn take(&mut self, turn: Turn) -> Result<()> {

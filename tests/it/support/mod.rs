@@ -3,9 +3,12 @@
 pub mod app;
 pub mod client;
 pub mod matching;
+pub mod models;
 pub mod postgres;
 pub mod process;
 pub mod site;
+pub mod terminal;
+pub mod visitor;
 
 use std::time::Duration;
 

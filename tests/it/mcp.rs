@@ -1,0 +1,83 @@
+//! The MCP tools, called as JSON-RPC over HTTP.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::client::{Client, Reply};
+use crate::support::site::Run;
+use crate::support::{Site, TestApp};
+
+async fn rpc(client: &Client, method: &str, params: Value) -> Reply {
+    let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    Reply::to(
+        client.request(Method::POST, "/mcp").header("accept", "application/json, text/event-stream").json(&message),
+    )
+    .await
+}
+
+/// The tool's result, or the problem that it was refused with.
+async fn call(client: &Client, tool: &str, arguments: Value) -> Value {
+    let result = rpc(client, "tools/call", json!({"name": tool, "arguments": arguments})).await.ok()["result"].take();
+    assert_eq!(result["isError"] == true, result["structuredContent"]["code"].is_string(), "{result:#}");
+    result["structuredContent"].clone()
+}
+
+fn order(run: &Run) -> Value {
+    let steps = json!([{"click": "Book"}, {"read": {"what": "Total", "into": "total", "as": "number"}}, {"click": "Place your order"}]);
+    json!({"url": run.url("pauses/payment-approved.html"), "steps": steps})
+}
+
+fn answering(task: &Value, action: &str) -> Value {
+    json!({"task_id": task["id"], "pause_id": task["pause"]["id"], "answer": {"action": action}, "wait": 60})
+}
+
+#[tokio::test]
+async fn a_task_is_run_approved_and_read_where_payments_are_allowed() {
+    let (app, site) = tokio::join!(TestApp::builder().env("ERRAND_MCP_PAYMENTS", "true").start(), Site::start());
+    let run = site.run();
+    let task = call(&app, "run_task", json!({"task": order(&run), "wait": 60})).await;
+    assert_eq!(task["pause"]["consequence"], "payment", "{task:#}");
+    assert_eq!(call(&app, "answer_pause", answering(&task, "approve")).await["status"], "succeeded");
+    assert_eq!(call(&app, "get_records", json!({"task_id": task["id"]})).await["values"]["total"].as_f64(), Some(32.0));
+    assert_eq!(run.reports(), [json!(["book", true]), json!(["ordered", 32])]);
+}
+
+#[tokio::test]
+async fn by_default_a_payment_can_be_declined_but_neither_approved_nor_allowed() {
+    let (app, site) = tokio::join!(TestApp::start(), Site::start());
+    let run = site.run();
+    let mut allowing = order(&run);
+    for policy in [json!({"payment": "allow"}), json!({"payment": {"allow": null}}), json!(["ask", "allow"])] {
+        allowing["policy"] = policy;
+        assert!(call(&app, "run_task", json!({"task": allowing})).await["code"].is_string(), "{allowing}");
+    }
+    let task = call(&app, "run_task", json!({"task": order(&run), "wait": 60})).await;
+    assert_eq!(call(&app, "answer_pause", answering(&task, "approve")).await["code"], "payments_not_allowed");
+    assert_eq!(call(&app, "answer_pause", answering(&task, "decline")).await["stop"]["reason"], "declined");
+    assert_eq!(run.reports(), [json!(["book", true])]);
+}
+
+#[tokio::test]
+async fn a_call_needs_a_key_and_sees_only_its_tenant() {
+    let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
+    assert_eq!(rpc(&Client::new(&app.url, "wrong"), "tools/list", json!({})).await.status, 401);
+    let task = call(&app, "run_task", json!({"task": order(&site.run()), "wait": 0})).await;
+    let (which, stranger) = (json!({"task_id": task["id"]}), app.tenant("stranger").await);
+    for tool in ["get_task", "get_records", "cancel_task"] {
+        assert_eq!(call(&stranger, tool, which.clone()).await["code"], "not_found");
+    }
+    assert_eq!(call(&app, "get_task", json!({"task_id": "task_\0"})).await["code"], "invalid_request");
+    assert_eq!(call(&app, "cancel_task", which).await["status"], "cancelled");
+}
+
+#[tokio::test]
+async fn each_tool_carries_a_whole_schema_of_its_arguments() {
+    let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
+    let listed = rpc(&app, "tools/list", json!({})).await.ok();
+    let schema = |tool: &Value| jsonschema::validator_for(&tool["inputSchema"]).unwrap();
+    let schemas: Vec<_> = listed["result"]["tools"].as_array().unwrap().iter().map(schema).collect();
+    let mut task = order(&site.run());
+    assert!(schemas[0].is_valid(&json!({"task": task})));
+    task["steps"][0] = json!({"clik": "Book"});
+    assert!(!schemas[0].is_valid(&json!({"task": task})));
+}
