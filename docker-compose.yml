@@ -42,6 +42,7 @@ services:
     environment:
       <<: *settings
       ERRAND_ROLES: api
+      ERRAND_MCP_PAYMENTS:
       ERRAND_API_KEY: ${ERRAND_API_KEY:?set it in .env}
 
   worker:
@@ -55,6 +56,7 @@ services:
       <<: *settings
       ERRAND_ROLES: worker
       ERRAND_SLOTS:
+      ERRAND_NO_SANDBOX:
       TYPESAFE_API_KEY:
       TYPESAFE_BASE_URL:
       TYPESAFE_DEFAULT_MODEL:

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Map, Value};
 
@@ -27,11 +27,25 @@ fn parse(bytes: impl Read, is_json: bool) -> Result<Map<String, Value>> {
         "line {} is not UTF-8. Save the file as UTF-8, or as UTF-16 with a byte order mark",
         readable.split('\n').count()
     );
-    let task = if is_json { serde_json::from_str(readable)? } else { yaml(readable)? };
-    match task {
+    ensure!(!readable.trim().is_empty(), "it is empty");
+    let task = if is_json { serde_json::from_str(readable).map_err(Into::into) } else { yaml(readable) };
+    match task.map_err(|error| anyhow!("{error}{}", likely_cause(readable, is_json).unwrap_or_default()))? {
         Value::Object(fields) => Ok(fields),
         _ => bail!("it must hold one task: an object with a url, and a goal or steps"),
     }
+}
+
+/// What pasting leaves in a file, which parsers report in puzzling words or on another line.
+fn likely_cause(text: &str, is_json: bool) -> Option<String> {
+    text.lines().zip(1..).find_map(|(line, number)| {
+        let cause = match line.trim_start_matches([' ', '\t']) {
+            line if line.starts_with("```") => "is a Markdown fence",
+            line if is_json && line.starts_with(['/', '#']) => "is a comment, which JSON does not have",
+            line if line.starts_with('\u{a0}') || line.contains(":\u{a0}") => "has a no-break space",
+            _ => return None,
+        };
+        Some(format!(". Line {number} {cause}"))
+    })
 }
 
 fn yaml(text: &str) -> Result<Value> {
@@ -68,6 +82,20 @@ mod tests {
         for (bytes, is_json) in faults {
             let message = parse(bytes, is_json).unwrap_err().to_string();
             assert!(message.contains("line 2") && !message.contains("hunter2"), "{message}");
+        }
+    }
+
+    #[test]
+    fn what_pasting_left_behind_is_named() {
+        let faults = [
+            ("```json\n{}\n```", true, "Line 1 is a Markdown fence"),
+            ("{\n  // mine\n}", true, "Line 2 is a comment"),
+            ("url:\u{a0}x\ngoal: y", false, "Line 1 has a no-break space"),
+            ("\r\n", true, "it is empty"),
+        ];
+        for (text, is_json, cause) in faults {
+            let message = parse(text.as_bytes(), is_json).unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
         }
     }
 
