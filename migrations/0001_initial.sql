@@ -35,6 +35,7 @@ CREATE TABLE tasks (
     status           text COLLATE "C" NOT NULL DEFAULT 'queued'
         CHECK (status IN ('queued', 'running', 'needs_human', 'succeeded', 'stopped', 'failed', 'cancelled')),
     created_at       timestamptz NOT NULL DEFAULT now(),
+    queued_at        timestamptz NOT NULL DEFAULT now(),
     started_at       timestamptz,
     ended_at         timestamptz,
     -- When a place in the queue, a pause or the chance to resume runs out.

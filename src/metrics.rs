@@ -65,7 +65,7 @@ impl Metrics {
         gauge("database_up", "Whether the database answered.", f64::from(census.is_some()))?;
         if let Some(census) = census {
             gauge("queue_depth", "Queued tasks, over the whole fleet.", census.queued as f64)?;
-            gauge("queue_age_seconds", "Age of the oldest queued task.", census.queue_seconds)?;
+            gauge("queue_age_seconds", "The longest that a queued task has waited.", census.queue_seconds)?;
             gauge("fleet_workers", "Workers heard from in the last 30 s.", census.workers as f64)?;
             gauge("fleet_slots", "Slots of those workers.", census.slots as f64)?;
             gauge("webhooks_pending", "Webhooks that are still to be delivered.", census.webhooks_due as f64)?;

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::problem::{Problem, Result};
 
@@ -48,7 +48,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// A JSON body, whatever its `Content-Type` says. No body reads as an empty object.
+/// A JSON body, whatever its `Content-Type` says. No body reads as null.
 pub struct JsonBody<const LIMIT: usize = MAX_JSON_BYTES>(pub Value);
 
 impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for JsonBody<LIMIT> {
@@ -57,7 +57,7 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for JsonBody<LIMIT> {
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         let bytes = read_body(request.into_body(), LIMIT).await?;
         if bytes.is_empty() {
-            return Ok(Self(Map::new().into()));
+            return Ok(Self(Value::Null));
         }
         serde_json::from_slice(&bytes).map(Self).map_err(|error| {
             Problem::new(StatusCode::BAD_REQUEST, "invalid_json", format!("The body is not JSON: {error}."))

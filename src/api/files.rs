@@ -43,7 +43,7 @@ pub fn attachment(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
 ///
 /// The body is the file itself, of 25 MiB at most. An `upload` step names it by its id. It is kept until it is deleted.
 #[utoipa::path(post, path = "/v1/files", tag = "Files", params(Naming),
-    request_body(content = Bytes, content_type = "application/octet-stream"),
+    request_body(content = Option<Bytes>, content_type = "application/octet-stream"),
     responses((status = 201, description = "The file.", body = FileRef)))]
 async fn create_file(caller: Caller, Query(naming): Query<Naming>, body: Body) -> Result<(StatusCode, Json<FileRef>)> {
     let bytes = read_body(body, MAX_FILE_BYTES).await?;

@@ -41,7 +41,7 @@ struct JournalEntry {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Start {
-    /// Begin after this `seq`. `Last-Event-ID` overrides it.
+    /// Begin after the entry with this `seq`.
     #[param(nullable = false, pattern = "^[0-9]{0,9}$")]
     after: Option<String>,
 }
@@ -60,8 +60,10 @@ impl Caller {
 
 /// Read a task's journal
 ///
-/// Every step, decision, action, pause and answer, oldest first. `after` is a `seq`.
-#[utoipa::path(get, path = "/v1/tasks/{id}/journal", tag = "Results", params(Paging),
+/// Every step, decision, action, pause and answer, oldest first.
+#[utoipa::path(get, path = "/v1/tasks/{id}/journal", tag = "Results",
+    params(Start, ("limit" = Option<u16>, Query, nullable = false, minimum = 1, maximum = 1000,
+        description = "The most entries on the page.")),
     responses((status = 200, description = "A page of entries.", body = Page<JournalEntry>)))]
 async fn list_journal(caller: Caller, Path(id): Path<String>, paging: Query<Paging>) -> Result<Json<Page<Value>>> {
     caller.journal(&id, &paging.0).await.map(Json)
@@ -73,7 +75,7 @@ async fn list_journal(caller: Caller, Path(id): Path<String>, paging: Query<Pagi
 /// pauses, and closes once the task has ended.
 #[utoipa::path(get, path = "/v1/tasks/{id}/events", tag = "Results",
     params(Start, ("Last-Event-ID" = Option<String>, Header, nullable = false, pattern = "^[0-9]{0,9}$",
-        description = "The last `seq` that was received.")),
+        description = "The last `seq` that was received. It overrides `after`.")),
     responses(
         (status = 200, description = "The entries.", content(("text/event-stream"))),
         (status = 204, description = "The task has ended and there is nothing more, so do not reconnect.")))]

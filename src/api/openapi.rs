@@ -49,6 +49,10 @@ fn complete(path: &str, operation: &mut Value) {
     let in_path = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let mut parameters: Vec<Value> = in_path.map(|name| path_parameter(path, name)).collect();
     parameters.extend(operation["parameters"].as_array().into_iter().flatten().cloned());
+    for parameter in parameters.iter_mut().filter(|parameter| parameter["schema"]["type"] == "string") {
+        let plain = if parameter["in"] == "header" { "^[ -~]*$" } else { r"^[^\x00]*$" };
+        parameter["schema"].as_object_mut().map(|schema| schema.entry("pattern").or_insert(plain.into()));
+    }
     let (is_private, has_body) = (path.starts_with("/v1/"), operation.get("requestBody").is_some());
     let takes_json = operation["requestBody"]["content"].get("application/json").is_some();
     let refusals = [
@@ -73,12 +77,13 @@ fn complete(path: &str, operation: &mut Value) {
 }
 
 fn path_parameter(path: &str, name: &str) -> Value {
-    let description = match name {
-        "id" if path.starts_with("/v1/files") => "The file's id.",
-        "id" => "The task's id.",
-        "pause_id" => "The `id` of the task's `pause`.",
-        "screenshot_id" => "The `screenshot` of an action in the journal.",
-        _ => "The profile's name.",
+    let (description, pattern) = match name {
+        "id" if path.starts_with("/v1/files") => ("The file's id.", "^file_[0-9a-v]+$"),
+        "id" => ("The task's id.", "^task_[0-9a-v]+$"),
+        "pause_id" => ("The `id` of the task's `pause`.", "^pause_[0-9a-v]+$"),
+        "screenshot_id" => ("The `screenshot` of an action in the journal.", "^shot_[0-9a-v]+$"),
+        _ => ("The profile's name.", "^[A-Za-z0-9._-]{1,64}$"),
     };
-    json!({"name": name, "in": "path", "required": true, "description": description, "schema": {"type": "string"}})
+    let schema = json!({"type": "string", "pattern": pattern});
+    json!({"name": name, "in": "path", "required": true, "description": description, "schema": schema})
 }

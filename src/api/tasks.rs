@@ -97,7 +97,7 @@ impl Caller {
     }
 
     pub async fn resume(&self, id: &str, body: &Value, wait: Wait) -> Result<Task> {
-        let Resume { limits } = decode(body)?;
+        let Resume { limits } = decode::<Option<_>>(body)?.unwrap_or_default();
         self.settled(self.store().resume(&self.tenant, id, limits, self.max_queued).await?, wait).await
     }
 
@@ -240,7 +240,6 @@ async fn resume_task(
     Query(wait): Query<Wait>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Task>> {
-    let body = if body.is_null() { Map::new().into() } else { body };
     caller.resume(&id, &body, wait).await.map(Json)
 }
 

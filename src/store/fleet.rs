@@ -7,7 +7,7 @@ use super::{Result, Store, bounded};
 #[derive(Debug, FromRow)]
 pub struct Census {
     pub queued: i64,
-    /// The age of the oldest queued task.
+    /// The longest that a queued task has been waiting.
     pub queue_seconds: f64,
     pub running: i64,
     pub paused: i64,
@@ -47,7 +47,7 @@ impl Store {
                     count(*) FILTER (WHERE status = 'running') AS running,
                     count(*) FILTER (WHERE status = 'needs_human') AS paused
                  FROM tenants, LATERAL (
-                    SELECT status, created_at AS since FROM tasks
+                    SELECT status, queued_at AS since FROM tasks
                     WHERE tenant = tenants.id AND status IN ('queued', 'running', 'needs_human') OFFSET 0
                  ) live) tasks,
                 (SELECT count(*) AS workers, coalesce(sum(slots), 0) AS slots FROM workers

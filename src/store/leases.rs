@@ -81,7 +81,6 @@ pub enum Release {
         /// For how long readers should wait for a last screenshot.
         picture_due: Option<Duration>,
     },
-    Cancel,
     /// To another worker, or if it is paused to nobody.
     HandOver,
     /// The same, but it counts against the task, which ends like this if it has had too many.
@@ -196,7 +195,6 @@ impl Store {
         bounded(async {
             let mut locked = self.write_and_lock(lease, batch).await?;
             match release {
-                Release::Cancel => locked.cancel().await?,
                 Release::HandOver => locked.let_go(None).await?,
                 Release::Mishap(stop) => locked.let_go(Some(stop.clone())).await?,
                 Release::End { stop, output, profile, picture_due } => {

@@ -39,6 +39,10 @@ pub(super) struct State {
     pub pause_ids: Vec<String>,
 }
 
+pub fn cancelled() -> Stop {
+    Stop::new(StopReason::Cancelled, "The task was cancelled.")
+}
+
 impl Store {
     pub(super) async fn lock(&self, id: &str) -> Result<Locked<'_>> {
         self.lock_within(self.pool.begin().await?, id).await
@@ -116,7 +120,7 @@ impl Locked<'_> {
         sqlx::query(
             "UPDATE tasks SET status = 'queued', epoch = epoch + 1, worker = NULL, lease_until = NULL, pause = NULL,
                 stop = NULL, output = NULL, ended_at = NULL, picture_due = NULL, cancel_requested = false,
-                deadline = now() + $2 * interval '1 second', recoveries = $3
+                queued_at = now(), deadline = now() + $2 * interval '1 second', recoveries = $3
              WHERE id = $1",
         )
         .bind(&self.task.id)
@@ -151,7 +155,7 @@ impl Locked<'_> {
     }
 
     pub async fn cancel(&mut self) -> Result<()> {
-        self.end(Stop::new(StopReason::Cancelled, "The task was cancelled."), None).await
+        self.end(cancelled(), None).await
     }
 
     /// Ends a task that waited too long, in the queue or on a pause.

@@ -36,6 +36,7 @@ pub use fleet::Census;
 pub use ids::{is_id, new_id};
 pub use journal::Noted;
 pub use leases::{Batch, Claim, Lease, Release, Standing};
+pub use locked::cancelled;
 pub use outbox::{Delivery, DueDelivery};
 pub use pictures::{LAST_PICTURE, Picture};
 pub use profiles::SavedProfile;

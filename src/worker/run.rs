@@ -17,7 +17,7 @@ use super::takeover::{PICTURE_PATIENCE, Takeover};
 use super::tenure::Tenure;
 use super::{Shared, lock};
 use crate::engine::{Ending, Interrupt, Job, Remote};
-use crate::store::{Claim, Error, Release, Result};
+use crate::store::{Claim, Error, Release, Result, cancelled};
 use crate::task::{Screenshots, Stop, StopReason};
 use crate::vault::Masker;
 
@@ -69,7 +69,7 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
     uploads.close();
     uploads.wait().await;
 
-    // Only a task that the engine ended has a page that is done with. Any other's is closed before all else.
+    // A task that will go on elsewhere has its page closed first, so that it never has two.
     drop(serving);
     let takeover = matches!(outcome, Release::End { .. }).then_some(takeover);
     release(&shared, &tenure, &scribe, outcome).await;
@@ -89,8 +89,8 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     let TaskHost { shared, tenure, takeover, .. } = host;
     let allowed = Duration::from_secs(job.spec.limits.seconds.into()) + OVERRUN;
     let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
-    let internal =
-        |message: &str| Ok(Ending { stop: Stop::new(StopReason::Internal, message), output: None, profile: None });
+    let ending = |stop| Ok(Ending { stop, output: None, profile: None });
+    let internal = |message: &str| ending(Stop::new(StopReason::Internal, message));
     let returned = tokio::select! {
         biased;
         () = tenure.lost.cancelled() => Err(Interrupt::Fenced),
@@ -103,6 +103,7 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     let fault = lock(&host.fault).take();
     let returned = match fault {
         Some(fault) => internal(&format!("The task's state could not be stored: {fault}.")),
+        None if returned.is_err() && tenure.cancel_requested.is_cancelled() => ending(cancelled()),
         None => returned,
     };
     let mishap = |reason, message: &str| Release::Mishap(Stop::new(reason, host.masker.mask(message)));
@@ -112,7 +113,6 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
             let stop = masked(host.masker, &stop).unwrap_or_else(|_| Stop::new(stop.reason, Masker::MARK));
             Release::End { stop, output, profile, picture_due: takeover.keeps_pictures.then_some(PICTURE_PATIENCE) }
         }
-        Err(_) if tenure.cancel_requested.is_cancelled() => Release::Cancel,
         Err(Interrupt::Yield) => Release::HandOver,
         // The signal that stops this process often reaches its Chrome too, which is no fault of the task's.
         Err(Interrupt::BrowserLost(_)) if shared.draining.is_cancelled() => Release::HandOver,
@@ -158,7 +158,6 @@ async fn release(shared: &Shared, tenure: &Tenure, scribe: &Scribe, release: Rel
             "unreleased".into()
         }
         (Ok(()), Release::End { stop, .. }) => serde_json::to_value(stop.reason).unwrap_or_default(),
-        (Ok(()), Release::Cancel) => "cancelled".into(),
         (Ok(()), Release::HandOver) => "handed_over".into(),
         (Ok(()), Release::Mishap(stop)) => {
             tracing::warn!(detail = stop.message, "task interrupted");

@@ -2,10 +2,10 @@
 
 mod support;
 
-mod api;
 mod cli;
 mod console;
 mod egress;
 mod examples;
 mod mcp;
+mod service;
 mod pages;

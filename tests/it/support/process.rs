@@ -34,6 +34,10 @@ pub fn command(settings: &Settings) -> Command {
     command
 }
 
+pub fn is_alive(pid: Pid) -> bool {
+    fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
 impl Process {
     pub async fn start(settings: &Settings) -> Self {
         let folder = TempDir::with_prefix("errand-").unwrap();
@@ -66,6 +70,19 @@ impl Process {
 
     pub fn signal(&self, signal: Signal) {
         kill(self.pid(), signal).unwrap();
+    }
+
+    /// The processes that it started itself. With `DATABASE_URL` set, that is its Chrome.
+    pub fn children(&self) -> Vec<Pid> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.pid())).into_iter().flatten().flatten();
+        let listed: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+        listed.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
+    }
+
+    pub fn kill_chrome(&self) {
+        for child in self.children() {
+            let _ = kill(child, Signal::SIGKILL);
+        }
     }
 
     /// Ends it with no warning.
