@@ -1,14 +1,48 @@
 //! Runs a task's steps in a browser.
+//!
+//! A step is an attempt on the page as it is now: look, decide, gate, recheck, act, settle, record. An attempt that
+//! cannot go on yet waits or pauses and is then made again, so waiting, answers and recovery share one path.
 
+mod act;
+mod approval;
+mod checkpoint;
+mod ending;
+mod fingerprint;
+mod gate;
+mod gesture;
+mod ground;
+mod halt;
 mod host;
+mod interpreter;
+mod judging;
+mod layers;
+mod llm;
+mod look;
+mod matching;
+mod memory;
+mod meter;
+mod pause;
+mod portrait;
+mod position;
+mod press;
+mod remote;
+mod restore;
+mod run;
+mod saving;
+mod sign_in;
+mod steps;
+mod thresholds;
+mod variables;
+mod vision;
+mod walls;
 
+pub use checkpoint::Checkpoint;
 pub use host::*;
+pub use remote::Remote;
 
 use crate::browser::Browsers;
 use crate::judge::Judge;
 use crate::planner::Planner;
-use crate::task::{PersonInput, ScreenView, Stop, StopReason};
-use crate::vault::Masker;
 
 /// What every task on a worker shares.
 pub struct Engine {
@@ -19,39 +53,16 @@ pub struct Engine {
 
 impl Engine {
     /// Runs the job until it ends or is interrupted. Dropping the future stops it at once.
-    pub async fn run(&self, _job: Job, _host: &dyn Host, _remote: &Remote) -> Result<Ending, Interrupt> {
-        Ok(Ending { stop: Stop::new(StopReason::Internal, "No step can run yet."), output: None, profile: None })
-    }
-}
-
-/// All that is needed to go on in another browser. It holds secrets, so it is only ever stored encrypted.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Checkpoint {}
-
-/// A handle on a task's browser from outside the engine. The browser context closes when the last clone is dropped.
-#[derive(Clone)]
-pub struct Remote {
-    masker: Masker,
-}
-
-impl Remote {
-    /// The engine adds the task's secrets to `masker` before it does anything else.
-    pub fn new(masker: Masker) -> Self {
-        Self { masker }
-    }
-
-    /// A JPEG of the window, with the fields that hold secrets hidden.
-    pub async fn screenshot(&self) -> Result<Vec<u8>, String> {
-        Err("The task has no browser.".into())
-    }
-
-    /// The page and its controls, masked.
-    pub async fn screen(&self) -> Result<ScreenView, String> {
-        Err("The task has no browser.".into())
-    }
-
-    /// Gives the page a person's input, and waits for it to settle.
-    pub async fn input(&self, _input: PersonInput) -> Result<(), String> {
-        Err("The task has no browser.".into())
+    pub async fn run(&self, mut job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
+        let (answer, profile) = (job.answer.take(), job.profile.take());
+        let mut run = match run::Run::new(self, job, host, remote).await {
+            Ok(run) => run,
+            Err(fault) => {
+                let stop = halt::Halt::from(fault).into_stop()?;
+                return Ok(Ending { stop, output: None, profile: None });
+            }
+        };
+        let outcome = Box::pin(run.carry_out(answer, profile)).await;
+        run.end(outcome).await
     }
 }

@@ -1,0 +1,104 @@
+//! All that is needed to go on in another browser.
+//!
+//! Stored checkpoints must open in every later release: a new field needs a default, and no field is renamed.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::fingerprint::Fingerprint;
+use super::gesture::Gesture;
+use super::position::Position;
+use crate::sight::WebStorage;
+use crate::task::{Approval, Ask, ControlRef, Cookie, Records, Secret};
+
+/// It holds secrets, so it is only ever stored encrypted.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkpoint {
+    pub(super) position: Position,
+    pub(super) records: std::sync::Arc<Records>,
+    /// What `input` pauses were given.
+    pub(super) provided: Map<String, Value>,
+    pub(super) provided_secrets: IndexMap<String, Secret>,
+    /// Every text to mask, including what a person typed.
+    pub(super) masked: Vec<String>,
+    /// The page as the last finished step left it.
+    pub(super) place: Place,
+    pub(super) cookies: Vec<Cookie>,
+    pub(super) storage: Vec<WebStorage>,
+    pub(super) intent: Option<Intent>,
+    /// The gated presses made so far.
+    pub(super) committed: Vec<Commitment>,
+    /// The pause that this was saved for.
+    pub(super) pending: Option<Pending>,
+    pub(super) grant: Option<Grant>,
+    /// What an open-ended step has done so far.
+    pub(super) history: Vec<Turn>,
+    /// The last steps and how each went, for a rescuer.
+    pub(super) log: Vec<String>,
+    /// Whether a condition has held on the page since the last action.
+    pub(super) verified: bool,
+}
+
+/// How to bring a page back.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    pub url: String,
+    /// What was done since it loaded and is safe to do again.
+    pub redo: Vec<Redo>,
+    /// What its fields and toggles then showed, by name.
+    pub shown: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Redo {
+    pub on: Option<Fingerprint>,
+    pub gesture: Gesture,
+    pub sets_value: bool,
+}
+
+/// A press that was about to be made, kept until its result is known and can be shown again.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Intent {
+    pub control: ControlRef,
+    pub gated: bool,
+    /// Whether its step ends with it.
+    pub last: bool,
+    /// Whether any request of it may be unanswered.
+    pub open: bool,
+    /// The address that it led to. Opening that again could repeat it.
+    pub requested: Option<String>,
+    /// Where to go back to if it did not happen.
+    pub position: Position,
+    pub place: Place,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Commitment {
+    pub control: Fingerprint,
+    pub rounds: Vec<(usize, usize)>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Pending {
+    pub ask: Ask,
+    /// The control to approve, the candidates to review or the fields to sign in with.
+    pub about: Vec<Fingerprint>,
+}
+
+/// An approval that has not been used yet.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Grant {
+    pub approval: Approval,
+    pub context: String,
+    pub max_amount: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Turn {
+    pub operation: String,
+    pub target: String,
+    pub outcome: Value,
+}

@@ -1,0 +1,135 @@
+//! The one gate in front of every press that may commit something. A model's answer can raise it, never lower it.
+
+use super::approval::{covers, scope_of, total};
+use super::fingerprint::Fingerprint;
+use super::halt::{Halt, Result};
+use super::run::Run;
+use crate::sight::{Control, Found, Node, Patience};
+use crate::task::{Approval, Consequence, GatePolicy, PauseKind, StopReason};
+use crate::text::{self, Phrase, Stake};
+
+/// The longest text that counts as the question which a bare "Yes" answers.
+const MAX_QUESTION_CHARS: usize = 1500;
+
+/// What has a say in a press's consequence, besides its own words and its form.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scrutiny {
+    /// Nothing: the caller named it word for word, or the engine chose it by rule.
+    Words,
+    /// Jev, if it is set, has yet to be asked.
+    Unjudged,
+    /// Jev was asked when it chose the control, with this confidence.
+    Judged(Option<Stake>, f64),
+    /// The step is a `stop_before`.
+    Requested,
+}
+
+pub fn could_commit(node: Node) -> bool {
+    node.control().is_none_or(|control| !control.only_sets_value())
+}
+
+/// What a press on this node stands to do, by its words, the question that it answers and the form that it sends.
+pub fn stake_of(node: Node) -> Option<Stake> {
+    // Words inside a control are pressed as that control.
+    let node = node.lineage().take(6).find(|outer| outer.control.is_some()).unwrap_or(node);
+    if !could_commit(node) {
+        return None;
+    }
+    let name = node.name();
+    let names: Vec<&str> = node.control().map_or_else(|| vec![&*name], |control| control.names().collect());
+    let by_words = names.iter().filter_map(|name| text::stake_of_control(name)).max();
+    let affirms = Phrase::Affirming.is(&name) || Phrase::Committing.within(&name).is_some() && in_dialog(node);
+    let by_question = affirms.then(|| text::stake_of_question(&question_of(node))).flatten();
+    let commits = by_words.is_some() || Phrase::Committing.within(&name).is_some();
+    let is_priced = commits && !node.control().is_some_and(Control::is_link) && name.len() < 60 && !text::amounts(&name, node.language()).is_empty();
+    let sends = commits || Phrase::Proceed.within(&name).is_some() || node.control().is_some_and(|control| control.submits);
+    let by_form = (is_priced || sends && holds_card(scope_of(node))).then_some(Stake::Payment);
+    by_words.max(by_question).max(by_form)
+}
+
+fn in_dialog(node: Node) -> bool {
+    node.ancestors().any(|outer| outer.in_front || outer.role.ends_with("dialog"))
+}
+
+/// The nearest words around a control that are not themselves on controls, with the heading above them.
+fn question_of(node: Node) -> String {
+    let mut question = String::new();
+    for outer in node.ancestors() {
+        let words = outer.text_without(|part| part.control.is_some());
+        if words.len() > MAX_QUESTION_CHARS && !question.is_empty() {
+            break;
+        }
+        question = text::clip(&words, MAX_QUESTION_CHARS);
+        let is_whole = outer.in_front || outer.role.ends_with("dialog") || outer.role == "main";
+        if is_whole || question.contains('?') || !in_dialog(node) && question.len() > 40 {
+            break;
+        }
+    }
+    format!("{}\n{question}", node.context())
+}
+
+fn holds_card(scope: Node) -> bool {
+    scope.controls().any(|(_, control)| {
+        control.field.as_ref().is_some_and(|field| {
+            let is_card = field.autocomplete.contains("cc-") || control.names().any(|name| Phrase::CardField.within(name).is_some());
+            is_card && !field.value.is_empty()
+        })
+    })
+}
+
+impl Run<'_> {
+    /// Returns only if the press may be made, with what it was cleared for if it is gated.
+    pub async fn gate(&mut self, on: &Found, scrutiny: Scrutiny) -> Result<Option<Approval>> {
+        let node = on.node();
+        let (stake, sure) = match (stake_of(node), scrutiny) {
+            (stake, Scrutiny::Judged(judged, sure)) => (stake.max(judged), sure),
+            (stake, Scrutiny::Unjudged) if stake < Some(Stake::Payment) => (stake.max(self.judge_stake(on).await?), 1.0),
+            (stake, _) => (stake, 1.0),
+        };
+        let (consequence, policy) = match stake {
+            Some(Stake::Payment) => (Consequence::Payment, self.spec.policy.payment),
+            Some(Stake::Irreversible) => (Consequence::Irreversible, self.spec.policy.irreversible),
+            None if scrutiny == Scrutiny::Requested => (Consequence::Requested, GatePolicy::Ask),
+            None => return Ok(None),
+        };
+        if !self.view.is_final() {
+            self.look(Patience::Full).await?;
+            return Err(Halt::Again);
+        }
+        let approval = self.approval_for(node, consequence);
+        let (control, rounds) = (Fingerprint::of(node), self.state.position.rounds());
+        let is_granted = self.state.grant.as_ref().is_some_and(|grant| covers(grant, &approval, &control.context));
+        let confirms_last = on.screen.dialog.is_some() && self.trail.just_committed && scrutiny != Scrutiny::Requested;
+        if is_granted || confirms_last {
+            return Ok(Some(approval));
+        }
+        let was_pressed = |earlier: &super::checkpoint::Commitment| earlier.control == control && earlier.rounds == rounds;
+        let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds) || self.state.committed.iter().any(was_pressed);
+        let limit = self.spec.policy.max_amount.filter(|_| consequence == Consequence::Payment);
+        let why = match (policy, consequence) {
+            _ if self.state.grant.is_some() => "is not what was approved: the control, its form or its amounts have changed",
+            _ if scrutiny == Scrutiny::Requested => "is where the task was asked to stop",
+            (GatePolicy::Stop, _) => {
+                let setting = if consequence == Consequence::Payment { "payment" } else { "irreversible" };
+                let message = format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
+                return Err(Halt::Stop(StopReason::GateReached, message));
+            }
+            _ if is_repeat => "was already pressed once in this task",
+            (GatePolicy::Ask, Consequence::Payment) => "makes a payment",
+            (GatePolicy::Ask, _) => "cannot be undone",
+            _ if sure < super::thresholds::GATED_TARGET => "cannot be undone, and the model was not sure of it",
+            _ => match (limit, total(&approval)) {
+                (Some(_), None) => "makes a payment whose amount could not be read",
+                (Some(limit), Some(amount)) if amount > limit => "makes a payment above policy.max_amount",
+                _ => return Ok(Some(approval)),
+            },
+        };
+        self.state.grant = None;
+        // The person is shown the page, so the control should be in view and clear of banners.
+        if node.control.is_some() {
+            self.reach(on).await?;
+        }
+        let message = format!("Pressing \"{}\" on {} {why}", control.name, approval.site);
+        Err(self.pause(message, PauseKind::Approval(approval), &[node]).await)
+    }
+}

@@ -1,0 +1,153 @@
+//! Every press, by pointer or by key: the gate, the intent, the input and its outcome.
+
+use super::act::Effect;
+use super::fingerprint::Fingerprint;
+use super::gate::Scrutiny;
+use super::gesture::Gesture;
+use super::halt::{Halt, Result};
+use super::run::Run;
+use super::thresholds::OUTCOME_WAIT;
+use super::{checkpoint::Commitment, portrait};
+use crate::browser::Request;
+use crate::sight::{Control, Found, Node, Patience, Spot, host_of};
+use crate::task::same_site;
+use crate::text::Phrase;
+
+/// A press on, or by way of, one node.
+pub struct Press {
+    pub on: Found,
+    pub gesture: Gesture,
+    pub scrutiny: Scrutiny,
+    pub purpose: Purpose,
+    /// Where to click, for a point that is not the middle of any node.
+    pub at: Option<Spot>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// The step ends with it.
+    Last,
+    /// The step goes on after it.
+    Middle,
+    /// It works a widget, such as a calendar or a list of options.
+    Widget,
+    /// It gets a layer out of the way.
+    Clearing,
+}
+
+impl Press {
+    /// A click that the engine chose by its own rules.
+    pub fn click(on: Found, purpose: Purpose) -> Self {
+        Self { on, gesture: Gesture::Click, scrutiny: Scrutiny::Words, purpose, at: None }
+    }
+}
+
+fn is_plain_link(control: &Control) -> bool {
+    control.is_link() && !control.operates_page && control.href.as_deref().is_some_and(|href| href.starts_with("http") && !href.ends_with('#'))
+}
+
+impl Run<'_> {
+    pub async fn press(&mut self, press: Press) -> Result<Effect> {
+        let Press { on, gesture, scrutiny, purpose, at } = press;
+        let node = on.node();
+        self.meter.may_act()?;
+        self.refuse_challenge(node).await?;
+        let gated = self.gate(&on, scrutiny).await?;
+        let is_harmless = node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
+        let intends = gated.is_some() || !is_harmless && matches!(purpose, Purpose::Last | Purpose::Middle);
+        if intends {
+            self.intend(portrait::reference(node), gated.is_some(), purpose == Purpose::Last);
+        }
+        let spot = match self.prepare(&on, &gesture, at, gated.as_ref()).await {
+            Ok(spot) => spot,
+            Err(halt) => {
+                self.withdraw_intent();
+                return Err(halt);
+            }
+        };
+        let commitment = gated.is_some().then(|| Commitment { control: Fingerprint::of(node), rounds: self.state.position.rounds() });
+        let detail = if let Gesture::Key(chord, _) = &gesture { Some(chord.clone()) } else { None };
+        let is_click = detail.is_none();
+        let actions = self.meter.usage.actions;
+        self.layers.expect_own(matches!(purpose, Purpose::Last | Purpose::Middle).then(|| on.screen.clone()));
+        let effect = self.act_at(Some(&on).filter(|_| is_click && at.is_none()), spot, gesture, detail, Patience::Brief).await;
+        if self.meter.usage.actions == actions {
+            self.withdraw_intent();
+        } else if let Some(commitment) = commitment {
+            self.state.committed.push(commitment);
+            self.state.grant = None;
+            self.trail.commit(node.handle(), self.state.position.rounds());
+            return self.await_outcome(effect?).await;
+        }
+        let effect = effect?;
+        self.close_intent();
+        if is_click && purpose != Purpose::Clearing && node.control().is_some_and(is_plain_link) && effect.is_nothing() {
+            return self.follow(node, effect).await;
+        }
+        Ok(effect)
+    }
+
+    /// Commits the intent, and checks that the node is still the one that was decided on.
+    async fn prepare(&mut self, on: &Found, gesture: &Gesture, at: Option<Spot>, gated: Option<&crate::task::Approval>) -> Result<Spot> {
+        let aims = gesture.needs_pointer() && at.is_none();
+        let spot = if aims { self.reach(on).await? } else { at.unwrap_or_default() };
+        if self.trail.is_intending() {
+            self.save().await?;
+        }
+        if on.node().control().is_some_and(|control| Phrase::MyLocation.within(&control.name).is_some()) && self.spec.browser.geolocation.is_some() {
+            self.sight.browser.grant_geolocation().await?;
+        }
+        if let Some(approval) = gated {
+            // Scrolling to it and saving took time, in which a price can move.
+            self.view.outdate();
+            let screen = self.look(Patience::Brief).await?;
+            let now = screen.find(&on.node().handle()).map(|node| self.approval_for(node, approval.consequence));
+            if now.as_ref() != Some(approval) {
+                return Err(Halt::Again);
+            }
+        }
+        Ok(spot)
+    }
+
+    /// Waits for what a gated press sent to be answered. Until it is, the press is in doubt.
+    async fn await_outcome(&mut self, mut effect: Effect) -> Result<Effect> {
+        let (site, reacted) = (effect.before.host(), !effect.is_nothing());
+        let is_its_own = |request: &Request| request.writes && (!reacted || same_site(&site, &host_of(&request.url)));
+        self.trail.acting = true;
+        let answered = self.sight.browser.await_requests(self.view.mark.at, OUTCOME_WAIT, is_its_own);
+        let waited = async { Ok::<_, Halt>(self.attend(answered).await??) }.await;
+        let after = match waited {
+            Ok(_) => self.look(Patience::Full).await,
+            Err(halt) => Err(halt),
+        };
+        self.trail.acting = false;
+        effect.after = after?;
+        let is_elsewhere = effect.after.url != effect.before.url || !effect.after.same_document(&effect.before);
+        if let Some(intent) = self.state.intent.as_mut().filter(|_| is_elsewhere && effect.after.dialog.is_none()) {
+            intent.requested = Some(effect.after.url.clone());
+        }
+        self.close_intent();
+        Ok(effect)
+    }
+
+    /// Goes where a link points if the page swallowed its press. If that fails too, the press stands as it was.
+    async fn follow(&mut self, link: Node<'_>, pressed: Effect) -> Result<Effect> {
+        let after = self.look(Patience::Full).await?;
+        let address = link.control().and_then(|control| control.href.as_deref()).and_then(|href| url::Url::parse(href).ok());
+        let page = |url: &str| url.split('#').next().map(str::to_owned);
+        let reacted = !after.same_document(&pressed.before) || after.changes_since(&pressed.before, &self.masker) != Default::default();
+        let was_requested = |url: &url::Url| self.sight.browser.requests_since(self.view.mark.at).iter().any(|request| page(&request.url) == page(url.as_str()));
+        let Some(address) = address.filter(|url| !reacted && page(url.as_str()) != page(&after.url) && !was_requested(url)) else {
+            return Ok(pressed);
+        };
+        match self.go_to(&address, address.as_str()).await {
+            Err(Halt::Stop(crate::task::StopReason::NavigationFailed, why)) => {
+                self.note_failure(&why);
+                self.sight.browser.go_back().await?;
+                self.view.outdate();
+                Ok(pressed)
+            }
+            followed => followed,
+        }
+    }
+}

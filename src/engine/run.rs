@@ -1,0 +1,188 @@
+//! One task in one browser: what its steps work with, and how they report.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::checkpoint::Checkpoint;
+use super::fingerprint::Fingerprint;
+use super::halt::Result;
+use super::judging::Asked;
+use super::layers::Layers;
+use super::look::View;
+use super::meter::Meter;
+use super::saving::Trail;
+use super::thresholds::TARGET_WAIT;
+use super::{Engine, Host, Interrupt, Job, MemoryKey, Progress, Remote, portrait};
+use crate::browser::BrowserError;
+use crate::sight::{Handle, Node, Sight};
+use crate::task::{Decider, Decision, Entry, Event, Source, StepRef, TaskSpec};
+use crate::text;
+use crate::vault::Masker;
+
+pub struct Run<'a> {
+    pub engine: &'a Engine,
+    pub host: &'a dyn Host,
+    pub spec: TaskSpec,
+    pub masker: Masker,
+    pub sight: Sight,
+    /// What outlives this browser.
+    pub state: Checkpoint,
+    pub meter: Meter,
+    pub view: View,
+    pub layers: Layers,
+    pub trail: Trail,
+    pub step: Option<StepRef>,
+    pub effort: Effort,
+    /// The task's own, so that it cannot paste what another copied.
+    pub clipboard: String,
+}
+
+/// What the attempts at one step, or at one part of it, have tried. It ends with that step.
+pub struct Effort {
+    pub began: Instant,
+    pub patience: Duration,
+    /// Remedies that are tried once each.
+    tried: Vec<Remedy>,
+    /// The decision of the attempt before, which is not made anew by coming to it again.
+    decided: Option<(String, Option<String>)>,
+    pub asked: Asked,
+    /// What a person chose in a `review`, and whether to keep that.
+    pub chosen: Option<(Fingerprint, bool)>,
+    /// What to remember once the step has worked.
+    pub lessons: Vec<(MemoryKey, serde_json::Value)>,
+    /// What to forget if it has not.
+    pub recalled: Vec<MemoryKey>,
+    /// The boxes that earlier fields of the step went into.
+    pub filled: Vec<Handle>,
+    /// Checks in a row that have pointed the same way.
+    pub streak: u32,
+}
+
+#[derive(PartialEq)]
+pub enum Remedy {
+    Uncover,
+    Press(Handle),
+    Escape,
+    Reveal,
+    AnswerDialog,
+    Vision,
+}
+
+impl Effort {
+    pub fn new(patience: Duration) -> Self {
+        let (tried, lessons, recalled, filled) = Default::default();
+        let (began, asked) = (Instant::now(), Asked::default());
+        Self { began, patience, tried, decided: None, asked, chosen: None, lessons, recalled, filled, streak: 0 }
+    }
+
+    /// Starts on the step's next part, with a wait of its own.
+    pub fn renew(&mut self) {
+        (self.began, self.decided, self.chosen) = (Instant::now(), None, None);
+        self.tried.clear();
+    }
+
+    /// Whether this is the first time that the remedy comes up.
+    pub fn first(&mut self, remedy: Remedy) -> bool {
+        let is_new = !self.tried.contains(&remedy);
+        self.tried.extend(is_new.then_some(remedy));
+        is_new
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.began.elapsed() >= self.patience
+    }
+}
+
+impl<'a> Run<'a> {
+    pub async fn new(engine: &'a Engine, job: Job, host: &'a dyn Host, remote: &Remote) -> std::result::Result<Self, BrowserError> {
+        let Job { spec, usage, checkpoint, .. } = job;
+        let (state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
+        spec.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
+        state.masked.iter().for_each(|text| masker.add(text));
+        let sight = Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await?;
+        remote.attach(sight.clone());
+        let (meter, effort) = (Meter::new(usage, spec.limits.clone()), Effort::new(TARGET_WAIT));
+        let (view, layers, trail, step, clipboard) = Default::default();
+        Ok(Self { engine, host, spec, masker, sight, state, meter, view, layers, trail, step, effort, clipboard })
+    }
+
+    /// Whether the task may go on. A press that is under way is seen through even if the worker is draining.
+    pub fn check(&self) -> Result<()> {
+        match self.host.may_act() {
+            Err(Interrupt::Yield) if self.trail.acting => {}
+            allowed => allowed?,
+        }
+        if self.meter.time_left().is_zero() { Err(self.meter.out_of_time()) } else { Ok(()) }
+    }
+
+    /// Awaits something slow for as long as the task may go on.
+    pub async fn attend<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match tokio::time::timeout(super::thresholds::WAIT_SLICE, &mut work).await {
+                Ok(done) => return Ok(done),
+                Err(_) => self.check()?,
+            }
+        }
+    }
+
+    pub fn record(&self, event: Event) {
+        self.report();
+        self.host.record(Entry { step: self.step.as_ref().map(|step| step.path.clone()), event });
+    }
+
+    pub fn report(&self) {
+        self.host.report(Progress {
+            step: self.step.clone(),
+            page: self.view.screen.as_deref().map(|screen| portrait::page_view(screen, &self.masker)),
+            usage: self.meter.reading(),
+            records: self.state.records.clone(),
+            in_doubt: self.in_doubt(),
+        });
+    }
+
+    /// Counts and journals a look-and-choose turn.
+    pub fn decide(&mut self, decision: Decision) -> Result<()> {
+        let gist = Some((decision.operation.clone(), decision.target.clone()));
+        if decision.call.is_none() && self.effort.decided == gist {
+            return Ok(());
+        }
+        self.meter.may_decide()?;
+        self.meter.usage.decisions += 1;
+        self.effort.decided = gist;
+        self.record(Event::Decision(Decision { elapsed_ms: (self.meter.seconds() * 1000.0) as u64, ..decision }));
+        Ok(())
+    }
+
+    /// A decision that needed no judge.
+    pub fn settle_on(&mut self, by: Decider, operation: &str, node: Node) -> Result<()> {
+        let candidates = vec![portrait::candidate(node, None)];
+        self.decide(Decision { candidates, ..decision(by, operation, Some(portrait::title(node))) })
+    }
+
+    pub fn note_failure(&mut self, message: &str) {
+        self.meter.usage.failures += 1;
+        self.record(Event::Failure { message: text::sentence(message) });
+    }
+
+    /// Keeps a value. A secret that the page echoed is masked first, so that no later step can type it elsewhere.
+    pub fn keep(&mut self, name: &str, mut value: serde_json::Value, url: &str, text: &str) {
+        self.masker.mask_json(&mut value);
+        let source = Source { url: url.into(), step: self.state.position.path(), text: text::clip(&self.masker.mask(text), 500) };
+        let records = std::sync::Arc::make_mut(&mut self.state.records);
+        records.values.insert(name.into(), value);
+        records.sources.insert(name.into(), source);
+        self.record(Event::Record { name: name.into() });
+    }
+
+    /// Today where the browser is, for dates that show no year.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone = self.spec.browser.timezone.as_deref().and_then(|name| jiff::tz::TimeZone::get(name).ok());
+        jiff::Timestamp::now().to_zoned(zone.unwrap_or_else(jiff::tz::TimeZone::system)).date()
+    }
+}
+
+pub fn decision(by: Decider, operation: &str, target: Option<String>) -> Decision {
+    Decision { by, operation: operation.into(), target, probability: None, candidates: Vec::new(), elapsed_ms: 0, call: None }
+}

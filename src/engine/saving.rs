@@ -1,0 +1,195 @@
+//! Keeps the checkpoint true: the place to come back to, the login state, and the intent of a press.
+
+use tokio::time::Instant;
+
+use super::checkpoint::{Intent, Place, Redo};
+use super::halt::Result;
+use super::run::Run;
+use crate::browser::{BrowserError, World};
+use crate::sight::{Handle, Screen};
+use crate::task::ControlRef;
+
+const MAX_REDO: usize = 300;
+
+/// What has happened in this browser that the checkpoint may not hold yet.
+#[derive(Default)]
+pub struct Trail {
+    document: Option<(World, String)>,
+    redo: Vec<Redo>,
+    /// How many entries of `redo` came before the login state was last read.
+    captured: usize,
+    /// The intent that the newest one replaced, for as long as that press has not been made.
+    replaced: Option<Option<Intent>>,
+    pressed_at: Option<Instant>,
+    /// The nodes of gated presses, which stay the same when their words change.
+    committed: Vec<(Handle, Vec<(usize, usize)>)>,
+    /// An action is under way.
+    pub acting: bool,
+    /// The stored checkpoint is from before the last action.
+    pub behind: bool,
+    /// The last action was a gated press.
+    pub just_committed: bool,
+    /// A person made the press that the step was waiting to make.
+    pub done_by_hand: bool,
+}
+
+impl Trail {
+    /// Notes where the task is, and says whether that is a new document.
+    pub fn arrive(&mut self, world: &World, url: &str) -> bool {
+        let before = self.document.replace((world.clone(), url.to_owned()));
+        let is_new = before.as_ref().is_none_or(|(known, _)| known != world);
+        if is_new || before.is_some_and(|(_, known)| known != url) {
+            // Under another address the same buttons may mean something else, but what was typed is still there.
+            self.redo.retain(|redo| !is_new && redo.sets_value);
+            self.captured = 0;
+        }
+        is_new
+    }
+
+    pub fn add(&mut self, redo: Redo) {
+        if self.redo.len() < MAX_REDO {
+            self.redo.push(redo);
+        }
+    }
+
+    /// Notes a gated press, which is never done again by a restore.
+    pub fn commit(&mut self, node: Handle, rounds: Vec<(usize, usize)>) {
+        self.committed.push((node, rounds));
+        self.just_committed = true;
+        self.redo.retain(|redo| redo.sets_value);
+        self.captured = 0;
+    }
+
+    pub fn has_committed(&self, node: &Handle, rounds: &[(usize, usize)]) -> bool {
+        self.committed.iter().any(|(known, when)| known == node && when == rounds)
+    }
+
+    pub fn is_intending(&self) -> bool {
+        self.replaced.is_some()
+    }
+}
+
+/// What the fields and toggles that a person can change show.
+pub fn shown(screen: &Screen) -> Vec<(String, String)> {
+    let states = screen.controls().filter_map(|(_, control)| {
+        let value = control.field.as_ref().filter(|field| !field.read_only && field.kind != "file").map(|field| field.value.clone());
+        Some((control.name.clone(), value.or(control.checked.map(|checked| checked.to_string()))?))
+    });
+    states.take(200).collect()
+}
+
+impl Run<'_> {
+    /// Makes the page as it is now the one that a restore brings back.
+    pub fn keep_place(&mut self) {
+        let (Some(screen), Some((_, url))) = (&self.view.screen, &self.trail.document) else { return };
+        self.state.place = Place { url: url.clone(), redo: self.trail.redo.clone(), shown: shown(screen) };
+    }
+
+    pub async fn save(&mut self) -> Result<()> {
+        self.capture().await?;
+        self.report();
+        self.host.save(&self.state).await?;
+        self.trail.behind = false;
+        Ok(())
+    }
+
+    /// A press is closed in the store by the next save. Before any wait, that cannot be put off.
+    pub async fn save_if_behind(&mut self) -> Result<()> {
+        let was_open = self.state.intent.as_ref().is_some_and(|intent| intent.open);
+        self.close_intent();
+        let has_closed = was_open && self.state.intent.as_ref().is_none_or(|intent| !intent.open);
+        if self.trail.behind || has_closed { self.save().await } else { Ok(()) }
+    }
+
+    pub async fn save_if_gated(&mut self) -> Result<()> {
+        if self.trail.just_committed { self.save_if_behind().await } else { Ok(()) }
+    }
+
+    /// Brings the checkpoint's login state up to date. A page that cannot be read now keeps what it had.
+    pub async fn capture(&mut self) -> Result<()> {
+        let is_readable = self.sight.browser.tab().is_ok_and(|tab| tab.dialog.is_none() && !tab.is_navigating());
+        let storage = async { if is_readable { self.sight.read_storage().await } else { Ok(None) } };
+        let (cookies, storage) = tokio::join!(self.sight.browser.cookies(), storage);
+        self.state.cookies = cookies?;
+        self.state.masked = self.masker.secrets();
+        match storage {
+            Ok(Some(storage)) => {
+                let known = self.state.storage.iter().position(|known| known.origin == storage.origin);
+                let before = known.map(|at| self.state.storage.remove(at));
+                let is_empty = storage.local.is_empty() && storage.session.is_empty();
+                if before.map_or(!is_empty, |before| before != storage) {
+                    self.forget_fresh_presses();
+                }
+                self.state.storage.push(storage);
+            }
+            Err(fault @ BrowserError::Lost) => return Err(fault.into()),
+            _ => {}
+        }
+        self.trail.captured = self.trail.redo.len();
+        Ok(())
+    }
+
+    /// A press that wrote to storage comes back with that storage, and doing it again would double it.
+    fn forget_fresh_presses(&mut self) {
+        let captured = self.trail.captured;
+        for redo in [&mut self.trail.redo, &mut self.state.place.redo] {
+            let fresh = redo.split_off(captured.min(redo.len()));
+            redo.extend(fresh.into_iter().filter(|redo| redo.sets_value));
+        }
+    }
+
+    pub fn intend(&mut self, control: ControlRef, gated: bool, last: bool) {
+        self.close_intent();
+        let (position, place) = (self.state.position.clone(), self.state.place.clone());
+        let intent = Intent { control, gated, last, open: true, requested: None, position, place };
+        // A lesser press must not hide a gated one that is still in doubt, or whose page this is.
+        let yields = |earlier: &Intent| !gated && earlier.gated && (earlier.open || earlier.requested.as_ref() == Some(&self.state.place.url));
+        let kept = self.state.intent.clone().filter(yields);
+        self.trail.replaced = Some(self.state.intent.replace(kept.unwrap_or(intent)));
+    }
+
+    /// The intended press was not made.
+    pub fn withdraw_intent(&mut self) {
+        if let Some(earlier) = self.trail.replaced.take() {
+            self.state.intent = earlier;
+            self.trail.behind = true;
+        }
+    }
+
+    /// An action was made: either the intended press, or one that follows an earlier press whose result was seen.
+    pub fn move_on_from_intent(&mut self) {
+        self.trail.just_committed = false;
+        if self.trail.replaced.take().is_some() {
+            self.trail.pressed_at = Some(self.view.mark.at);
+        } else {
+            self.see_result(false);
+        }
+    }
+
+    /// Drops a gated intent once its result has been seen, unless a restore would have to open the page it led to.
+    pub fn see_result(&mut self, is_proof: bool) {
+        let here = self.view.screen.as_ref().map(|screen| &screen.url);
+        if let Some(intent) = self.state.intent.as_mut().filter(|intent| intent.gated) {
+            intent.open &= !is_proof;
+            if !intent.open && (intent.requested.is_none() || intent.requested.as_ref() != here) {
+                self.state.intent = None;
+            }
+        }
+    }
+
+    /// Closes the intent if everything that its press sent has been answered.
+    pub fn close_intent(&mut self) {
+        let Some(since) = self.trail.pressed_at.filter(|_| !self.trail.is_intending()) else { return };
+        let Some(intent) = &mut self.state.intent else { return };
+        let is_lost = |fault: &String| intent.gated && fault.contains("ERR_") && !fault.contains("ERR_ABORTED");
+        let requests = self.sight.browser.requests_since(since);
+        intent.open &= requests.iter().any(|request| request.writes && (request.open || request.fault.as_ref().is_some_and(is_lost)));
+        if !intent.open && !intent.gated {
+            self.state.intent = None;
+        }
+    }
+
+    pub fn in_doubt(&self) -> Option<ControlRef> {
+        self.state.intent.as_ref().filter(|intent| intent.gated && intent.open).map(|intent| intent.control.clone())
+    }
+}
