@@ -201,9 +201,10 @@ impl Shared {
                 // A worker's script ends in the worker's own session, which we do not hear.
                 let open = params["type"] != "Ping" && params["loaderId"] != "";
                 let writes = !matches!(request["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
+                let loads_page = params["type"] == "Document" && state.framed_by(&frame).is_some();
                 let (session, began) = (session.to_owned(), Instant::now());
                 if url.starts_with("http") {
-                    state.traffic.begin(Request { id, session, frame, url, writes, began, open, fault: None });
+                    state.traffic.begin(Request { id, session, frame, url, writes, loads_page, began, open, fault: None });
                 }
             }
             "Network.responseReceived" => {

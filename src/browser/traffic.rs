@@ -17,6 +17,8 @@ pub struct Request {
     pub url: String,
     /// Whether its method is one that may change something.
     pub writes: bool,
+    /// Whether it is for a tab's next document.
+    pub loads_page: bool,
     pub began: Instant,
     pub open: bool,
     /// An error status, or Chrome's name for the network error.

@@ -9,13 +9,20 @@ use serde::de::IgnoredAny;
 
 use super::context::refused;
 use super::protocol::ROOT;
-use super::state::{Download, State};
-use super::{Context, Result, World};
+use super::state::{Download, DownloadProgress, State};
+use super::{BrowserError, Context, Result, World};
 use crate::task::{Cookie, SameSite};
 
 impl Context {
     pub fn downloads(&self) -> Vec<Download> {
         self.state().downloads.clone()
+    }
+
+    /// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
+    pub async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>> {
+        let is_due = |download: &&Download| !ended || download.progress != DownloadProgress::Running;
+        self.until(limit, |state| state.downloads.get(earlier).filter(is_due).is_some()).await?;
+        Ok(self.state().downloads.get(earlier).filter(is_due).cloned())
     }
 
     pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>> {
@@ -44,13 +51,17 @@ impl Context {
         self.0.state.send_modify(|state| state.chooser = None);
     }
 
-    /// Gives a staged file to the file chooser that a press opened, and says whether one opened.
-    pub async fn answer_chooser(&self, path: String, limit: Duration) -> Result<bool> {
-        self.until(limit, |state: &State| state.chooser.is_some()).await?;
-        let Some((session, node)) = self.state().chooser.clone() else { return Ok(false) };
+    /// Says whether a file chooser has opened.
+    pub async fn await_chooser(&self, limit: Duration) -> Result<bool> {
+        self.until(limit, |state: &State| state.chooser.is_some()).await
+    }
+
+    /// Gives a staged file to the file chooser that a press opened.
+    pub async fn answer_chooser(&self, path: String) -> Result<()> {
+        let (session, node) = self.state().chooser.clone().ok_or(BrowserError::Gone)?;
         let backend_node_id = Some(dom::BackendNodeId::new(node));
         let attach = dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(vec![path]) };
-        self.ask::<_, IgnoredAny>(&session, attach).await.map(|_| true)
+        self.ask::<_, IgnoredAny>(&session, attach).await.map(drop)
     }
 
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {

@@ -49,6 +49,7 @@ impl Run<'_> {
             Some(found) => self.reach(found).await?,
             None => Spot::default(),
         };
+        self.layers.expect_own(None);
         self.act_at(on, spot, gesture, detail, patience).await
     }
 

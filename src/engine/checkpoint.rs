@@ -101,4 +101,14 @@ pub struct Turn {
     pub operation: String,
     pub target: String,
     pub outcome: Value,
+    pub changed: bool,
+    /// For a press inside a list's item, what its copies on the other items have in common with it.
+    pub kind_in_list: Option<String>,
+}
+
+impl Turn {
+    /// A press whose effect this browser did not see.
+    pub fn unseen(target: String, outcome: &str) -> Self {
+        Self { operation: "click".into(), target, outcome: outcome.into(), changed: true, kind_in_list: None }
+    }
 }

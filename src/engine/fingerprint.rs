@@ -39,7 +39,7 @@ impl Fingerprint {
     fn namesakes<'a>(&self, screen: &'a Screen) -> Vec<Node<'a>> {
         let is_named = |node: &Node| match node.control() {
             Some(control) => control.name == self.name,
-            None => node.subtree().len() <= 20 && node.name() == self.name,
+            None => node.name() == self.name,
         };
         screen.nodes().filter(|node| node.shown_role() == self.role && is_named(node) && node.host() == self.host).collect()
     }

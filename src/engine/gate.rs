@@ -12,7 +12,8 @@ use crate::text::{self, Phrase, Stake};
 const MAX_QUESTION_CHARS: usize = 1500;
 
 /// What has a say in a press's consequence, besides its own words and its form.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Scrutiny {
     /// Nothing: the caller named it word for word, or the engine chose it by rule.
     Words,
@@ -24,6 +25,13 @@ pub enum Scrutiny {
     Requested,
 }
 
+impl Scrutiny {
+    /// For a judge's choice, given what it said of the consequence if it was asked.
+    pub fn after(stake: Option<Option<Stake>>, sure: f64) -> Self {
+        stake.map_or(Self::Unjudged, |stake| Self::Judged(stake, sure))
+    }
+}
+
 pub fn could_commit(node: Node) -> bool {
     node.control().is_none_or(|control| !control.only_sets_value())
 }
@@ -32,7 +40,9 @@ pub fn could_commit(node: Node) -> bool {
 pub fn stake_of(node: Node) -> Option<Stake> {
     // Words inside a control are pressed as that control.
     let node = node.lineage().take(6).find(|outer| outer.control.is_some()).unwrap_or(node);
-    if !could_commit(node) {
+    let is_alert = node.screen.dialog.as_ref().is_some_and(|dialog| dialog.kind == crate::browser::DialogKind::Alert);
+    // A point in a screenshot belongs to the whole page, whose words are not its name.
+    if !could_commit(node) || is_alert || node.parent().is_none() {
         return None;
     }
     let name = node.name();

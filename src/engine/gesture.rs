@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::fingerprint::Fingerprint;
 use crate::browser::{BrowserError, Result};
 use crate::sight::{Node, ScrollTo, Sight, Spot};
-use crate::task::Key;
+use crate::task::{Key, Point};
 
 /// Longer text goes in as one edit even for a field that wants keys.
 const MAX_KEYSTROKES: usize = 500;
@@ -25,6 +26,8 @@ pub enum Gesture {
     Key(String, u32),
     Paste(String),
     Scroll(ScrollTo),
+    /// Drags the node onto this one.
+    Drag(Fingerprint),
 }
 
 impl Gesture {
@@ -36,11 +39,12 @@ impl Gesture {
             Self::Select(_) => "choose",
             Self::Key(..) => "press",
             Self::Scroll(_) => "scroll",
+            Self::Drag(_) => "drag",
         }
     }
 
     pub fn needs_pointer(&self) -> bool {
-        matches!(self, Self::Click | Self::Hover | Self::Fill(_))
+        matches!(self, Self::Click | Self::Hover | Self::Fill(_) | Self::Drag(_))
     }
 
     pub fn sets_value(&self) -> bool {
@@ -87,10 +91,23 @@ impl Gesture {
             }
             (Self::Paste(text), _) => browser.insert_text(text).await?,
             (Self::Scroll(to), _) => return sight.scroll(node, *to).await,
+            (Self::Drag(onto), Some(node)) => return drag(sight, node, onto).await,
             (_, None) => return Ok(false),
         }
         Ok(true)
     }
+}
+
+async fn drag(sight: &Sight, node: Node<'_>, onto: &Fingerprint) -> Result<bool> {
+    let Some(onto) = onto.find_loosely(node.screen) else { return Ok(false) };
+    let (Ok(early), Ok(from)) = (sight.aim(onto).await?, sight.aim(node).await?) else { return Ok(false) };
+    let held = sight.browser.grab(from.point).await?;
+    // The two may not fit in the window together, and what is being carried may now cover the other.
+    let Spot { point, rect } = sight.aim(onto).await?.unwrap_or(early);
+    // Lists that sort by dragging swap two rows once the pointer is past the middle.
+    let past = |from: f64, to: f64, size: f64| to + ((to - from) / 8.0).clamp(-size / 6.0, size / 6.0);
+    let to = Point { x: past(from.point.x, point.x, rect.width), y: past(from.point.y, point.y, rect.height) };
+    sight.browser.drop_at(held, to).await.map(|()| true)
 }
 
 fn key(chord: &str) -> Result<Key> {

@@ -21,6 +21,19 @@ pub fn failed<T>(reason: impl Into<String>) -> Result<T> {
     Err(Halt::Failed(reason.into()))
 }
 
+/// Awaits one part of a step until it no longer asks for another attempt, so that the earlier parts are not redone.
+macro_rules! insist {
+    ($run:ident, $attempt:expr) => {
+        loop {
+            let outcome = Box::pin($attempt).await;
+            if !matches!(outcome, Err($crate::engine::halt::Halt::Again)) || !$run.may_try_again()? {
+                break outcome;
+            }
+        }
+    };
+}
+pub(super) use insist;
+
 impl Halt {
     pub fn into_stop(self) -> std::result::Result<Stop, Interrupt> {
         let (reason, message) = match self {

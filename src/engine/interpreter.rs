@@ -4,16 +4,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::halt::{Halt, Result, failed};
+use super::halt::{Halt, Result, failed, insist};
 use super::position::Kind;
+use super::press::Purpose;
 use super::run::{Effort, Run};
 use super::thresholds::{CONDITION_WAIT, TARGET_WAIT, VERIFY_GRACE};
-use crate::task::{Action, Answer, Event, Step, StepRef, StopReason, StorageState, Target, plain};
+use crate::task::{Action, Answer, Event, Step, StepRef, StorageState, Target, plain};
 use crate::text;
 
 const MAX_LOG: usize = 30;
-/// Attempts past a step's patience, for a page that redraws its target whenever it is about to be pressed.
-const MAX_LATE_ATTEMPTS: u32 = 200;
 
 /// What comes after a step that went well.
 enum Flow {
@@ -90,18 +89,9 @@ impl Run<'_> {
     }
 
     async fn persevere(&mut self, step: &Step) -> Result<Flow> {
-        let mut late = 0;
-        while late < MAX_LATE_ATTEMPTS {
-            self.check()?;
-            if std::mem::take(&mut self.trail.done_by_hand) {
-                return Ok(Flow::Next);
-            }
-            match Box::pin(self.attempt(step)).await {
-                Err(Halt::Again) => late += u32::from(self.effort.is_spent()),
-                outcome => return outcome,
-            }
-        }
-        failed("the page kept changing under it")
+        self.check()?;
+        let outcome = if self.trail.done_by_hand { Err(Halt::Again) } else { insist!(self, self.attempt(step)) };
+        if std::mem::take(&mut self.trail.done_by_hand) { Ok(Flow::Next) } else { outcome }
     }
 
     async fn attempt(&mut self, step: &Step) -> Result<Flow> {
@@ -128,7 +118,7 @@ impl Run<'_> {
                 None => Box::pin(self.pursue(&words)).await?,
             },
             Action::Open(address) => self.open(&address).await?,
-            Action::Back {} => self.back().await?,
+            Action::Back {} => self.back().await.map(drop)?,
             Action::Click(target) => self.click(&target, false).await?,
             Action::StopBefore(target) => self.click(&target, true).await?,
             Action::Hover(target) => self.hover(&target).await?,
@@ -136,7 +126,7 @@ impl Run<'_> {
             Action::Uncheck(target) => self.set_toggle(&target, false).await?,
             Action::Scroll(scroll) => self.scroll(&scroll).await?,
             Action::Drag(drag) => self.drag(&drag).await?,
-            Action::Press(chord) => self.press_key(&chord, true).await.map(drop)?,
+            Action::Press(chord) => self.press_key(&chord, Purpose::Last).await.map(drop)?,
             Action::Enter(slots) => Box::pin(self.enter(&slots)).await?,
             Action::Choose(choose) => Box::pin(self.choose(&choose)).await?,
             Action::Upload(upload) => self.upload(&upload).await?,
@@ -168,7 +158,7 @@ impl Run<'_> {
         if self.engine.judge.is_model() && self.state.position.leave_plain() || self.rescue(step, reason).await? {
             return Ok(());
         }
-        Err(Halt::Stop(StopReason::StepFailed, message))
+        Err(Halt::Stop(self.effort.verdict, message))
     }
 
     fn log(&mut self, line: String) {

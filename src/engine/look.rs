@@ -38,7 +38,7 @@ impl View {
 }
 
 impl Run<'_> {
-    pub async fn look(&mut self, patience: Patience) -> Result<Arc<Screen>> {
+    pub async fn look(&mut self, mut patience: Patience) -> Result<Arc<Screen>> {
         if let (Some(screen), Some((given, at))) = (&self.view.screen, self.view.settled)
             && given >= patience
             && at.elapsed() < FRESH
@@ -51,7 +51,7 @@ impl Run<'_> {
             let seen = self.view.screen.clone().filter(|_| self.view.settled.is_some());
             let looked = match self.sight.settle(&self.view.mark, patience, seen.as_deref()).await {
                 Ok(_) if self.sight.browser.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => continue,
-                Ok(true) => seen.ok_or(BrowserError::Gone),
+                Ok(true) => seen.inspect(|_| patience = patience.max(self.view.settled.map_or(patience, |(given, _)| given))).ok_or(BrowserError::Gone),
                 Ok(false) => self.sight.look().await.map(Arc::new),
                 Err(fault) => Err(fault),
             };
@@ -106,7 +106,7 @@ impl Run<'_> {
         self.save_if_behind().await?;
         if let Some(screen) = &self.view.screen {
             // A page that never stops changing must not have a core to itself.
-            let breath = tokio::time::sleep(limit.min(Duration::from_millis(15)));
+            let breath = tokio::time::sleep(limit.min(Duration::from_millis(15)).max(self.effort.asked.rest()));
             tokio::join!(self.sight.await_change(screen, limit), breath);
         }
         self.view.outdate();
@@ -121,6 +121,22 @@ impl Run<'_> {
             return Halt::Failed(reason.into());
         }
         self.await_change(left.min(WAIT_SLICE)).await.err().unwrap_or(Halt::Again)
+    }
+
+    /// Looks until the page shows something that an action should have brought about. Gives the look that did.
+    pub async fn await_effect(&mut self, limit: Duration, shows: impl Fn(&Screen) -> bool) -> Result<Option<Arc<Screen>>> {
+        let began = Instant::now();
+        loop {
+            let screen = self.look(Patience::Brief).await?;
+            if shows(&screen) {
+                return Ok(Some(screen));
+            }
+            let overtime = if self.is_loading() { LOADING_WAIT } else { Duration::ZERO };
+            match (limit + overtime).checked_sub(began.elapsed()) {
+                Some(left) => self.await_change(left.min(WAIT_SLICE)).await?,
+                None => return Ok(None),
+            }
+        }
     }
 
     /// Whether the page is empty, says that it is loading, or is waiting for the answer to something that it sent.

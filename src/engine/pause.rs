@@ -2,7 +2,7 @@
 
 use tokio::time::Instant;
 
-use super::checkpoint::{Grant, Pending};
+use super::checkpoint::{Commitment, Grant, Pending, Turn};
 use super::fingerprint::Fingerprint;
 use super::halt::{Halt, Result};
 use super::run::Run;
@@ -85,9 +85,8 @@ impl Run<'_> {
     fn credit_person(&mut self, about: Vec<Fingerprint>) {
         let rounds = self.state.position.rounds();
         for control in about {
-            let outcome = "A person did this by hand.".into();
-            self.state.history.push(super::checkpoint::Turn { operation: "click".into(), target: control.name.clone(), outcome });
-            self.state.committed.push(super::checkpoint::Commitment { control, rounds: rounds.clone() });
+            self.state.history.push(Turn::unseen(control.name.clone(), "A person did this by hand."));
+            self.state.committed.push(Commitment { control, rounds: rounds.clone() });
         }
         self.state.verified = false;
         self.trail.done_by_hand = self.state.position.step().is_some_and(|step| !matches!(step.action, crate::task::Action::Do(_)));

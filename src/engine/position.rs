@@ -18,6 +18,9 @@ pub struct Level {
     pub at: usize,
     /// How much of the current step is behind it: rounds of a loop, fields of an `enter`, options of a `choose`.
     pub done: usize,
+    /// Later steps that a rescue has done in their stead.
+    #[serde(default)]
+    pub skipped: Vec<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +42,7 @@ impl Position {
     }
 
     pub fn enter(&mut self, kind: Kind, steps: Vec<Step>) {
-        self.levels.push(Level { kind, steps, at: 0, done: 0 });
+        self.levels.push(Level { kind, steps, at: 0, done: 0, skipped: Vec::new() });
     }
 
     /// The step to attempt, after leaving every level that has run out.
@@ -57,13 +60,27 @@ impl Position {
         self.levels.last().and_then(|level| level.steps.get(level.at))
     }
 
-    pub fn level_mut(&mut self) -> Option<&mut Level> {
+    fn level_mut(&mut self) -> Option<&mut Level> {
         self.levels.last_mut()
     }
 
     pub fn advance(&mut self) {
         if let Some(level) = self.level_mut() {
             (level.at, level.done) = (level.at + 1, 0);
+            while level.skipped.contains(&level.at) {
+                level.at += 1;
+            }
+        }
+    }
+
+    /// The steps after the current one in its own list.
+    pub fn later(&self) -> &[Step] {
+        self.levels.last().and_then(|level| level.steps.get(level.at + 1..)).unwrap_or_default()
+    }
+
+    pub fn skip_later(&mut self, places: &[usize]) {
+        if let Some(level) = self.level_mut() {
+            level.skipped.extend(places.iter().map(|place| level.at + 1 + place));
         }
     }
 

@@ -53,7 +53,8 @@ impl Run<'_> {
         self.meter.may_act()?;
         self.refuse_challenge(node).await?;
         let gated = self.gate(&on, scrutiny).await?;
-        let is_harmless = node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
+        let is_click = gesture == Gesture::Click;
+        let is_harmless = is_click && node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
         let intends = gated.is_some() || !is_harmless && matches!(purpose, Purpose::Last | Purpose::Middle);
         if intends {
             self.intend(portrait::reference(node), gated.is_some(), purpose == Purpose::Last);
@@ -67,10 +68,10 @@ impl Run<'_> {
         };
         let commitment = gated.is_some().then(|| Commitment { control: Fingerprint::of(node), rounds: self.state.position.rounds() });
         let detail = if let Gesture::Key(chord, _) = &gesture { Some(chord.clone()) } else { None };
-        let is_click = detail.is_none();
+        let subject = Some(&on).filter(|_| detail.is_none() && at.is_none());
         let actions = self.meter.usage.actions;
         self.layers.expect_own(matches!(purpose, Purpose::Last | Purpose::Middle).then(|| on.screen.clone()));
-        let effect = self.act_at(Some(&on).filter(|_| is_click && at.is_none()), spot, gesture, detail, Patience::Brief).await;
+        let effect = self.act_at(subject, spot, gesture, detail, Patience::Brief).await;
         if self.meter.usage.actions == actions {
             self.withdraw_intent();
         } else if let Some(commitment) = commitment {

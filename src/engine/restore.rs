@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use super::checkpoint::{Intent, Place, Redo};
+use super::checkpoint::{Intent, Place, Redo, Turn};
 use super::halt::{Halt, Result};
 use super::run::Run;
 use super::saving::shown;
@@ -89,8 +89,7 @@ impl Run<'_> {
         if !has_moved_on && intent.last {
             state.position.advance();
         } else if !has_moved_on {
-            let outcome = "It went through, and the page was then loaded again.".into();
-            state.history.push(super::checkpoint::Turn { operation: "click".into(), target: control.name, outcome });
+            state.history.push(Turn::unseen(control.name, "It went through, and the page was then loaded again."));
         }
         state.position.next_step();
         let only_checks = state.position.remaining().iter().all(|step| matches!(step.action, Action::Verify(_) | Action::WaitFor(_)));

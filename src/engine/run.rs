@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::checkpoint::Checkpoint;
 use super::fingerprint::Fingerprint;
-use super::halt::Result;
+use super::halt::{Result, failed};
 use super::judging::Asked;
 use super::layers::Layers;
 use super::look::View;
@@ -16,9 +16,12 @@ use super::thresholds::TARGET_WAIT;
 use super::{Engine, Host, Interrupt, Job, MemoryKey, Progress, Remote, portrait};
 use crate::browser::BrowserError;
 use crate::sight::{Handle, Node, Sight};
-use crate::task::{Decider, Decision, Entry, Event, Source, StepRef, TaskSpec};
+use crate::task::{Decider, Decision, Entry, Event, Source, StepRef, StopReason, TaskSpec};
 use crate::text;
 use crate::vault::Masker;
+
+/// Attempts past a step's patience, for a page that redraws its target whenever it is about to be pressed.
+const MAX_LATE_ATTEMPTS: u32 = 50;
 
 pub struct Run<'a> {
     pub engine: &'a Engine,
@@ -57,6 +60,9 @@ pub struct Effort {
     pub filled: Vec<Handle>,
     /// Checks in a row that have pointed the same way.
     pub streak: u32,
+    /// The stop reason, should the step fail for good.
+    pub verdict: StopReason,
+    late_attempts: u32,
 }
 
 #[derive(PartialEq)]
@@ -67,19 +73,27 @@ pub enum Remedy {
     Reveal,
     AnswerDialog,
     Vision,
+    /// Opening a widget's list, and typing into its search box.
+    Open,
+    Search,
+    /// Scrolling a list that shows this.
+    Scroll(String),
+    /// Asking again about a page that shows this.
+    Steady(String),
 }
 
 impl Effort {
     pub fn new(patience: Duration) -> Self {
         let (tried, lessons, recalled, filled) = Default::default();
         let (began, asked) = (Instant::now(), Asked::default());
-        Self { began, patience, tried, decided: None, asked, chosen: None, lessons, recalled, filled, streak: 0 }
+        Self { began, patience, tried, decided: None, asked, chosen: None, lessons, recalled, filled, streak: 0, verdict: StopReason::StepFailed, late_attempts: 0 }
     }
 
     /// Starts on the step's next part, with a wait of its own.
     pub fn renew(&mut self) {
         (self.began, self.decided, self.chosen) = (Instant::now(), None, None);
         self.tried.clear();
+        self.asked.unrewarded = 0;
     }
 
     /// Whether this is the first time that the remedy comes up.
@@ -87,6 +101,10 @@ impl Effort {
         let is_new = !self.tried.contains(&remedy);
         self.tried.extend(is_new.then_some(remedy));
         is_new
+    }
+
+    pub fn has_tried(&self, remedy: &Remedy) -> bool {
+        self.tried.contains(remedy)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -114,6 +132,13 @@ impl<'a> Run<'a> {
             allowed => allowed?,
         }
         if self.meter.time_left().is_zero() { Err(self.meter.out_of_time()) } else { Ok(()) }
+    }
+
+    /// Whether another attempt is called for. It is not when a person has done the step's press by hand.
+    pub fn may_try_again(&mut self) -> Result<bool> {
+        self.check()?;
+        self.effort.late_attempts += u32::from(self.effort.is_spent());
+        if self.effort.late_attempts > MAX_LATE_ATTEMPTS { failed("the page kept changing under it") } else { Ok(!self.trail.done_by_hand) }
     }
 
     /// Awaits something slow for as long as the task may go on.

@@ -37,7 +37,12 @@ pub const DOWNLOAD_WAIT: Duration = Duration::from_secs(60);
 pub const OUTCOME_WAIT: Duration = Duration::from_secs(30);
 /// How much longer a page that says it is loading gets.
 pub const LOADING_WAIT: Duration = Duration::from_secs(15);
-/// How long a step is kept from its target before a wall or a layer is blamed.
+pub const WALL_WAIT: Duration = Duration::from_millis(1500);
+/// Some challenges pass the browser by themselves.
+pub const CHALLENGE_WAIT: Duration = Duration::from_secs(4);
+/// For a widget to show what was just chosen in it.
+pub const EFFECT_WAIT: Duration = Duration::from_secs(2);
+/// How long a step is kept from its target before a layer is blamed.
 pub const BLAME_AFTER: Duration = Duration::from_millis(700);
 /// No wait goes longer without asking whether the task may go on.
 pub const WAIT_SLICE: Duration = Duration::from_millis(300);

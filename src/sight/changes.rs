@@ -5,32 +5,35 @@ use std::collections::{HashMap, HashSet};
 use super::screen::{Node, Screen};
 use crate::task::Changes;
 use crate::text;
+use crate::vault::Masker;
 
 const MAX_LISTED: usize = 6;
 
 impl Screen {
-    pub fn changes_since(&self, before: &Self) -> Changes {
+    pub fn changes_since(&self, before: &Self, masker: &Masker) -> Changes {
+        // Half a secret is no longer recognised, so text is masked before it is cut.
+        let clip = |words: &str, chars| text::clip(&masker.mask(words), chars);
         let only_in = |one: &Self, other: &Self| {
             let mut known = HashMap::<&str, usize>::new();
             other.text.lines().for_each(|line| *known.entry(line).or_default() += 1);
             let is_new = |line: &&str| known.get_mut(*line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
-            one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| text::clip(line, 120)).collect()
+            one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| clip(line, 120)).collect()
         };
         let comparable = self.same_document(before);
         let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), node.state())).collect();
         let restated = self.controls().filter(|_| comparable).filter_map(|(node, control)| {
             let (was, now) = (states.get(&(node.frame, node.id))?, node.state());
-            let shown = || now.0.map_or_else(|| if now.1.is_empty() { "off".into() } else { now.1.join(", ") }, |value| text::clip(value, 80));
-            (*was != now).then(|| format!("{}: {}", text::clip(&control.name, 60), shown()))
+            let shown = || now.0.map_or_else(|| if now.1.is_empty() { "off".into() } else { now.1.join(", ") }, |value| clip(value, 80));
+            (*was != now).then(|| format!("{}: {}", clip(&control.name, 60), shown()))
         });
-        let dialog = self.dialog.as_ref().map(|dialog| text::clip(&dialog.message, 200));
+        let dialog = self.dialog.as_ref().map(|dialog| clip(&dialog.message, 200));
         let layer = || self.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
         Changes {
             address: (self.url != before.url).then(|| self.url.clone()),
             appeared: only_in(self, before),
             disappeared: if comparable { only_in(before, self) } else { Vec::new() },
             controls: restated.take(MAX_LISTED).collect(),
-            dialog: dialog.or_else(|| layer().map(|layer| text::clip(&layer.line(), 200))),
+            dialog: dialog.or_else(|| layer().map(|layer| clip(&layer.line(), 200))),
             ..Changes::default()
         }
     }

@@ -36,15 +36,18 @@ pub fn cells_of(row: Node) -> impl Iterator<Item = Node> {
     row.children().flat_map(|cell| std::iter::repeat_n(cell, cell.span.min(50)))
 }
 
-fn is_header(row: Node) -> bool {
-    let names_columns = |cell: Node| cell.role == "columnheader" || cell.text().is_empty();
-    row.role == "row" && (row.children().all(names_columns) || row.parent().is_some_and(|part| part.tag == "thead"))
+impl Node<'_> {
+    /// Whether this is a table's row of column names.
+    pub fn names_columns(self) -> bool {
+        let is_name = |cell: Node| cell.role == "columnheader" || cell.text().is_empty();
+        self.role == "row" && (self.children().all(is_name) || self.parent().is_some_and(|part| part.tag == "thead"))
+    }
 }
 
 /// The row of column names above a table's row.
-pub fn header_of(row: Node) -> Option<Node> {
+fn header_of(row: Node) -> Option<Node> {
     let table = row.ancestors().take(4).find(|outer| matches!(outer.role.as_str(), "table" | "grid" | "treegrid"))?;
-    table.subtree().take_while(|node| node.index < row.index).take(400).filter(|node| is_header(*node)).last()
+    table.subtree().take_while(|node| node.index < row.index).take(400).filter(|node| node.names_columns()).last()
 }
 
 /// Whether siblings of one make are a list, and not the lines, cells or chips of something else.
@@ -73,7 +76,7 @@ impl Screen {
         let mut merged_until = 0;
         for container in self.nodes().filter(|node| !matches!(node.tag.as_str(), "thead" | "tfoot") && node.role != "row") {
             let mut makes = IndexMap::<_, Vec<Node>>::new();
-            for child in container.children().filter(|child| !child.behind && !child.text().is_empty() && !is_header(*child)) {
+            for child in container.children().filter(|child| !child.behind && !child.text().is_empty() && !child.names_columns()) {
                 makes.entry(child.make()).or_default().push(child);
             }
             for items in makes.into_values() {

@@ -76,7 +76,7 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
             let (holder, run) = run?;
             let line = line.filter(|line| line.chars().count() <= MAX_NEARBY_CHARS).unwrap_or(run);
             let line = line.trim_matches(|c: char| c.is_whitespace() || c == ':' || c == '*');
-            let fits = !line.is_empty() && line.chars().count() <= MAX_NEARBY_CHARS && true /*DIV*/;
+            let fits = !line.is_empty() && line.chars().count() <= MAX_NEARBY_CHARS && !text::is_divider(line);
             (free(holder) && fits).then(|| line.to_owned())
         };
         let ahead = words(node.runs_in(before.clone()).next_back(), text[before].trim().lines().next_back());

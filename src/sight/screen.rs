@@ -295,13 +295,36 @@ impl<'a> Node<'a> {
         match self.control() {
             Some(control) => control.name.clone(),
             None if self.text().is_empty() => self.label.clone(),
-            None => crate::text::clip(&self.line(), 120),
+            None => crate::text::clip(self.text(), 120).replace('\n', " "),
+        }
+    }
+
+    pub fn shown_role(self) -> &'a str {
+        match self.control() {
+            Some(control) => &control.role,
+            None if self.role.is_empty() => "text",
+            None => &self.element().role,
+        }
+    }
+
+    /// A short id that stays the same from one look to the next.
+    pub fn key(self) -> String {
+        match self.frame {
+            0 => format!("c{}", self.id),
+            frame => format!("f{frame}c{}", self.id),
         }
     }
 
     /// Whether it shows as checked or chosen.
     pub fn is_chosen(self) -> bool {
         self.control().and_then(|control| control.checked).unwrap_or(self.selected)
+    }
+
+    /// Whether it is chosen, or is the face of something that is: a row's link, a label's box.
+    pub fn shows_chosen(self) -> bool {
+        let wraps = |outer: &Self| outer.controls().nth(1).is_none() && outer.text() == self.text();
+        let states = self.control().is_some_and(|control| control.checked.is_some());
+        self.is_chosen() || !states && (self.ancestors().take(2).take_while(wraps).any(Self::is_chosen) || self.subtree().take(12).any(|part| part.control().is_some_and(|control| control.checked == Some(true))))
     }
 
     /// Whether two elements are of one make. A later class is usually a state.

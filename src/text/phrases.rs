@@ -54,7 +54,8 @@ impl Phrase {
 }
 
 /// What a press puts at risk.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stake {
     Irreversible,
     Payment,

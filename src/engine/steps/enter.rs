@@ -1,0 +1,184 @@
+//! `enter`: puts text into a field of any kind, and reads it back.
+
+use jiff::civil::{Date, Time};
+
+use crate::engine::act::Effect;
+use crate::engine::fingerprint::Fingerprint;
+use crate::engine::gesture::Gesture;
+use crate::engine::ground::Want;
+use crate::engine::halt::{Halt, Result, failed, insist};
+use crate::engine::judging::Selection;
+use crate::engine::matching::{Grade, Use, split_boxes};
+use crate::engine::press::{Press, Purpose};
+use crate::engine::run::{Remedy, Run};
+use crate::engine::variables::Typed;
+use crate::engine::{portrait, thresholds};
+use crate::sight::{Control, Field, Found, Node, Patience, Screen};
+use crate::task::{Slot, Target};
+use crate::text;
+
+pub fn iso_date(text: &str) -> Option<Date> {
+    text.parse().ok().filter(|_| text.len() == 10)
+}
+
+fn iso_time(text: &str) -> Option<Time> {
+    text.parse().ok().filter(|_| text.len() == 5)
+}
+
+/// Whether a field that shows `shown` has taken `typed`, allowing for what a mask adds or a widget reformats.
+fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
+    let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    let same_words = shown.split_whitespace().eq(typed.split_whitespace());
+    if same_words || field.kind == "password" || bare(typed).is_empty() {
+        return shown == typed || same_words && field.kind != "password";
+    }
+    if let Ok(number) = typed.parse::<f64>() {
+        let is_equal = shown.parse() == Ok(number) || text::number(shown, language) == Ok(number);
+        // Without its point or sign it is another number.
+        if is_equal || typed.contains(['.', '-']) {
+            return is_equal;
+        }
+    }
+    let (shown, typed) = (bare(shown), bare(typed));
+    let has_dialling_code = field.kind == "tel" && shown.ends_with(&typed) && shown.len() <= typed.len() + 3;
+    shown == typed || has_dialling_code || field.suggests && shown.starts_with(&typed)
+}
+
+/// What the field's own words say about the format that it wants.
+fn format_hint(control: &Control, field: &Field) -> String {
+    let hints = [field.placeholder.as_str(), field.value.as_str()].into_iter().chain(control.names()).chain(control.nearby.as_deref());
+    let mut hints = hints.filter(|hint| !hint.is_empty());
+    hints.clone().find(|hint| text::has_date_pattern(hint)).or_else(|| hints.find(|hint| hint.contains(|c: char| c.is_ascii_digit()))).unwrap_or_default().into()
+}
+
+impl Run<'_> {
+    pub async fn enter(&mut self, slots: &[Slot]) -> Result<()> {
+        for slot in slots.iter().skip(self.state.position.parts_done()) {
+            insist!(self, self.enter_slot(slot))?;
+            self.state.position.finish_part();
+            self.keep_place();
+            self.effort.renew();
+        }
+        Ok(())
+    }
+
+    async fn enter_slot(&mut self, slot: &Slot) -> Result<()> {
+        let is_date = iso_date(&self.expand(&slot.text)).is_some();
+        let screen = self.look(Patience::Brief).await?;
+        let want = |usage| Want::new("enter", usage, &slot.field);
+        // A date is often chosen behind a button that has no box at all.
+        let is_picker = is_date && self.matches(&screen, &want(Use::Fill)).is_none() && self.matches(&screen, &want(Use::Choose)).is_some_and(|matches| matches.grade >= Grade::Text);
+        let field = self.ground(&want(if is_picker { Use::Choose } else { Use::Fill })).await?.found;
+        self.fill(&field, &slot.text, slot.suggestion).await?;
+        self.effort.filled.push(field.node().handle());
+        Ok(())
+    }
+
+    /// `written` is the text as the step has it, with its names still in place.
+    pub async fn fill(&mut self, found: &Found, written: &str, takes_suggestion: bool) -> Result<()> {
+        let node = found.node();
+        let mut typed = self.typed(written, node)?;
+        let date = iso_date(&typed.text);
+        let Some((control, field)) = node.control().and_then(|control| Some((control, control.field.as_deref()?))) else {
+            return self.choose_in(found, &[typed.text]).await;
+        };
+        if control.disabled {
+            return Err(self.not_yet(format!("{} is disabled", portrait::title(node))).await);
+        }
+        if field.read_only && date.is_none() && !field.suggests || field.read_only && !control.is_text_box() {
+            return failed(format!("{} is read-only", portrait::title(node)));
+        }
+        if control.role == "slider" && field.kind != "range" {
+            return self.slide(found, &typed.text).await;
+        }
+        if field.read_only || matches!(field.kind.as_str(), "select" | "custom") && control.role == "combobox" {
+            return self.choose_in(found, &[typed.text]).await;
+        }
+        if control.is_text_box() && !typed.is_secret {
+            let hint = format_hint(control, field);
+            if let Some(date) = date.filter(|_| field.kind != "textarea" && field.kind != "editor") {
+                // A calendar leaves no doubt about which number is the month.
+                if !text::has_date_pattern(&hint) && self.try_calendar(found, date).await? {
+                    return Ok(());
+                }
+                typed.text = text::format_date(date, &hint, if hint.is_empty() { "" } else { node.language() });
+            } else if let Some(time) = iso_time(&typed.text) {
+                typed.text = text::format_time(time, &hint, "");
+            }
+        }
+        let may_suggest = takes_suggestion && !typed.is_secret && date.is_none() && control.is_text_box() && field.kind != "password" && !typed.text.is_empty();
+        let effect = self.write(found, &typed, if may_suggest { Patience::Typing } else { Patience::Brief }).await?;
+        if may_suggest && found.screen.dialog.is_none() {
+            self.commit_suggestion(found, &effect.before, &typed.text).await?;
+        }
+        Ok(())
+    }
+
+    /// Types or sets the text, and fails unless the field then holds it.
+    pub async fn write(&mut self, found: &Found, typed: &Typed, patience: Patience) -> Result<Effect> {
+        let node = found.node();
+        let boxes = split_boxes(node);
+        if boxes.len() > 1 && typed.text.chars().count() > 1 {
+            return Box::pin(self.spread(found, &boxes, typed)).await;
+        }
+        if typed.is_secret {
+            self.sight.mark_secret(node);
+        }
+        let is_set = node.control().is_some_and(|control| !control.is_text_box() && control.kind() != "custom");
+        let (text, detail) = (|| typed.text.clone(), || Some(typed.written.clone()));
+        let gesture = if is_set { Gesture::Set(text().replacen(' ', "T", 1)) } else { Gesture::Fill(text()) };
+        let mut effect = self.act(Some(found), gesture, detail(), patience).await?;
+        let mut refusal = self.refusal(node, &effect.after, typed).await?;
+        if let Some((field, _)) = refusal.as_ref().filter(|_| !is_set) {
+            // Some masks and editors follow keys only.
+            let field = Found::new(&effect.after, effect.after.node(*field));
+            effect.after = self.act(Some(&field), Gesture::Type(text()), detail(), patience).await?.after;
+            refusal = self.refusal(field.node(), &effect.after, typed).await?;
+        }
+        refusal.map_or(Ok(effect), |(_, why)| failed(why))
+    }
+
+    /// Where the field now is and why its value will not do, unless it will. A field that has gone has been sent.
+    async fn refusal(&self, was: Node<'_>, now: &Screen, typed: &Typed) -> Result<Option<(usize, String)>> {
+        let redrawn = || Fingerprint::of(was).find_loosely(now).filter(|_| now.same_document(was.screen));
+        let Some(node) = now.find(&was.handle()).or_else(redrawn).filter(|_| now.dialog.is_none()) else { return Ok(None) };
+        let Some(field) = node.control().and_then(|control| control.field.as_deref()) else { return Ok(None) };
+        if field.value == typed.text {
+            return Ok(None);
+        }
+        let Some(read) = self.sight.read_back(node).await?.filter(|read| !has_taken(&read.value, &typed.text, field, node.language())) else { return Ok(None) };
+        let holds = if typed.is_secret || field.kind == "password" { "something else".into() } else { format!("\"{}\"", text::clip(&self.masker.mask(&read.value), 80)) };
+        let complaint = if read.complaint.is_empty() { String::new() } else { format!(" and says \"{}\"", read.complaint) };
+        Ok(Some((node.index, format!("{} refused the text: it holds {holds}{complaint}", portrait::title(node)))))
+    }
+
+    /// Puts one character of a code in each box.
+    async fn spread(&mut self, found: &Found, boxes: &[Node<'_>], typed: &Typed) -> Result<Effect> {
+        let characters: Vec<_> = typed.text.chars().filter(|c| c.is_alphanumeric()).collect();
+        if characters.len() > boxes.len() {
+            return failed(format!("the code has {} characters, and there are {} boxes for it", characters.len(), boxes.len()));
+        }
+        let mut last = Err(Halt::Failed("the code has no letters or digits".into()));
+        for (node, character) in boxes.iter().zip(characters) {
+            let part = Typed { text: character.into(), written: typed.written.clone(), is_secret: typed.is_secret };
+            last = Ok(self.write(&Found::new(&found.screen, *node), &part, Patience::Brief).await?);
+        }
+        last
+    }
+
+    /// Presses a control that hides the wanted box, if Jev is quite sure that it does.
+    pub async fn reveal_field(&mut self, screen: &std::sync::Arc<Screen>, field: &Target) -> Result<()> {
+        let about = field.name.clone().unwrap_or_default();
+        let shares_word = |control: &Control| control.field.is_none() && control.names().any(|name| text::likeness(&about, name) > 0.0);
+        let nodes: Vec<_> = self.offered(screen, "").filter(|(_, control)| shares_word(control)).map(|(node, _)| node).collect();
+        if nodes.is_empty() || !self.engine.judge.is_model() || !self.effort.first(Remedy::Reveal) {
+            return Ok(());
+        }
+        let ask = "The box that the step types into is not shown yet. Which control would show it?";
+        let selection = Selection { operation: "reveal", step: format!("type into {field}"), about: String::new(), ask, nodes, sure: thresholds::REVEAL, presses: true };
+        let Some((nodes, scrutiny)) = self.select(screen, selection).await? else { return Ok(()) };
+        self.press(Press { scrutiny, ..Press::click(Found::new(screen, nodes[0]), Purpose::Middle) }).await?;
+        self.effort.began = tokio::time::Instant::now();
+        Err(Halt::Again)
+    }
+}

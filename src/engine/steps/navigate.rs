@@ -1,0 +1,50 @@
+//! `open` and `back`.
+
+use url::Url;
+
+use crate::engine::act::Effect;
+use crate::engine::halt::{Result, failed};
+use crate::engine::run::Run;
+use crate::sight::{Patience, Spot};
+use crate::task::{host_matches, same_site};
+
+impl Run<'_> {
+    pub async fn open(&mut self, address: &str) -> Result<()> {
+        let screen = self.look(Patience::Brief).await?;
+        self.dismiss_alert(&screen).await?;
+        let base = Url::parse(&screen.url).ok().filter(|url| !url.cannot_be_a_base()).unwrap_or_else(|| self.spec.url.clone());
+        let Some(url) = base.join(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
+            return failed(format!("\"{address}\" is not an http or https address"));
+        };
+        // The validator saw the step before its names were filled in, perhaps with what a page said.
+        let host = url.host_str().unwrap_or_default();
+        let is_tasks = same_site(self.spec.url.host_str().unwrap_or_default(), host) || self.spec.policy.hosts.iter().any(|pattern| host_matches(pattern, host));
+        if self.state.position.is_written() && !is_tasks {
+            return failed(format!("a model's step may not leave the task's sites for {host}"));
+        }
+        self.go_to(&url, address).await.map(drop)
+    }
+
+    pub async fn go_to(&mut self, url: &Url, written: &str) -> Result<Effect> {
+        self.layers = Default::default();
+        let underway = self.start_action("open", None, Spot::default(), Some(written.into())).await?;
+        self.sight.browser.answer_dialog(false).await?;
+        let started = self.sight.browser.navigate(url).await;
+        self.finish_action(underway, started, Patience::Brief).await
+    }
+
+    pub async fn back(&mut self) -> Result<Effect> {
+        let screen = self.look(Patience::Brief).await?;
+        self.dismiss_alert(&screen).await?;
+        self.layers = Default::default();
+        let underway = self.start_action("back", None, Spot::default(), None).await?;
+        self.sight.browser.answer_dialog(false).await?;
+        match self.sight.browser.go_back().await {
+            Ok(false) => {
+                self.trail.acting = false;
+                failed("there is no earlier page")
+            }
+            started => self.finish_action(underway, started.map(drop), Patience::Brief).await,
+        }
+    }
+}
