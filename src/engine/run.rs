@@ -204,7 +204,7 @@ impl<'a> Run<'a> {
     /// Today where the browser is, for dates that show no year.
     pub fn today(&self) -> jiff::civil::Date {
         let zone = self.spec.browser.timezone.as_deref().and_then(|name| jiff::tz::TimeZone::get(name).ok());
-        jiff::Timestamp::now().to_zoned(zone.unwrap_or_else(jiff::tz::TimeZone::system)).date()
+        jiff::Timestamp::now().to_zoned_datetime(zone.unwrap_or_else(jiff::tz::TimeZone::system)).date()
     }
 }
 

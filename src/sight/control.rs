@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::task::{ControlRef, Rect};
+use crate::task::Rect;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -80,10 +80,6 @@ pub struct SelectOption {
 }
 
 impl Control {
-    pub fn reference(&self) -> ControlRef {
-        ControlRef { role: self.role.clone(), name: self.name.clone() }
-    }
-
     pub fn rect(&self) -> Rect {
         rect_of(self.rect)
     }

@@ -18,7 +18,7 @@ pub struct ReadBack {
     pub complaint: String,
 }
 
-#[derive(Debug, Clone, Copy, serde::Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScrollTo {
     Top,

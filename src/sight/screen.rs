@@ -284,12 +284,6 @@ impl<'a> Node<'a> {
         kept.trim().to_owned()
     }
 
-    /// The text of `outer` that comes before this node, and the text that comes after.
-    pub fn text_around(self, outer: Self) -> (&'a str, &'a str) {
-        let text = &self.screen.text;
-        (&text[outer.range.start..self.range.start], &text[self.range.end..outer.range.end])
-    }
-
     /// What a person would call it.
     pub fn name(self) -> String {
         match self.control() {

@@ -22,7 +22,7 @@ pub use formats::{format_date, format_time, has_date_pattern};
 pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
 pub use measure::{Measure, Ranking};
 pub use names::*;
-pub use numbers::{Money, amounts, number};
+pub use numbers::{amounts, number};
 pub use phrases::{Phrase, Stake, stake_of_control, stake_of_question};
 pub use prose::*;
 

@@ -47,8 +47,9 @@ fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
 /// What the field's own words say about the format that it wants.
 fn format_hint(control: &Control, field: &Field) -> String {
     let hints = [field.placeholder.as_str(), field.value.as_str()].into_iter().chain(control.names()).chain(control.nearby.as_deref());
-    let mut hints = hints.filter(|hint| !hint.is_empty());
-    hints.clone().find(|hint| text::has_date_pattern(hint)).or_else(|| hints.find(|hint| hint.contains(|c: char| c.is_ascii_digit()))).unwrap_or_default().into()
+    let (patterns, others): (Vec<_>, Vec<_>) = hints.partition(|hint| text::has_date_pattern(hint));
+    let examples = others.into_iter().filter(|hint| hint.contains(|c: char| c.is_ascii_digit()));
+    patterns.into_iter().chain(examples).next().unwrap_or_default().into()
 }
 
 impl Run<'_> {

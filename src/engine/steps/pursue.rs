@@ -98,7 +98,7 @@ impl Run<'_> {
 
     fn turn_state(&self, screen: &Screen, words: &str, moves: &Moves) -> serde_json::Map<String, Value> {
         let history = &self.state.history;
-        let turn = |turn: &Turn| json!({"did": format!("{} {}", turn.operation, turn.target).trim(), "changed": if turn.outcome == json!({}) { &json!("nothing") } else { &turn.outcome }});
+        let turn = |turn: &Turn| json!({"did": format!("{} {}", turn.operation, turn.target).trim(), "changed": if turn.outcome == json!({}) { json!("nothing") } else { turn.outcome.clone() }});
         let texts = self.texts(words).into_iter().filter(|text| text.starts_with("${")).map(|name| {
             let value = Some(self.expand(&name)).filter(|value| *value != name).map_or("a secret".into(), |value| text::clip(&value, 200));
             (name, Value::from(value))

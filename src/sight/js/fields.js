@@ -32,6 +32,7 @@ function focusField(id) {
 function blurUnlessOwner(id) {
   const box = focusedElement();
   if (!(box instanceof HTMLElement) || !takesTyping(box)) return;
+  /** @type {Element[]} */
   const lists = [...referenced(box, "aria-controls"), ...referenced(box, "aria-owns")];
   if (!lineage(elementOf(id)).some((ancestor) => lists.includes(ancestor) || roleOf(ancestor) === "option")) box.blur();
 }
