@@ -56,7 +56,10 @@ pub(super) fn refused(fault: impl ToString) -> BrowserError {
 pub enum Picture {
     Jpeg,
     /// This part of the document, at this many image pixels to a device pixel.
-    Png { clip: Rect, scale: f64 },
+    Png {
+        clip: Rect,
+        scale: f64,
+    },
 }
 
 impl Context {
@@ -191,16 +194,27 @@ impl Context {
     }
 
     /// Waits until none of the chosen requests that began since `moment` is open, and says whether that came.
-    pub async fn await_requests(&self, moment: Instant, limit: Duration, chosen: impl Fn(&Request) -> bool) -> Result<bool> {
+    pub async fn await_requests(
+        &self,
+        moment: Instant,
+        limit: Duration,
+        chosen: impl Fn(&Request) -> bool,
+    ) -> Result<bool> {
         let held = |state: &State| state.tab().is_none_or(|tab| tab.dialog.is_some() || tab.crashed);
-        self.until(limit, |state| held(state) || !state.traffic.since(moment).any(|request| request.open && chosen(request))).await
+        self.until(limit, |state| {
+            held(state) || !state.traffic.since(moment).any(|request| request.open && chosen(request))
+        })
+        .await
     }
 
     /// Lets pages of this context, and of no other, read the task's position.
     pub async fn grant_geolocation(&self) -> Result<()> {
         let permission = browser::PermissionDescriptor::new("geolocation");
         let grant = browser::SetPermissionParams::new(permission, browser::PermissionSetting::Granted);
-        self.protocol().send(ROOT, browser::SetPermissionParams { browser_context_id: Some(self.0.id.clone()), ..grant }).done().await
+        self.protocol()
+            .send(ROOT, browser::SetPermissionParams { browser_context_id: Some(self.0.id.clone()), ..grant })
+            .done()
+            .await
     }
 
     /// Stops a script that will not end, so that the page can be seen a last time.
@@ -214,7 +228,9 @@ impl Context {
         let capture = page::CaptureScreenshotParams::builder().optimize_for_speed(true);
         let capture = match picture {
             Picture::Jpeg => capture.format(page::CaptureScreenshotFormat::Jpeg).quality(70),
-            Picture::Png { clip: Rect { x, y, width, height }, scale } => capture.clip(page::Viewport { x, y, width, height, scale }),
+            Picture::Png { clip: Rect { x, y, width, height }, scale } => {
+                capture.clip(page::Viewport { x, y, width, height, scale })
+            }
         };
         let taken: page::CaptureScreenshotReturns = self.ask(&self.tab()?.session, capture.build()).await?;
         BASE64.decode(taken.data.as_ref()).map_err(refused)

@@ -40,7 +40,11 @@ struct TargetInfo {
 /// Holds each new target of this kind before its first script, so that nothing it does is missed.
 pub fn auto_attach(kind: &str) -> target::SetAutoAttachParams {
     let filter = target::TargetFilter::new(vec![target::FilterEntry::builder().r#type(kind).build()]);
-    target::SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..target::SetAutoAttachParams::new(true, true) }
+    target::SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(filter),
+        ..target::SetAutoAttachParams::new(true, true)
+    }
 }
 
 impl Listener for Shared {
@@ -73,7 +77,9 @@ fn text(value: &Value) -> String {
 
 impl Shared {
     fn attached(self: Arc<Self>, parent: &str, params: &RawValue) {
-        let Ok(Attached { session_id: session, target_info: info }) = serde_json::from_str(params.get()) else { return };
+        let Ok(Attached { session_id: session, target_info: info }) = serde_json::from_str(params.get()) else {
+            return;
+        };
         let is_tab = parent == ROOT;
         if is_tab && info.browser_context_id.as_ref() != Some(self.id.inner()) {
             return;
@@ -137,7 +143,9 @@ impl Shared {
         let frame = text(params.get("frameId").unwrap_or(&params["frame"]["id"]));
         match method {
             "Page.windowOpen" if state.windows_due.len() < MAX_TABS => state.windows_due.push(Instant::now()),
-            "Page.fileChooserOpened" => state.chooser = params["backendNodeId"].as_i64().map(|node| (session.into(), node)),
+            "Page.fileChooserOpened" => {
+                state.chooser = params["backendNodeId"].as_i64().map(|node| (session.into(), node))
+            }
             "Page.javascriptDialogOpening" => match DialogKind::deserialize(&params["type"]) {
                 // The task has already decided to leave.
                 Ok(DialogKind::BeforeUnload) | Err(_) => {
@@ -204,7 +212,17 @@ impl Shared {
                 let loads_page = params["type"] == "Document" && state.framed_by(&frame).is_some();
                 let (session, began) = (session.to_owned(), Instant::now());
                 if url.starts_with("http") {
-                    state.traffic.begin(Request { id, session, frame, url, writes, loads_page, began, open, fault: None });
+                    state.traffic.begin(Request {
+                        id,
+                        session,
+                        frame,
+                        url,
+                        writes,
+                        loads_page,
+                        began,
+                        open,
+                        fault: None,
+                    });
                 }
             }
             "Network.responseReceived" => {
@@ -259,7 +277,8 @@ impl Shared {
     fn transfer_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
         let guid = text(&params["guid"]);
         let cancel = || {
-            let cancel = browser::CancelDownloadParams { guid: guid.clone(), browser_context_id: Some(self.id.clone()) };
+            let cancel =
+                browser::CancelDownloadParams { guid: guid.clone(), browser_context_id: Some(self.id.clone()) };
             self.protocol().send(ROOT, cancel);
         };
         match method {
@@ -276,7 +295,8 @@ impl Shared {
                 state.downloads.push(Download { guid, name, progress: DownloadProgress::Running });
             }
             "Browser.downloadProgress" => {
-                let running = |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
+                let running =
+                    |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
                 let Some(download) = state.downloads.iter_mut().find(running) else { return };
                 let over = |key: &str| params[key].as_f64().is_some_and(|bytes| bytes > MAX_FILE_BYTES as f64);
                 download.progress = match params["state"].as_str() {
@@ -301,7 +321,8 @@ impl Shared {
                     };
                     self.protocol().send(session, page);
                 } else if is_tab && state.setup.as_ref().is_some_and(|setup| !setup.allows(&url)) {
-                    self.protocol().send(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+                    self.protocol()
+                        .send(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
                 } else {
                     self.protocol().send(session, fetch::ContinueRequestParams::new(id));
                 }

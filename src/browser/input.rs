@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
     DispatchMouseEventParams, DispatchMouseEventType as Mouse, DragData, InsertTextParams, MouseButton,
     SetInterceptDragsParams,
 };
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
-use chromiumoxide::Command;
 use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 
@@ -90,7 +90,8 @@ impl Context {
         let carried = self.state().drag.clone();
         if let Some(carried) = carried {
             let data: DragData = serde_json::from_value(carried).map_err(refused)?;
-            for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop] {
+            for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop]
+            {
                 self.dispatch([DispatchDragEventParams::new(kind, to.x, to.y, data.clone())]).await?;
             }
         }

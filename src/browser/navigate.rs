@@ -40,7 +40,8 @@ impl Context {
         let tab = self.tab()?;
         let history: serde_json::Value = self.ask(&tab.session, page::GetNavigationHistoryParams {}).await?;
         let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
-        let entry = earlier.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
+        let entry =
+            earlier.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
         match entry.and_then(|entry| entry["id"].as_i64()) {
             Some(id) => {
                 self.expect_navigation()?;
@@ -64,13 +65,15 @@ impl Context {
 
     /// Waits for the current tab's navigation to commit or to come to nothing, and says whether it has.
     pub async fn await_navigation(&self, limit: Duration) -> Result<bool> {
-        let over = |state: &State| state.tab().is_none_or(|tab| !tab.is_navigating() || tab.dialog.is_some() || tab.crashed);
+        let over =
+            |state: &State| state.tab().is_none_or(|tab| !tab.is_navigating() || tab.dialog.is_some() || tab.crashed);
         Ok(self.until(limit, over).await? || over(&self.state()))
     }
 
     /// Returns when the current tab has requested its next document.
     pub async fn await_departure(&self) -> Result<()> {
-        let departing = |state: &State| state.tab().is_some_and(|tab| matches!(tab.navigation, Navigation::Fetching { .. }));
+        let departing =
+            |state: &State| state.tab().is_some_and(|tab| matches!(tab.navigation, Navigation::Fetching { .. }));
         self.until(Duration::from_secs(60), departing).await.map(drop)
     }
 

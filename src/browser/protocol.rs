@@ -103,7 +103,8 @@ impl Protocol {
         table.last_id += 1;
         let (id, method) = (table.last_id, command.identifier());
         if !table.closed
-            && let Ok(text) = serde_json::to_string(&Call { id, method: &method, session_id: session, params: &command })
+            && let Ok(text) =
+                serde_json::to_string(&Call { id, method: &method, session_id: session, params: &command })
             && self.outgoing.send(text).is_ok()
         {
             table.pending.insert(id, Pending { session: session.to_owned(), reply });

@@ -92,11 +92,16 @@ impl Context {
     }
 
     /// Sends an expression that gives JSON text, or a promise of it.
-    pub fn evaluate<T: DeserializeOwned>(&self, world: &World, expression: String) -> impl Future<Output = Result<T>> + use<T> {
+    pub fn evaluate<T: DeserializeOwned>(
+        &self,
+        world: &World,
+        expression: String,
+    ) -> impl Future<Output = Result<T>> + use<T> {
         let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
         async move {
             let json = reply.await?.object()?.value.unwrap_or_else(|| "null".into());
-            serde_json::from_str(&json).map_err(|fault| refused(format!("a script's reply was not understood: {fault}")))
+            serde_json::from_str(&json)
+                .map_err(|fault| refused(format!("a script's reply was not understood: {fault}")))
         }
     }
 
@@ -109,7 +114,11 @@ impl Context {
         }
     }
 
-    pub(super) fn element(&self, world: &World, expression: String) -> impl Future<Output = Result<RemoteObjectId>> + use<> {
+    pub(super) fn element(
+        &self,
+        world: &World,
+        expression: String,
+    ) -> impl Future<Output = Result<RemoteObjectId>> + use<> {
         let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
         async move { reply.await?.object()?.object_id.ok_or(BrowserError::Gone) }
     }
@@ -123,7 +132,9 @@ impl Context {
         if let Some(frame) = node["frameId"].as_str() {
             return Ok(Some(Hidden::Frame(frame.to_owned())));
         }
-        let Some(id) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed") else { return Ok(None) };
+        let Some(id) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed") else {
+            return Ok(None);
+        };
         let resolve = dom::ResolveNodeParams::builder()
             .backend_node_id(dom::BackendNodeId::new(id))
             .execution_context_id(runtime::ExecutionContextId::new(world.own.id))
@@ -134,7 +145,8 @@ impl Context {
 
     /// Calls `function` with `object` as its `this`.
     pub async fn call_on(&self, world: &World, object: RemoteObjectId, function: &str) -> Result<()> {
-        let call = runtime::CallFunctionOnParams { object_id: Some(object), ..runtime::CallFunctionOnParams::new(function) };
+        let call =
+            runtime::CallFunctionOnParams { object_id: Some(object), ..runtime::CallFunctionOnParams::new(function) };
         self.ask::<_, Evaluated>(&world.session, call).await?.object().map(drop)
     }
 

@@ -23,7 +23,8 @@ impl Setup {
 
     pub(super) fn apply(&self, protocol: &Protocol, session: &str, is_tab: bool) -> Vec<Reply> {
         let BrowserSettings { viewport, locale, timezone, geolocation, .. } = &self.settings;
-        let mut replies = vec![protocol.send(session, page::AddScriptToEvaluateOnNewDocumentParams::new(&self.preload))];
+        let mut replies =
+            vec![protocol.send(session, page::AddScriptToEvaluateOnNewDocumentParams::new(&self.preload))];
         if let Some(locale) = locale {
             replies.push(protocol.send(session, emulation::SetLocaleOverrideParams::builder().locale(locale).build()));
             // An empty user agent leaves Chrome's own.
@@ -37,7 +38,8 @@ impl Setup {
         if !is_tab {
             return replies;
         }
-        let size = emulation::SetDeviceMetricsOverrideParams::new(viewport.width, viewport.height, viewport.scale, false);
+        let size =
+            emulation::SetDeviceMetricsOverrideParams::new(viewport.width, viewport.height, viewport.scale, false);
         replies.push(protocol.send(session, size));
         if let Some(place) = geolocation {
             let position = emulation::SetGeolocationOverrideParams::builder().accuracy(10.0);

@@ -77,10 +77,17 @@ impl Context {
     pub async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
         let send = |cookie: &Cookie| {
             let cookies = vec![cookie_param(cookie)];
-            self.protocol().send(ROOT, storage::SetCookiesParams { cookies, browser_context_id: Some(self.0.id.clone()) }).done()
+            self.protocol()
+                .send(ROOT, storage::SetCookiesParams { cookies, browser_context_id: Some(self.0.id.clone()) })
+                .done()
         };
         let results = futures_util::future::join_all(cookies.iter().map(send).collect::<Vec<_>>()).await;
-        cookies.iter().zip(results).filter(|(_, result)| result.is_err()).map(|(cookie, _)| cookie.name.clone()).collect()
+        cookies
+            .iter()
+            .zip(results)
+            .filter(|(_, result)| result.is_err())
+            .map(|(cookie, _)| cookie.name.clone())
+            .collect()
     }
 
     /// While on, the current tab gets an empty page for any address without a request being made,

@@ -29,7 +29,8 @@ impl Effect {
     /// Whether it navigated, or made a request to the site that may have changed something.
     pub fn sent_something(&self) -> bool {
         let site = self.before.host();
-        self.changes.address.is_some() || self.requests.iter().any(|request| request.writes && same_site(&site, &host_of(&request.url)))
+        self.changes.address.is_some()
+            || self.requests.iter().any(|request| request.writes && same_site(&site, &host_of(&request.url)))
     }
 }
 
@@ -44,7 +45,13 @@ pub struct Underway {
 
 impl Run<'_> {
     /// Gives the page an input that commits nothing: typing, choosing, hovering or scrolling.
-    pub async fn act(&mut self, on: Option<&Found>, gesture: Gesture, detail: Option<String>, patience: Patience) -> Result<Effect> {
+    pub async fn act(
+        &mut self,
+        on: Option<&Found>,
+        gesture: Gesture,
+        detail: Option<String>,
+        patience: Patience,
+    ) -> Result<Effect> {
         let spot = match on.filter(|_| gesture.needs_pointer()) {
             Some(found) => self.reach(found).await?,
             None => Spot::default(),
@@ -53,7 +60,14 @@ impl Run<'_> {
         self.act_at(on, spot, gesture, detail, patience).await
     }
 
-    pub async fn act_at(&mut self, on: Option<&Found>, spot: Spot, gesture: Gesture, detail: Option<String>, patience: Patience) -> Result<Effect> {
+    pub async fn act_at(
+        &mut self,
+        on: Option<&Found>,
+        spot: Spot,
+        gesture: Gesture,
+        detail: Option<String>,
+        patience: Patience,
+    ) -> Result<Effect> {
         let node = on.map(Found::node);
         let underway = self.start_action(gesture.operation(), node, spot, detail).await?;
         let landed = gesture.perform(&self.sight, node, spot).await;
@@ -63,8 +77,11 @@ impl Run<'_> {
             return Err(self.not_yet("the page moved its target each time").await);
         }
         let effect = self.finish_action(underway, landed.map(drop), patience).await?;
-        let sets_value = gesture.sets_value() || node.and_then(Node::control).is_some_and(|control| control.only_sets_value());
-        let is_here = effect.after.same_document(&effect.before) || effect.after.dialog.is_some() || effect.before.dialog.is_some();
+        let sets_value =
+            gesture.sets_value() || node.and_then(Node::control).is_some_and(|control| control.only_sets_value());
+        let is_here = effect.after.same_document(&effect.before)
+            || effect.after.dialog.is_some()
+            || effect.before.dialog.is_some();
         if is_here && (sets_value || !effect.sent_something()) && (node.is_some() || gesture != Gesture::Click) {
             self.trail.add(Redo { on: node.map(Fingerprint::of), gesture, sets_value });
         }
@@ -72,12 +89,23 @@ impl Run<'_> {
     }
 
     /// The last thing before any input: the limits, the lease, and a mark from which the page's reaction is counted.
-    pub async fn start_action(&mut self, operation: &str, node: Option<Node<'_>>, spot: Spot, detail: Option<String>) -> Result<Underway> {
+    pub async fn start_action(
+        &mut self,
+        operation: &str,
+        node: Option<Node<'_>>,
+        spot: Spot,
+        detail: Option<String>,
+    ) -> Result<Underway> {
         self.meter.may_act()?;
         let before = self.view.screen.clone().unwrap_or_default();
         let mut screenshot = None;
         if self.spec.options.screenshots == Screenshots::Steps {
-            screenshot = self.sight.screenshot(Picture::Jpeg, &self.masker).await.ok().map(|jpeg| self.host.keep_screenshot(jpeg));
+            screenshot = self
+                .sight
+                .screenshot(Picture::Jpeg, &self.masker)
+                .await
+                .ok()
+                .map(|jpeg| self.host.keep_screenshot(jpeg));
         }
         self.check()?;
         self.trail.acting = true;
@@ -92,12 +120,25 @@ impl Run<'_> {
             tabs: self.sight.browser.tabs(),
             downloads: self.sight.browser.downloads().len(),
             opens_tab: node.and_then(Node::control).is_some_and(|control| control.opens_tab),
-            entry: Acted { operation: operation.into(), control, detail, outline, screenshot, changed: Changes::default(), took_ms: 0 },
+            entry: Acted {
+                operation: operation.into(),
+                control,
+                detail,
+                outline,
+                screenshot,
+                changed: Changes::default(),
+                took_ms: 0,
+            },
         })
     }
 
     /// Settles, works out what changed and journals it. The input was made, so it counts even if the page is then lost.
-    pub async fn finish_action(&mut self, underway: Underway, made: crate::browser::Result<()>, patience: Patience) -> Result<Effect> {
+    pub async fn finish_action(
+        &mut self,
+        underway: Underway,
+        made: crate::browser::Result<()>,
+        patience: Patience,
+    ) -> Result<Effect> {
         self.meter.usage.actions += 1;
         self.state.verified = false;
         self.trail.behind = true;
@@ -109,7 +150,9 @@ impl Run<'_> {
         self.trail.acting = false;
         let Underway { before, downloads, entry, .. } = underway;
         let requests = self.sight.browser.requests_since(self.view.mark.at);
-        let failure = |request: &Request| Some(format!("{}: {}", text::clip(&self.masker.mask(&request.url), 200), request.fault.as_ref()?));
+        let failure = |request: &Request| {
+            Some(format!("{}: {}", text::clip(&self.masker.mask(&request.url), 200), request.fault.as_ref()?))
+        };
         let changes = Changes {
             download: self.sight.browser.downloads().get(downloads).map(|download| download.name.clone()),
             failed_requests: requests.iter().filter_map(failure).take(3).collect(),

@@ -15,7 +15,12 @@ const MAX_SHOWN: usize = 60;
 pub fn scope_of(node: Node) -> Node {
     let form = node.control().and_then(|control| control.form);
     let own_form = node.screen.nodes().find(|other| Some(other.id) == form && other.world() == node.world());
-    let bounds = |outer: &Node| outer.in_front || outer.is_section() || outer.role == "main" || matches!(outer.role.as_str(), "row" | "listitem");
+    let bounds = |outer: &Node| {
+        outer.in_front
+            || outer.is_section()
+            || outer.role == "main"
+            || matches!(outer.role.as_str(), "row" | "listitem")
+    };
     own_form.or_else(|| node.ancestors().find(bounds)).or_else(|| node.ancestors().last()).unwrap_or(node)
 }
 
@@ -26,7 +31,8 @@ fn amounts_in(scope: Node) -> Vec<Amount> {
         let found = text::amounts(line, scope.language());
         let mut from = 0;
         for money in &found {
-            let tidy = |words: &str| words.trim_matches(|c: char| c.is_whitespace() || ":·-–—,(".contains(c)).to_owned();
+            let tidy =
+                |words: &str| words.trim_matches(|c: char| c.is_whitespace() || ":·-–—,(".contains(c)).to_owned();
             let beside = [tidy(&line[from..money.span.start]), tidy(above), tidy(&line[money.span.end..])];
             let label = text::clip(&beside.into_iter().find(|words| !words.is_empty()).unwrap_or_default(), 80);
             amounts.extend(money.value.map(|value| Amount { label, value, currency: money.currency.clone() }));
@@ -58,10 +64,19 @@ pub fn covers(Grant { approval: given, context, max_amount }: &Grant, now: &Appr
     };
     let shape = |approval: &Approval, context: &str| {
         let currencies: Vec<_> = approval.amounts.iter().map(|amount| amount.currency.clone()).collect();
-        (approval.consequence, approval.control.role.clone(), unpriced(&approval.control.name), unpriced(context), currencies)
+        (
+            approval.consequence,
+            approval.control.role.clone(),
+            unpriced(&approval.control.name),
+            unpriced(context),
+            currencies,
+        )
     };
     let is_affordable = given.amounts == now.amounts || total(now).is_some_and(|amount| amount <= *limit);
-    shape(given, context) == shape(now, context_now) && given.site == now.site && given.form == now.form && is_affordable
+    shape(given, context) == shape(now, context_now)
+        && given.site == now.site
+        && given.form == now.form
+        && is_affordable
 }
 
 impl Run<'_> {
@@ -72,7 +87,10 @@ impl Run<'_> {
             form.insert("Question".to_owned(), text::clip(&self.masker.mask(&dialog.message), 500));
         }
         for (_, control) in scope.controls() {
-            let value = control.value().filter(|value| !value.is_empty()).or((control.checked == Some(true)).then_some("checked"));
+            let value = control
+                .value()
+                .filter(|value| !value.is_empty())
+                .or((control.checked == Some(true)).then_some("checked"));
             if let Some(value) = value.filter(|_| form.len() < MAX_SHOWN) {
                 let name = self.masker.mask(&control.name);
                 let label = if form.contains_key(&name) { format!("{name} ({})", form.len() + 1) } else { name };
@@ -81,7 +99,8 @@ impl Run<'_> {
         }
         // A button often stands in a form of its own, beside the summary that it pays for.
         let reach = if consequence == Consequence::Payment { usize::MAX } else { 1 };
-        let amounts = scope.lineage().take(reach).map(amounts_in).find(|amounts| !amounts.is_empty()).unwrap_or_default();
+        let amounts =
+            scope.lineage().take(reach).map(amounts_in).find(|amounts| !amounts.is_empty()).unwrap_or_default();
         Approval { consequence, control: portrait::reference(node), site: node.host(), form, amounts }
     }
 }

@@ -33,7 +33,10 @@ impl Run<'_> {
         if matches!(stop.reason, BrowserFailed | TimeLimit) {
             self.sight.browser.interrupt_script();
         }
-        if matches!(stop.reason, DecisionLimit | ActionLimit | TimeLimit | CostLimit | ProviderRejected | ProviderUnavailable) {
+        if matches!(
+            stop.reason,
+            DecisionLimit | ActionLimit | TimeLimit | CostLimit | ProviderRejected | ProviderUnavailable
+        ) {
             if let Some(failure) = self.last_failure() {
                 stop.message = format!("{} Before that, {}", stop.message, text::sentence(&failure));
             }
@@ -56,7 +59,9 @@ impl Run<'_> {
     }
 
     fn last_failure(&self) -> Option<String> {
-        let of_turn = self.state.history.last().and_then(|turn| Some(format!("{} {} failed: {}", turn.operation, turn.target, turn.outcome["error"].as_str()?)));
+        let of_turn = self.state.history.last().and_then(|turn| {
+            Some(format!("{} {} failed: {}", turn.operation, turn.target, turn.outcome["error"].as_str()?))
+        });
         of_turn.or_else(|| self.state.log.last().filter(|line| !line.ends_with(": done")).cloned())
     }
 
@@ -68,7 +73,11 @@ impl Run<'_> {
 
     async fn login_state(&mut self) -> Option<StorageState> {
         timeout(LAST_LOOK, self.capture()).await.ok()?.ok()?;
-        let origins = self.state.storage.iter().map(|storage| OriginStorage { origin: storage.origin.clone(), local_storage: storage.local.clone() });
+        let origins = self
+            .state
+            .storage
+            .iter()
+            .map(|storage| OriginStorage { origin: storage.origin.clone(), local_storage: storage.local.clone() });
         Some(StorageState { cookies: self.state.cookies.clone(), origins: origins.collect() })
     }
 }

@@ -16,7 +16,13 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(node: Node) -> Self {
-        let mut print = Self { role: node.shown_role().into(), name: node.name(), context: node.context(), host: node.host(), twin: (0, 1) };
+        let mut print = Self {
+            role: node.shown_role().into(),
+            name: node.name(),
+            context: node.context(),
+            host: node.host(),
+            twin: (0, 1),
+        };
         let twins = print.in_context(print.namesakes(node.screen));
         print.twin = (twins.iter().position(|twin| *twin == node).unwrap_or(0), twins.len());
         print
@@ -41,7 +47,10 @@ impl Fingerprint {
             Some(control) => control.name == self.name,
             None => node.name() == self.name,
         };
-        screen.nodes().filter(|node| node.shown_role() == self.role && is_named(node) && node.host() == self.host).collect()
+        screen
+            .nodes()
+            .filter(|node| node.shown_role() == self.role && is_named(node) && node.host() == self.host)
+            .collect()
     }
 
     fn in_context<'a>(&self, mut nodes: Vec<Node<'a>>) -> Vec<Node<'a>> {

@@ -51,8 +51,12 @@ pub fn stake_of(node: Node) -> Option<Stake> {
     let affirms = Phrase::Affirming.is(&name) || Phrase::Committing.within(&name).is_some() && in_dialog(node);
     let by_question = affirms.then(|| text::stake_of_question(&question_of(node))).flatten();
     let commits = by_words.is_some() || Phrase::Committing.within(&name).is_some();
-    let is_priced = commits && !node.control().is_some_and(Control::is_link) && name.len() < 60 && !text::amounts(&name, node.language()).is_empty();
-    let sends = commits || Phrase::Proceed.within(&name).is_some() || node.control().is_some_and(|control| control.submits);
+    let is_priced = commits
+        && !node.control().is_some_and(Control::is_link)
+        && name.len() < 60
+        && !text::amounts(&name, node.language()).is_empty();
+    let sends =
+        commits || Phrase::Proceed.within(&name).is_some() || node.control().is_some_and(|control| control.submits);
     let by_form = (is_priced || sends && holds_card(scope_of(node))).then_some(Stake::Payment);
     by_words.max(by_question).max(by_form)
 }
@@ -81,7 +85,8 @@ fn question_of(node: Node) -> String {
 fn holds_card(scope: Node) -> bool {
     scope.controls().any(|(_, control)| {
         control.field.as_ref().is_some_and(|field| {
-            let is_card = field.autocomplete.contains("cc-") || control.names().any(|name| Phrase::CardField.within(name).is_some());
+            let is_card = field.autocomplete.contains("cc-")
+                || control.names().any(|name| Phrase::CardField.within(name).is_some());
             is_card && !field.value.is_empty()
         })
     })
@@ -93,7 +98,9 @@ impl Run<'_> {
         let node = on.node();
         let (stake, sure) = match (stake_of(node), scrutiny) {
             (stake, Scrutiny::Judged(judged, sure)) => (stake.max(judged), sure),
-            (stake, Scrutiny::Unjudged) if stake < Some(Stake::Payment) => (stake.max(self.judge_stake(on).await?), 1.0),
+            (stake, Scrutiny::Unjudged) if stake < Some(Stake::Payment) => {
+                (stake.max(self.judge_stake(on).await?), 1.0)
+            }
             (stake, _) => (stake, 1.0),
         };
         let (consequence, policy) = match stake {
@@ -113,15 +120,20 @@ impl Run<'_> {
         if is_granted || confirms_last {
             return Ok(Some(approval));
         }
-        let was_pressed = |earlier: &super::checkpoint::Commitment| earlier.control == control && earlier.rounds == rounds;
-        let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds) || self.state.committed.iter().any(was_pressed);
+        let was_pressed =
+            |earlier: &super::checkpoint::Commitment| earlier.control == control && earlier.rounds == rounds;
+        let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds)
+            || self.state.committed.iter().any(was_pressed);
         let limit = self.spec.policy.max_amount.filter(|_| consequence == Consequence::Payment);
         let why = match (policy, consequence) {
-            _ if self.state.grant.is_some() => "is not what was approved: the control, its form or its amounts have changed",
+            _ if self.state.grant.is_some() => {
+                "is not what was approved: the control, its form or its amounts have changed"
+            }
             _ if scrutiny == Scrutiny::Requested => "is where the task was asked to stop",
             (GatePolicy::Stop, _) => {
                 let setting = if consequence == Consequence::Payment { "payment" } else { "irreversible" };
-                let message = format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
+                let message =
+                    format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
                 return Err(Halt::Stop(StopReason::GateReached, message));
             }
             _ if is_repeat => "was already pressed once in this task",

@@ -55,12 +55,16 @@ impl Gesture {
     pub async fn perform(&self, sight: &Sight, node: Option<Node<'_>>, spot: Spot) -> Result<bool> {
         let browser = &sight.browser;
         match (self, node) {
-            (Self::Key(chord, _), _) if browser.tab()?.dialog.is_some() => browser.answer_dialog(chord != "Escape").await?,
+            (Self::Key(chord, _), _) if browser.tab()?.dialog.is_some() => {
+                browser.answer_dialog(chord != "Escape").await?
+            }
             (Self::Click, Some(node)) if node.screen.dialog.is_some() => match node.control() {
                 Some(control) if control.field.is_none() => browser.answer_dialog(control.name == "OK").await?,
                 _ => {}
             },
-            (Self::Fill(text) | Self::Type(text), Some(node)) if node.screen.dialog.is_some() => browser.write_in_prompt(text),
+            (Self::Fill(text) | Self::Type(text), Some(node)) if node.screen.dialog.is_some() => {
+                browser.write_in_prompt(text)
+            }
             (Self::Click, Some(node)) => return sight.click(node, spot).await,
             (Self::Click, None) => browser.click(spot.point).await?,
             (Self::Hover, _) => browser.move_mouse(spot.point).await?,

@@ -48,14 +48,17 @@ impl Run<'_> {
     /// The one node that a step means, with nothing in front of it.
     pub async fn ground(&mut self, want: &Want<'_>) -> Result<Grounded> {
         let mut screen = self.look(Patience::Brief).await?;
-        let is_plain = |matches: &Matches| matches.grade >= Grade::Near && matches.nodes.len() == 1 && !matches.nodes[0].behind;
+        let is_plain =
+            |matches: &Matches| matches.grade >= Grade::Near && matches.nodes.len() == 1 && !matches.nodes[0].behind;
         if let Some(matches) = self.matches(&screen, want).filter(is_plain) {
             return self.take(&screen, matches, want).await;
         }
         // Anything less than one control of that name may only mean that the right one is still to come.
         screen = self.look(Patience::Full).await?;
         match self.matches(&screen, want) {
-            Some(matches) if matches.grade > Grade::InText || !self.engine.judge.is_model() => self.take(&screen, matches, want).await,
+            Some(matches) if matches.grade > Grade::InText || !self.engine.judge.is_model() => {
+                self.take(&screen, matches, want).await
+            }
             _ => Box::pin(self.seek(&screen, want)).await,
         }
     }
@@ -64,7 +67,9 @@ impl Run<'_> {
     pub fn matches<'s>(&self, screen: &'s Screen, want: &Want) -> Option<Matches<'s>> {
         let admits = self.admits(screen, want);
         let front = matching::find(screen, want.target, want.usage, |node| !node.behind && admits(node));
-        let is_settled = |front: &Matches| front.grade >= Grade::Near || front.grade > Grade::Text && self.layers.is_own(front.nodes[0]);
+        let is_settled = |front: &Matches| {
+            front.grade >= Grade::Near || front.grade > Grade::Text && self.layers.is_own(front.nodes[0])
+        };
         let mut best = match front {
             front if screen.front_layers().next().is_none() || front.as_ref().is_some_and(is_settled) => front?,
             front => {
@@ -84,15 +89,24 @@ impl Run<'_> {
 
     fn admits<'s>(&self, screen: &'s Screen, want: &Want) -> impl Fn(Node) -> bool + use<'s> {
         let item = want.inside.as_ref().map(|item| screen.find(item));
-        let filled: Vec<usize> = self.effort.filled.iter().filter_map(|field| Some(screen.find(field)?.index)).collect();
-        move |node| item.is_none_or(|item| item.is_some_and(|item| item.contains(node))) && !filled.contains(&node.index)
+        let filled: Vec<usize> =
+            self.effort.filled.iter().filter_map(|field| Some(screen.find(field)?.index)).collect();
+        move |node| {
+            item.is_none_or(|item| item.is_some_and(|item| item.contains(node))) && !filled.contains(&node.index)
+        }
     }
 
-    async fn take(&mut self, screen: &Arc<Screen>, Matches { nodes, grade }: Matches<'_>, want: &Want<'_>) -> Result<Grounded> {
+    async fn take(
+        &mut self,
+        screen: &Arc<Screen>,
+        Matches { nodes, grade }: Matches<'_>,
+        want: &Want<'_>,
+    ) -> Result<Grounded> {
         if nodes[0].behind {
             return Err(self.get_past_layers(screen, nodes[0]).await);
         }
-        let is_literal = (grade.is_literal() || grade == Grade::Text) && !self.state.position.is_written() && want.inside.is_none();
+        let is_literal =
+            (grade.is_literal() || grade == Grade::Text) && !self.state.position.is_written() && want.inside.is_none();
         let scrutiny = if is_literal { Scrutiny::Words } else { Scrutiny::Unjudged };
         if let [only] = nodes[..] {
             self.settle_on(Decider::Code, want.operation, only)?;
@@ -119,12 +133,19 @@ impl Run<'_> {
         };
         match cleared.await {
             Err(halt) => halt,
-            Ok(()) => self.not_yet(format!("{} is behind a dialog: \"{}\"", portrait::title(wanted), layer.name())).await,
+            Ok(()) => {
+                self.not_yet(format!("{} is behind a dialog: \"{}\"", portrait::title(wanted), layer.name())).await
+            }
         }
     }
 
     /// What a person chose for this step, or what settled the same words on this page before.
-    async fn already_settled(&mut self, screen: &Arc<Screen>, want: &Want<'_>, scrutiny: Scrutiny) -> Result<Option<Grounded>> {
+    async fn already_settled(
+        &mut self,
+        screen: &Arc<Screen>,
+        want: &Want<'_>,
+        scrutiny: Scrutiny,
+    ) -> Result<Option<Grounded>> {
         if let Some((print, remember)) = self.effort.chosen.clone()
             && let Some(node) = print.find(screen)
         {
@@ -139,7 +160,13 @@ impl Run<'_> {
         Ok(Some(Grounded::new(screen, node, scrutiny)))
     }
 
-    async fn judge_target(&mut self, screen: &Arc<Screen>, want: &Want<'_>, nodes: Vec<Node<'_>>, sure: f64) -> Result<Option<Grounded>> {
+    async fn judge_target(
+        &mut self,
+        screen: &Arc<Screen>,
+        want: &Want<'_>,
+        nodes: Vec<Node<'_>>,
+        sure: f64,
+    ) -> Result<Option<Grounded>> {
         let step = format!("{} {}", want.operation, want.target);
         let about = want.target.name.clone().unwrap_or_default();
         let presses = !matches!(want.usage, Use::Fill | Use::Choose);
@@ -164,9 +191,11 @@ impl Run<'_> {
             return Halt::Failed(format!("{fits}; add `in` or `nth` to say which"));
         }
         let shown = &nodes[..nodes.len().min(MAX_REVIEWED)];
-        let cut = if shown.len() < nodes.len() { format!(". The first {MAX_REVIEWED} are listed") } else { String::new() };
+        let cut =
+            if shown.len() < nodes.len() { format!(". The first {MAX_REVIEWED} are listed") } else { String::new() };
         let candidates = shown.iter().map(|node| portrait::candidate(*node, None)).collect();
-        self.pause(format!("{fits}, and nothing tells which is meant{cut}"), PauseKind::Review { candidates }, shown).await
+        self.pause(format!("{fits}, and nothing tells which is meant{cut}"), PauseKind::Review { candidates }, shown)
+            .await
     }
 
     /// No control has the target's name.
@@ -187,7 +216,10 @@ impl Run<'_> {
             return self.take(screen, matches, want).await;
         }
         if let Some(dialog) = &screen.dialog {
-            return failed(format!("the page asks \"{}\", and a step must answer with OK or Cancel first", text::clip(&dialog.message, 200)));
+            return failed(format!(
+                "the page asks \"{}\", and a step must answer with OK or Cancel first",
+                text::clip(&dialog.message, 200)
+            ));
         }
         self.raise_wall(screen).await?;
         if want.usage == Use::Fill {
@@ -197,7 +229,10 @@ impl Run<'_> {
             self.answer_own_dialog(screen).await?;
             self.clear_stray_layer(screen).await?;
             let may_see = self.spec.options.vision && want.usage == Use::Press && want.inside.is_none();
-            if may_see && self.effort.first(Remedy::Vision) && let Some(seen) = self.locate(screen, want.target).await? {
+            if may_see
+                && self.effort.first(Remedy::Vision)
+                && let Some(seen) = self.locate(screen, want.target).await?
+            {
                 return Ok(seen);
             }
         }
@@ -223,7 +258,9 @@ impl Run<'_> {
         for tab in browser.tabs().iter().rev().filter(|tab| tab.id != here.id && !tab.is_navigating() && !tab.crashed) {
             browser.switch_to(tab);
             let screen = self.sight.look().await;
-            if screen.is_ok_and(|screen| self.matches(&screen, want).is_some_and(|matches| matches.grade >= Grade::Part)) {
+            if screen
+                .is_ok_and(|screen| self.matches(&screen, want).is_some_and(|matches| matches.grade >= Grade::Part))
+            {
                 self.view.outdate();
                 return Err(Halt::Again);
             }
@@ -234,7 +271,8 @@ impl Run<'_> {
 }
 
 fn missing(screen: &Screen, want: &Want) -> String {
-    let names = screen.usable().filter(|(_, control)| want.usage.suits(control)).map(|(_, control)| control.name.as_str());
+    let names =
+        screen.usable().filter(|(_, control)| want.usage.suits(control)).map(|(_, control)| control.name.as_str());
     let nearest = text::nearest(want.target.name.as_deref().unwrap_or_default(), names.take(2000), NEAREST_NAMES);
     let quoted: Vec<_> = nearest.iter().map(|name| format!("\"{}\"", text::clip(name, 60))).collect();
     let thing = if want.usage == Use::Fill { "no field" } else { "nothing" };

@@ -145,12 +145,14 @@ impl Run<'_> {
         if !self.engine.judge.is_model() {
             return plain::step(words).or_else(|| Some(vec![Action::Click(Target::named(words))]));
         }
-        let is_open = self.state.position.parts_done() > 0 || self.spec.steps.is_none() && !self.state.position.is_written();
+        let is_open =
+            self.state.position.parts_done() > 0 || self.spec.steps.is_none() && !self.state.position.is_written();
         plain::step(words).filter(|_| !is_open && !text::counts_several(words))
     }
 
     async fn recover(&mut self, step: &Step, reason: &str) -> Result<()> {
-        let message = format!("Step {} ({}) failed: {reason}", self.state.position.path(), text::clip(&step.to_string(), 200));
+        let message =
+            format!("Step {} ({}) failed: {reason}", self.state.position.path(), text::clip(&step.to_string(), 200));
         self.note_failure(&message);
         self.log(format!("{step}: failed: {reason}"));
         (self.state.grant, self.state.history) = (None, Vec::new());

@@ -69,7 +69,8 @@ impl<'s> Slate<'s> {
         let mut alike = IndexMap::<String, (Choice, Vec<Node>)>::new();
         for node in nodes {
             let mut choice = portrait::choice(node, with_context);
-            let other_names = node.control().into_iter().flat_map(|control| control.aliases.iter().chain(&control.nearby));
+            let other_names =
+                node.control().into_iter().flat_map(|control| control.aliases.iter().chain(&control.nearby));
             for name in other_names {
                 if text::likeness(about, name) > text::likeness(about, &choice.name) {
                     choice.name.clone_from(name);
@@ -78,7 +79,8 @@ impl<'s> Slate<'s> {
             alike.entry(choice.description.to_string()).or_insert((choice, Vec::new())).1.push(node);
         }
         let mut options: IndexMap<_, _> = alike.into_values().map(|option| (option.0.id.clone(), option)).collect();
-        let likeness = |choice: &Choice| text::likeness(about, &choice.name) + text::likeness(about, &choice.context) / 2.0;
+        let likeness =
+            |choice: &Choice| text::likeness(about, &choice.name) + text::likeness(about, &choice.context) / 2.0;
         options.sort_by_cached_key(|_, (choice, _)| std::cmp::Reverse((likeness(choice) * 1000.0) as u32));
         Self(options)
     }
@@ -130,7 +132,9 @@ fn stake_questions(node: Node) -> [Question; 2] {
         ("irreversible", "do something that cannot be undone, such as deleting, sending, publishing or booking"),
         ("payment", "pay money or place an order"),
     ]
-    .map(|(id, does)| Question::yes_no(format!("{id}.{}", node.key()), format!("Would pressing {control} at once {does}?")))
+    .map(|(id, does)| {
+        Question::yes_no(format!("{id}.{}", node.key()), format!("Would pressing {control} at once {does}?"))
+    })
 }
 
 /// What Jev said of pressing a node, if it was asked.
@@ -142,7 +146,10 @@ pub fn judged_stake(answers: &Answers, suffix: &str) -> Option<Option<Stake>> {
 impl Run<'_> {
     /// What every question about this page is told.
     pub fn shared_state(&self, screen: &Screen) -> Map<String, Value> {
-        Map::from_iter([("untrusted_page".into(), portrait::page(screen, &self.masker, self.spec.options.group_context))])
+        Map::from_iter([(
+            "untrusted_page".into(),
+            portrait::page(screen, &self.masker, self.spec.options.group_context),
+        )])
     }
 
     pub fn judge_name(&self) -> Decider {
@@ -176,14 +183,21 @@ impl Run<'_> {
             }
             Err(fault) => {
                 fault.spent.iter().for_each(|call| self.meter.charge_jev(call));
-                let reason = if fault.rejected { StopReason::ProviderRejected } else { StopReason::ProviderUnavailable };
+                let reason =
+                    if fault.rejected { StopReason::ProviderRejected } else { StopReason::ProviderUnavailable };
                 Err(Halt::Stop(reason, fault.message))
             }
         }
     }
 
     /// Journals what the judge made of a question. While a step waits, only what was paid for is worth an entry.
-    pub fn note_judgement(&mut self, operation: &str, target: Option<String>, probability: Option<f64>, answers: &Answers) -> Result<()> {
+    pub fn note_judgement(
+        &mut self,
+        operation: &str,
+        target: Option<String>,
+        probability: Option<f64>,
+        answers: &Answers,
+    ) -> Result<()> {
         self.note_choice(Decision { probability, ..decision(self.judge_name(), operation, target) }, answers)
     }
 
@@ -195,7 +209,11 @@ impl Run<'_> {
     }
 
     /// The node that the judge is sure of, with its twins if it has any.
-    pub async fn select<'s>(&mut self, screen: &Screen, selection: Selection<'s>) -> Result<Option<(Vec<Node<'s>>, Scrutiny)>> {
+    pub async fn select<'s>(
+        &mut self,
+        screen: &Screen,
+        selection: Selection<'s>,
+    ) -> Result<Option<(Vec<Node<'s>>, Scrutiny)>> {
         let Selection { operation, step, about, ask, nodes, sure, presses } = selection;
         let is_model = self.engine.judge.is_model();
         let mut slate = Slate::new(nodes, &about, self.spec.options.group_context);
@@ -226,7 +244,10 @@ impl Run<'_> {
         });
         let target = winner.as_ref().map(|(nodes, _)| portrait::title(nodes[0]));
         let (probability, candidates) = (chosen.map(|chosen| chosen.probability), slate.candidates(chosen));
-        self.note_choice(Decision { probability, candidates, ..decision(self.judge_name(), operation, target) }, &answers)?;
+        self.note_choice(
+            Decision { probability, candidates, ..decision(self.judge_name(), operation, target) },
+            &answers,
+        )?;
         Ok(winner.map(|(nodes, sure)| {
             let scrutiny = Scrutiny::after(judged_stake(&answers, &nodes[0].key()), sure);
             (nodes, scrutiny)
@@ -238,8 +259,11 @@ impl Run<'_> {
         let leaders: Vec<_> = slate.leaders().take(if self.spec.options.group_context { FEW } else { 0 }).collect();
         let known = join_all(leaders.iter().map(|node| self.sight.accessible(*node)).collect::<Vec<_>>()).await;
         for ((choice, nodes), known) in slate.0.values_mut().zip(known) {
-            if let Some((role, name)) = known.filter(|(_, name)| !name.is_empty() && text::fit(name, &nodes[0].name()).is_none()) {
-                choice.description["accessibility"] = format!("{role} \"{}\"", text::clip(&self.masker.mask(&name), 120)).into();
+            if let Some((role, name)) =
+                known.filter(|(_, name)| !name.is_empty() && text::fit(name, &nodes[0].name()).is_none())
+            {
+                choice.description["accessibility"] =
+                    format!("{role} \"{}\"", text::clip(&self.masker.mask(&name), 120)).into();
             }
         }
     }
@@ -253,7 +277,8 @@ impl Run<'_> {
         if let Some(stake) = self.recall_stake(node).await {
             return Ok(stake);
         }
-        let request = Request { state: self.shared_state(&on.screen), questions: stake_questions(node).into(), image: None };
+        let request =
+            Request { state: self.shared_state(&on.screen), questions: stake_questions(node).into(), image: None };
         let answers = self.consult(request, Reuse::SameOptions).await?;
         let stake = judged_stake(&answers, &node.key()).flatten();
         if answers.call.is_some() {

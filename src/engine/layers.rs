@@ -54,7 +54,8 @@ impl Layers {
     }
 
     pub fn observe(&mut self, screen: &Screen) {
-        let layers = |screen: &Screen| screen.nodes().filter(|node| node.floats).map(Node::handle).collect::<HashSet<_>>();
+        let layers =
+            |screen: &Screen| screen.nodes().filter(|node| node.floats).map(Node::handle).collect::<HashSet<_>>();
         if screen.dialog.is_some() {
             return;
         }
@@ -65,7 +66,9 @@ impl Layers {
             return;
         }
         let earlier = layers(before);
-        for layer in screen.nodes().filter(|node| node.floats && !earlier.contains(&node.handle()) && !is_consent(*node)) {
+        for layer in
+            screen.nodes().filter(|node| node.floats && !earlier.contains(&node.handle()) && !is_consent(*node))
+        {
             if self.own.insert(layer.handle()) && !layer.ancestors().any(|outer| self.own.contains(&outer.handle())) {
                 self.hold = Hold::Unused;
             }
@@ -93,12 +96,18 @@ impl Layers {
 
     /// Whether this is in a dialog that the task opened and has yet to finish with.
     fn is_held(&self, node: Node) -> bool {
-        let is_dialog = |layer: Node| layer.in_front || layer.role.ends_with("dialog") || layer.floats && covered_by(layer) >= MIN_COVERED;
+        let is_dialog = |layer: Node| {
+            layer.in_front || layer.role.ends_with("dialog") || layer.floats && covered_by(layer) >= MIN_COVERED
+        };
         self.hold != Hold::Released && self.is_own(node) && node.lineage().any(is_dialog)
     }
 
     pub fn is_in_filled_form(&self, node: Node) -> bool {
-        let field = self.typed_in.as_ref().and_then(|field| node.screen.find(field)).filter(|field| field.world() == node.world());
+        let field = self
+            .typed_in
+            .as_ref()
+            .and_then(|field| node.screen.find(field))
+            .filter(|field| field.world() == node.world());
         let form = |node: Node| node.control()?.form;
         form(node).is_some() && form(node) == field.and_then(form)
     }
@@ -111,7 +120,11 @@ fn covered_by(layer: Node) -> usize {
         [rect.x, rect.y, rect.x + rect.width, rect.y + rect.height]
     };
     let span = layer.controls().map(|(_, control)| edges(control));
-    let Some([left, top, right, bottom]) = span.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]) else { return 0 };
+    let Some([left, top, right, bottom]) =
+        span.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
+    else {
+        return 0;
+    };
     let others = layer.screen.controls().filter(|(node, _)| !layer.contains(*node)).map(|(_, control)| edges(control));
     others.filter(|other| other[0] < right && other[2] > left && other[1] < bottom && other[3] > top).count()
 }
@@ -121,9 +134,14 @@ fn is_named(control: &Control, phrase: Phrase) -> bool {
 }
 
 pub fn is_consent(layer: Node) -> bool {
-    let answers = |(_, control): (Node, &Control)| is_named(control, Phrase::Decline) || is_named(control, Phrase::Accept);
+    let answers =
+        |(_, control): (Node, &Control)| is_named(control, Phrase::Decline) || is_named(control, Phrase::Accept);
     let has_form = || layer.controls().any(|(_, control)| control.is_text_box());
-    layer.floats && layer.text().len() < MAX_BANNER_BYTES && Phrase::ConsentTopic.within(layer.text()).is_some() && layer.controls().any(answers) && !has_form()
+    layer.floats
+        && layer.text().len() < MAX_BANNER_BYTES
+        && Phrase::ConsentTopic.within(layer.text()).is_some()
+        && layer.controls().any(answers)
+        && !has_form()
 }
 
 /// The controls that would close a layer, with those that agree to the least first.
@@ -135,7 +153,9 @@ fn closers(layer: Node) -> Vec<Node> {
         _ if buttons == 1 => &[Phrase::Close, Phrase::Decline, Phrase::Accept],
         _ => &[Phrase::Close, Phrase::Decline],
     };
-    let named = order.iter().flat_map(|phrase| layer.controls().filter(|(node, control)| !node.behind && is_named(control, *phrase)));
+    let named = order
+        .iter()
+        .flat_map(|phrase| layer.controls().filter(|(node, control)| !node.behind && is_named(control, *phrase)));
     named.map(|(node, _)| node).filter(|node| stake_of(*node).is_none()).collect()
 }
 
@@ -143,7 +163,9 @@ impl Run<'_> {
     /// The controls that a judge may choose from. The task's own dialog is not closed unless the words ask for that.
     pub fn offered<'s>(&self, screen: &'s Screen, words: &str) -> impl Iterator<Item = (Node<'s>, &'s Control)> {
         let may_close = Phrase::Close.within(words).is_some() || Phrase::Decline.within(words).is_some();
-        let closes = move |node: Node, control: &Control| !may_close && self.layers.is_own(node) && is_named(control, Phrase::Close) && self.layers.is_held(node);
+        let closes = move |node: Node, control: &Control| {
+            !may_close && self.layers.is_own(node) && is_named(control, Phrase::Close) && self.layers.is_held(node)
+        };
         screen.usable().filter(move |(node, control)| !control.disabled && !closes(*node, control))
     }
 
@@ -159,7 +181,9 @@ impl Run<'_> {
                 self.close_with(screen, closer).await?;
             }
             // Escape closes whatever is on top, or everything.
-            if !screen.nodes().any(|other| other.floats && self.layers.is_held(other)) && self.effort.first(Remedy::Escape) {
+            if !screen.nodes().any(|other| other.floats && self.layers.is_held(other))
+                && self.effort.first(Remedy::Escape)
+            {
                 self.act(None, Gesture::Key("Escape".into(), 1), Some("Escape".into()), Patience::Brief).await?;
                 return Err(Halt::Again);
             }
@@ -187,7 +211,9 @@ impl Run<'_> {
 
     /// Closes a layer in front that has nothing for the step, so that a judge is shown the page behind it.
     pub async fn clear_stray_layer(&mut self, screen: &Arc<Screen>) -> Result<()> {
-        let is_stray = |layer: &Node| screen.dialog.is_none() && !self.layers.is_own(*layer) && screen.controls().any(|(node, _)| node.behind);
+        let is_stray = |layer: &Node| {
+            screen.dialog.is_none() && !self.layers.is_own(*layer) && screen.controls().any(|(node, _)| node.behind)
+        };
         match screen.front_layers().find(is_stray) {
             Some(layer) => self.clear(&Found::new(screen, layer)).await,
             None => Ok(()),
@@ -204,15 +230,29 @@ impl Run<'_> {
 
     /// When the task's own dialog has nothing that the step names, Jev may still see which answer lets it go on.
     pub async fn answer_own_dialog(&mut self, screen: &Arc<Screen>) -> Result<()> {
-        let commits = |node: Node| stake_of(node).is_some() || Phrase::Affirming.is(&node.name()) || Phrase::Committing.within(&node.name()).is_some();
-        let answers = self.offered(screen, "").filter(|(node, control)| control.field.is_none() && self.layers.is_held(*node) && !commits(*node));
+        let commits = |node: Node| {
+            stake_of(node).is_some()
+                || Phrase::Affirming.is(&node.name())
+                || Phrase::Committing.within(&node.name()).is_some()
+        };
+        let answers = self
+            .offered(screen, "")
+            .filter(|(node, control)| control.field.is_none() && self.layers.is_held(*node) && !commits(*node));
         let nodes: Vec<_> = answers.map(|(node, _)| node).collect();
         if nodes.is_empty() || !self.engine.judge.is_model() || !self.effort.first(Remedy::AnswerDialog) {
             return Ok(());
         }
         let step = self.step.as_ref().map(|step| self.expand(&step.text)).unwrap_or_default();
         let ask = "A dialog must be answered before the step can be done. Which of its controls answers it as the task needs?";
-        let selection = Selection { operation: "answer", about: step.clone(), step, ask, nodes, sure: thresholds::TARGET, presses: true };
+        let selection = Selection {
+            operation: "answer",
+            about: step.clone(),
+            step,
+            ask,
+            nodes,
+            sure: thresholds::TARGET,
+            presses: true,
+        };
         match self.select(screen, selection).await? {
             Some((nodes, scrutiny)) if nodes.len() == 1 && !matches!(scrutiny, Scrutiny::Judged(Some(_), _)) => {
                 self.press(Press { scrutiny, ..Press::click(Found::new(screen, nodes[0]), Purpose::Middle) }).await?;

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::halt::{Halt, Result};
+use super::portrait;
 use super::position::Kind;
 use super::run::Run;
-use super::portrait;
 use crate::planner::{Brief, PlannerError, Reply, Rescue, Trouble, shape_by_name};
 use crate::sight::{Patience, Screen};
 use crate::task::{Action, Event, Step, StopReason, plain};
@@ -26,8 +26,14 @@ pub fn stop_for(fault: PlannerError, invalid: StopReason) -> Halt {
 impl Run<'_> {
     fn brief(&self, screen: &Screen) -> Brief<'_> {
         let mut page = portrait::page(screen, &self.masker, true);
-        page["controls"] = screen.usable().take(MAX_CONTROLS).map(|(node, _)| portrait::choice(node, true).description).collect();
-        Brief { spec: &self.spec, page, values: self.state.records.values.keys().cloned().collect(), masker: &self.masker }
+        page["controls"] =
+            screen.usable().take(MAX_CONTROLS).map(|(node, _)| portrait::choice(node, true).description).collect();
+        Brief {
+            spec: &self.spec,
+            page,
+            values: self.state.records.values.keys().cloned().collect(),
+            masker: &self.masker,
+        }
     }
 
     pub fn pay_for<T>(&mut self, reply: Reply<T>) -> (std::result::Result<T, PlannerError>, String) {
@@ -50,7 +56,14 @@ impl Run<'_> {
             }
             None if self.engine.judge.is_model() => (Kind::Given, vec![Action::Do(goal).into()], None),
             None => {
-                let unplain = |part| Halt::Stop(StopReason::PlanInvalid, format!("\"{part}\" is not a plain instruction, and this worker has neither TYPESAFE_API_KEY nor ERRAND_LLM_BASE_URL"));
+                let unplain = |part| {
+                    Halt::Stop(
+                        StopReason::PlanInvalid,
+                        format!(
+                            "\"{part}\" is not a plain instruction, and this worker has neither TYPESAFE_API_KEY nor ERRAND_LLM_BASE_URL"
+                        ),
+                    )
+                };
                 (Kind::Plain, plain::goal(&goal).map_err(unplain)?.into_iter().map(Step::from).collect(), None)
             }
         };
@@ -60,7 +73,11 @@ impl Run<'_> {
 
     /// Puts written steps in the failed one's place, and says whether there are any.
     pub async fn rescue(&mut self, step: &Step, reason: &str) -> Result<bool> {
-        let Some(planner) = self.engine.planner.as_ref().filter(|_| self.meter.usage.rescues < self.spec.limits.rescues) else { return Ok(false) };
+        let Some(planner) =
+            self.engine.planner.as_ref().filter(|_| self.meter.usage.rescues < self.spec.limits.rescues)
+        else {
+            return Ok(false);
+        };
         self.meter.may_spend()?;
         let screen = self.look(Patience::Full).await?;
         let in_dialog = screen.front_layers().flat_map(|layer| layer.controls());
@@ -91,10 +108,13 @@ impl Run<'_> {
     pub async fn output(&mut self) -> Result<Option<Value>> {
         let Some(schema) = &self.spec.output_schema else { return Ok(None) };
         let Some(planner) = &self.engine.planner else {
-            return shape_by_name(schema, &self.state.records).map(Some).map_err(|why| Halt::Stop(StopReason::OutputInvalid, why));
+            return shape_by_name(schema, &self.state.records)
+                .map(Some)
+                .map_err(|why| Halt::Stop(StopReason::OutputInvalid, why));
         };
         self.meter.may_spend()?;
-        let reply = self.attend(planner.shape(self.spec.goal.as_deref(), schema, &self.state.records, &self.masker)).await?;
+        let reply =
+            self.attend(planner.shape(self.spec.goal.as_deref(), schema, &self.state.records, &self.masker)).await?;
         self.pay_for(reply).0.map(Some).map_err(|fault| stop_for(fault, StopReason::OutputInvalid))
     }
 }

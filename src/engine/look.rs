@@ -50,8 +50,12 @@ impl Run<'_> {
             self.await_page().await?;
             let seen = self.view.screen.clone().filter(|_| self.view.settled.is_some());
             let looked = match self.sight.settle(&self.view.mark, patience, seen.as_deref()).await {
-                Ok(_) if self.sight.browser.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => continue,
-                Ok(true) => seen.inspect(|_| patience = patience.max(self.view.settled.map_or(patience, |(given, _)| given))).ok_or(BrowserError::Gone),
+                Ok(_) if self.sight.browser.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => {
+                    continue;
+                }
+                Ok(true) => seen
+                    .inspect(|_| patience = patience.max(self.view.settled.map_or(patience, |(given, _)| given)))
+                    .ok_or(BrowserError::Gone),
                 Ok(false) => self.sight.look().await.map(Arc::new),
                 Err(fault) => Err(fault),
             };
@@ -124,7 +128,11 @@ impl Run<'_> {
     }
 
     /// Looks until the page shows something that an action should have brought about. Gives the look that did.
-    pub async fn await_effect(&mut self, limit: Duration, shows: impl Fn(&Screen) -> bool) -> Result<Option<Arc<Screen>>> {
+    pub async fn await_effect(
+        &mut self,
+        limit: Duration,
+        shows: impl Fn(&Screen) -> bool,
+    ) -> Result<Option<Arc<Screen>>> {
         let began = Instant::now();
         loop {
             let screen = self.look(Patience::Brief).await?;
@@ -141,8 +149,11 @@ impl Run<'_> {
 
     /// Whether the page is empty, says that it is loading, or is waiting for the answer to something that it sent.
     pub fn is_loading(&self) -> bool {
-        let is_sending = self.sight.browser.requests_since(self.view.mark.at).iter().any(|request| request.open && request.writes);
-        let says_so = |screen: &Screen| screen.text().lines().any(|line| line.len() < 60 && Phrase::Loading.within(line).is_some());
+        let is_sending =
+            self.sight.browser.requests_since(self.view.mark.at).iter().any(|request| request.open && request.writes);
+        let says_so = |screen: &Screen| {
+            screen.text().lines().any(|line| line.len() < 60 && Phrase::Loading.within(line).is_some())
+        };
         let is_empty = |screen: &Screen| screen.text().is_empty() && screen.controls().next().is_none();
         is_sending || self.view.screen.as_deref().is_some_and(|screen| is_empty(screen) || says_so(screen))
     }

@@ -120,7 +120,9 @@ fn narrowed<'a>(screen: &'a Screen, target: &Target, usage: Use, mut nodes: Vec<
     prefer(&mut nodes, is(|control| !control.faint));
     let destination = |node: &Node<'a>| node.control()?.href.as_deref().filter(|href| is_address(href, &screen.url));
     let first = nodes.first().copied();
-    if first.is_some_and(|first| destination(&first).is_some() && nodes.iter().all(|node| destination(node) == destination(&first))) {
+    if first.is_some_and(|first| {
+        destination(&first).is_some() && nodes.iter().all(|node| destination(node) == destination(&first))
+    }) {
         prefer(&mut nodes, |node| !node.is_peripheral());
         nodes.truncate(1);
     }
@@ -161,11 +163,16 @@ impl Wanted<'_> {
         };
         let alias = control.aliases.iter().filter_map(|alias| fit(alias)).max();
         let alias = alias.map(|fit| if fit > Fit::Part { Grade::Alias } else { Grade::Part });
-        let near = control.nearby.as_deref().and_then(fit).map(|fit| if fit > Fit::Part { Grade::Near } else { Grade::NearPart });
+        let near = control
+            .nearby
+            .as_deref()
+            .and_then(fit)
+            .map(|fit| if fit > Fit::Part { Grade::Near } else { Grade::NearPart });
         let of_kind = self.kind.is_some_and(|is_kind| is_kind(control)).then_some(Grade::Near);
         let keyed = control.field.as_ref().is_some_and(|field| field.key == self.words).then_some(Grade::NearPart);
         // A row of code boxes, or a slider, is known by the title of its group.
-        let is_part = control.field.is_some() && (control.name.is_empty() || control.role == "slider" || is_one_character_box(control));
+        let is_part = control.field.is_some()
+            && (control.name.is_empty() || control.role == "slider" || is_one_character_box(control));
         let grouped = (is_part && node.groups().first().is_some_and(|group| is_whole(group))).then_some(Grade::Near);
         [own, alias, near, of_kind, keyed, grouped].into_iter().flatten().max()
     }
@@ -180,7 +187,8 @@ fn kind_named(name: &str) -> Option<fn(&Control) -> bool> {
         ["text", "area"] | ["textarea"] => |control| matches!(control.kind(), "textarea" | "editor"),
         ["date", "field" | "box" | "input" | "picker"] => |control| {
             let hints = control.field.iter().flat_map(|field| [&field.placeholder, &field.key]);
-            control.kind().starts_with("date") || hints.into_iter().any(|hint| text::has_date_pattern(hint) || hint.contains("date"))
+            control.kind().starts_with("date")
+                || hints.into_iter().any(|hint| text::has_date_pattern(hint) || hint.contains("date"))
         },
         ["time", "field" | "box" | "input" | "picker"] => |control| control.kind() == "time",
         ["password", "field" | "box" | "input"] => |control| control.kind() == "password",
@@ -197,7 +205,9 @@ fn kind_named(name: &str) -> Option<fn(&Control) -> bool> {
 
 pub fn is_search_box(control: &Control) -> bool {
     let key = control.field.as_ref().map(|field| field.key.as_str());
-    control.is_text_box() && (control.role == "searchbox" || control.names().chain(key).any(|name| Phrase::SearchBox.within(name).is_some()))
+    control.is_text_box()
+        && (control.role == "searchbox"
+            || control.names().chain(key).any(|name| Phrase::SearchBox.within(name).is_some()))
 }
 
 fn has_role(node: Node, role: &str) -> bool {
@@ -215,7 +225,8 @@ fn has_role(node: Node, role: &str) -> bool {
 /// The widget that follows a line of text, when nothing else claims to be its label.
 fn labelled_by(label: Node, usage: Use) -> Option<Node> {
     let after = label.subtree().last()?.index;
-    let (node, control) = label.ancestors().take(3).find_map(|outer| outer.controls().find(|(node, _)| node.index > after))?;
+    let (node, control) =
+        label.ancestors().take(3).find_map(|outer| outer.controls().find(|(node, _)| node.index > after))?;
     let between = (after + 1..node.index).map(|index| label.screen.node(index));
     let is_next = between.into_iter().all(|other| other.contains(node) || other.text().is_empty());
     (usage.suits(control) && is_next && label.control.is_none() && control.from != NameSource::Label).then_some(node)
@@ -228,7 +239,11 @@ fn is_one_character_box(control: &Control) -> bool {
 /// The boxes that a code is spread over, from this one on. Empty for an ordinary field.
 pub fn split_boxes(first: Node) -> Vec<Node> {
     let run = |outer: Node<'_>| outer.controls().filter(|(_, control)| is_one_character_box(control)).count() >= 3;
-    let row = first.control().is_some_and(is_one_character_box).then(|| first.ancestors().take(4).filter(|outer| run(*outer)).last()).flatten();
+    let row = first
+        .control()
+        .is_some_and(is_one_character_box)
+        .then(|| first.ancestors().take(4).filter(|outer| run(*outer)).last())
+        .flatten();
     let later = row.into_iter().flat_map(Node::controls).skip_while(|(node, _)| *node != first);
     later.take_while(|(_, control)| is_one_character_box(control)).map(|(node, _)| node).collect()
 }

@@ -42,7 +42,11 @@ impl Meter {
 
     pub fn may_decide(&self) -> Result<()> {
         let Limits { decisions, .. } = self.limits;
-        if self.usage.decisions < decisions { Ok(()) } else { Err(reached(StopReason::DecisionLimit, "decisions", decisions)) }
+        if self.usage.decisions < decisions {
+            Ok(())
+        } else {
+            Err(reached(StopReason::DecisionLimit, "decisions", decisions))
+        }
     }
 
     pub fn may_act(&self) -> Result<()> {

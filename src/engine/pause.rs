@@ -51,7 +51,9 @@ impl Run<'_> {
                     let text = values.shift_remove(&field.name).unwrap_or_default();
                     if field.secret {
                         self.masker.add(&text);
-                        self.state.provided_secrets.insert(field.name, Secret { material: SecretMaterial::Text(text), hosts: Vec::new() });
+                        self.state
+                            .provided_secrets
+                            .insert(field.name, Secret { material: SecretMaterial::Text(text), hosts: Vec::new() });
                     } else {
                         self.state.provided.insert(field.name, text.into());
                     }
@@ -89,13 +91,15 @@ impl Run<'_> {
             self.state.committed.push(Commitment { control, rounds: rounds.clone() });
         }
         self.state.verified = false;
-        self.trail.done_by_hand = self.state.position.step().is_some_and(|step| !matches!(step.action, crate::task::Action::Do(_)));
+        self.trail.done_by_hand =
+            self.state.position.step().is_some_and(|step| !matches!(step.action, crate::task::Action::Do(_)));
     }
 
     /// The address that the task last set out for, before any redirect. One that a press sent something to is not that.
     fn trail_back(&self) -> url::Url {
         let requests = self.sight.browser.requests_since(self.view.mark.at);
-        let first = requests.first().filter(|request| request.loads_page && !request.writes).map(|request| &request.url);
+        let first =
+            requests.first().filter(|request| request.loads_page && !request.writes).map(|request| &request.url);
         let is_gated = self.state.intent.as_ref().is_some_and(|intent| intent.gated);
         let url = first.unwrap_or(&self.state.place.url).parse().ok().filter(|_| !is_gated);
         url.unwrap_or_else(|| self.spec.url.clone())

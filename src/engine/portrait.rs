@@ -18,7 +18,11 @@ fn excerpt(text: &str, chars: usize, masker: &Masker) -> String {
 }
 
 pub fn page_view(screen: &Screen, masker: &Masker) -> PageView {
-    PageView { url: screen.url.clone(), title: screen.title.clone(), text: excerpt(screen.text(), PAGE_VIEW_CHARS, masker) }
+    PageView {
+        url: screen.url.clone(),
+        title: screen.title.clone(),
+        text: excerpt(screen.text(), PAGE_VIEW_CHARS, masker),
+    }
 }
 
 pub fn reference(node: Node) -> ControlRef {
@@ -31,7 +35,13 @@ pub fn title(node: Node) -> String {
 }
 
 pub fn candidate(node: Node, probability: Option<f64>) -> Candidate {
-    Candidate { id: node.key(), role: node.shown_role().into(), name: node.name(), context: node.context(), probability }
+    Candidate {
+        id: node.key(),
+        role: node.shown_role().into(),
+        name: node.name(),
+        context: node.context(),
+        probability,
+    }
 }
 
 /// A node as an option. It carries all that tells it from the others, since a question sees no other's options.

@@ -96,7 +96,8 @@ impl Position {
 
     /// Gives up the grammar's reading of plain words, if the first step of one is current.
     pub fn leave_plain(&mut self) -> bool {
-        let left = self.levels.len() > 1 && self.levels.pop_if(|level| level.kind == Kind::Plain && level.at == 0).is_some();
+        let left =
+            self.levels.len() > 1 && self.levels.pop_if(|level| level.kind == Kind::Plain && level.at == 0).is_some();
         if left {
             self.finish_part();
         }

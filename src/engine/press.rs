@@ -43,7 +43,9 @@ impl Press {
 }
 
 fn is_plain_link(control: &Control) -> bool {
-    control.is_link() && !control.operates_page && control.href.as_deref().is_some_and(|href| href.starts_with("http") && !href.ends_with('#'))
+    control.is_link()
+        && !control.operates_page
+        && control.href.as_deref().is_some_and(|href| href.starts_with("http") && !href.ends_with('#'))
 }
 
 impl Run<'_> {
@@ -54,7 +56,8 @@ impl Run<'_> {
         self.refuse_challenge(node).await?;
         let gated = self.gate(&on, scrutiny).await?;
         let is_click = gesture == Gesture::Click;
-        let is_harmless = is_click && node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
+        let is_harmless =
+            is_click && node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
         let intends = gated.is_some() || !is_harmless && matches!(purpose, Purpose::Last | Purpose::Middle);
         if intends {
             self.intend(portrait::reference(node), gated.is_some(), purpose == Purpose::Last);
@@ -66,7 +69,9 @@ impl Run<'_> {
                 return Err(halt);
             }
         };
-        let commitment = gated.is_some().then(|| Commitment { control: Fingerprint::of(node), rounds: self.state.position.rounds() });
+        let commitment = gated
+            .is_some()
+            .then(|| Commitment { control: Fingerprint::of(node), rounds: self.state.position.rounds() });
         let detail = if let Gesture::Key(chord, _) = &gesture { Some(chord.clone()) } else { None };
         let subject = Some(&on).filter(|_| detail.is_none() && at.is_none());
         let actions = self.meter.usage.actions;
@@ -82,20 +87,29 @@ impl Run<'_> {
         }
         let effect = effect?;
         self.close_intent();
-        if is_click && purpose != Purpose::Clearing && node.control().is_some_and(is_plain_link) && effect.is_nothing() {
+        if is_click && purpose != Purpose::Clearing && node.control().is_some_and(is_plain_link) && effect.is_nothing()
+        {
             return self.follow(node, effect).await;
         }
         Ok(effect)
     }
 
     /// Commits the intent, and checks that the node is still the one that was decided on.
-    async fn prepare(&mut self, on: &Found, gesture: &Gesture, at: Option<Spot>, gated: Option<&crate::task::Approval>) -> Result<Spot> {
+    async fn prepare(
+        &mut self,
+        on: &Found,
+        gesture: &Gesture,
+        at: Option<Spot>,
+        gated: Option<&crate::task::Approval>,
+    ) -> Result<Spot> {
         let aims = gesture.needs_pointer() && at.is_none();
         let spot = if aims { self.reach(on).await? } else { at.unwrap_or_default() };
         if self.trail.is_intending() {
             self.save().await?;
         }
-        if on.node().control().is_some_and(|control| Phrase::MyLocation.within(&control.name).is_some()) && self.spec.browser.geolocation.is_some() {
+        if on.node().control().is_some_and(|control| Phrase::MyLocation.within(&control.name).is_some())
+            && self.spec.browser.geolocation.is_some()
+        {
             self.sight.browser.grant_geolocation().await?;
         }
         if let Some(approval) = gated {
@@ -134,11 +148,21 @@ impl Run<'_> {
     /// Goes where a link points if the page swallowed its press. If that fails too, the press stands as it was.
     async fn follow(&mut self, link: Node<'_>, pressed: Effect) -> Result<Effect> {
         let after = self.look(Patience::Full).await?;
-        let address = link.control().and_then(|control| control.href.as_deref()).and_then(|href| url::Url::parse(href).ok());
+        let address =
+            link.control().and_then(|control| control.href.as_deref()).and_then(|href| url::Url::parse(href).ok());
         let page = |url: &str| url.split('#').next().map(str::to_owned);
-        let reacted = !after.same_document(&pressed.before) || after.changes_since(&pressed.before, &self.masker) != Default::default();
-        let was_requested = |url: &url::Url| self.sight.browser.requests_since(self.view.mark.at).iter().any(|request| page(&request.url) == page(url.as_str()));
-        let Some(address) = address.filter(|url| !reacted && page(url.as_str()) != page(&after.url) && !was_requested(url)) else {
+        let reacted = !after.same_document(&pressed.before)
+            || after.changes_since(&pressed.before, &self.masker) != Default::default();
+        let was_requested = |url: &url::Url| {
+            self.sight
+                .browser
+                .requests_since(self.view.mark.at)
+                .iter()
+                .any(|request| page(&request.url) == page(url.as_str()))
+        };
+        let Some(address) =
+            address.filter(|url| !reacted && page(url.as_str()) != page(&after.url) && !was_requested(url))
+        else {
             return Ok(pressed);
         };
         match self.go_to(&address, address.as_str()).await {

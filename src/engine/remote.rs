@@ -83,7 +83,10 @@ impl Remote {
             }
             PersonInput::Scroll(by) => {
                 let window = sight.browser.viewport();
-                sight.browser.wheel(Point { x: f64::from(window.width) / 2.0, y: f64::from(window.height) / 2.0 }, by).await
+                sight
+                    .browser
+                    .wheel(Point { x: f64::from(window.width) / 2.0, y: f64::from(window.height) / 2.0 }, by)
+                    .await
             }
         }
         .map_err(explain)?;

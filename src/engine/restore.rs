@@ -17,13 +17,20 @@ use crate::task::{Action, Answer, Event, PauseKind, StopReason, StorageState};
 const REDO_WAIT: Duration = Duration::from_secs(3);
 
 fn lost(why: impl std::fmt::Display) -> Halt {
-    Halt::Stop(StopReason::WorkerLost, format!("The task's browser was lost, and its page could not be brought back: {why}"))
+    Halt::Stop(
+        StopReason::WorkerLost,
+        format!("The task's browser was lost, and its page could not be brought back: {why}"),
+    )
 }
 
 impl Run<'_> {
     pub async fn begin(&mut self, profile: Option<StorageState>) -> Result<()> {
         if let Some(StorageState { cookies, origins }) = profile {
-            let storage = origins.into_iter().map(|kept| WebStorage { origin: kept.origin, local: kept.local_storage, session: Vec::new() });
+            let storage = origins.into_iter().map(|kept| WebStorage {
+                origin: kept.origin,
+                local: kept.local_storage,
+                session: Vec::new(),
+            });
             (self.state.cookies, self.state.storage) = (cookies, storage.collect());
             self.load_login().await?;
         }
@@ -41,9 +48,14 @@ impl Run<'_> {
         }
         self.load_login().await?;
         let here = self.state.place.url.clone();
-        let doubt = self.state.intent.clone().filter(|intent| intent.open || intent.requested.as_ref().is_none_or(|url| *url == here));
+        let doubt = self
+            .state
+            .intent
+            .clone()
+            .filter(|intent| intent.open || intent.requested.as_ref().is_none_or(|url| *url == here));
         if let Some(intent) = doubt {
-            let was_asked = pending.take().is_some_and(|pending| matches!(pending.ask.kind, PauseKind::OutcomeUnknown { .. }));
+            let was_asked =
+                pending.take().is_some_and(|pending| matches!(pending.ask.kind, PauseKind::OutcomeUnknown { .. }));
             let answer = match answer.take().filter(|_| was_asked) {
                 Some(answer) => answer,
                 None => self.ask_outcome(&intent).await?,
@@ -67,7 +79,9 @@ impl Run<'_> {
     async fn ask_outcome(&mut self, intent: &Intent) -> Result<Answer> {
         let name = &intent.control.name;
         let message = match intent.open {
-            true => format!("The browser was lost while \"{name}\" was being pressed, so it is not known whether that went through"),
+            true => format!(
+                "The browser was lost while \"{name}\" was being pressed, so it is not known whether that went through"
+            ),
             false => format!("\"{name}\" was pressed, and the page with its result was lost"),
         };
         Ok(self.ask(message, PauseKind::OutcomeUnknown { control: intent.control.clone() }, &[]).await?.1)
@@ -92,7 +106,8 @@ impl Run<'_> {
             state.history.push(Turn::unseen(control.name, "It went through, and the page was then loaded again."));
         }
         state.position.next_step();
-        let only_checks = state.position.remaining().iter().all(|step| matches!(step.action, Action::Verify(_) | Action::WaitFor(_)));
+        let only_checks =
+            state.position.remaining().iter().all(|step| matches!(step.action, Action::Verify(_) | Action::WaitFor(_)));
         // The page from before the press is safe to open, unless it is one that the press asked for as well.
         let earlier = Some(intent.place.url).filter(|url| Some(url) != intent.requested.as_ref());
         let url = url.map(String::from).or(earlier).unwrap_or_else(|| self.spec.url.to_string());
@@ -113,13 +128,20 @@ impl Run<'_> {
         if !refused.is_empty() {
             tracing::warn!(cookies = refused.len(), "Chrome refused saved cookies");
         }
-        let filled: Vec<_> = self.state.storage.iter().filter(|storage| !storage.local.is_empty() || !storage.session.is_empty()).collect();
+        let filled: Vec<_> = self
+            .state
+            .storage
+            .iter()
+            .filter(|storage| !storage.local.is_empty() || !storage.session.is_empty())
+            .collect();
         if filled.is_empty() {
             return Ok(());
         }
         browser.serve_blank_pages(true).await?;
         for storage in filled {
-            let Some(origin) = Url::parse(&storage.origin).ok().filter(|url| url.scheme().starts_with("http")) else { continue };
+            let Some(origin) = Url::parse(&storage.origin).ok().filter(|url| url.scheme().starts_with("http")) else {
+                continue;
+            };
             browser.navigate(&origin).await?;
             self.attend(browser.await_navigation(NAVIGATION_WAIT)).await??;
             if browser.load_failure().is_none() {
@@ -139,10 +161,15 @@ impl Run<'_> {
         loop {
             let now = shown(&*self.look(Patience::Full).await?);
             // A field that has gone took nothing with it if it was empty.
-            let differs = |field: &&(String, String)| !now.contains(field) && (now.iter().any(|(name, _)| *name == field.0) || !matches!(field.1.as_str(), "" | "false"));
+            let differs = |field: &&(String, String)| {
+                !now.contains(field)
+                    && (now.iter().any(|(name, _)| *name == field.0) || !matches!(field.1.as_str(), "" | "false"))
+            };
             match place.shown.iter().find(differs) {
                 None => return Ok(()),
-                Some((name, _)) if began.elapsed() > REDO_WAIT => return Err(lost(format!("\"{name}\" does not show what it did"))),
+                Some((name, _)) if began.elapsed() > REDO_WAIT => {
+                    return Err(lost(format!("\"{name}\" does not show what it did")));
+                }
                 Some(_) => self.await_change(WAIT_SLICE).await?,
             }
         }
@@ -153,7 +180,8 @@ impl Run<'_> {
         let began = Instant::now();
         while began.elapsed() < REDO_WAIT {
             let screen = self.look(Patience::Brief).await?;
-            let found = redo.on.as_ref().and_then(|print| print.find_loosely(&screen)).map(|node| Found::new(&screen, node));
+            let found =
+                redo.on.as_ref().and_then(|print| print.find_loosely(&screen)).map(|node| Found::new(&screen, node));
             let node = found.as_ref().map(Found::node);
             let spot = match &found {
                 Some(found) if redo.gesture.needs_pointer() => self.aim(found).await?.ok(),
@@ -162,7 +190,12 @@ impl Run<'_> {
             };
             if let Some(spot) = spot {
                 // A page that kept its own state shows it already, and a second press would undo it.
-                let is_kept = |control: &crate::sight::Control| control.is_toggle() && control.checked.is_some_and(|checked| self.state.place.shown.contains(&(control.name.clone(), checked.to_string())));
+                let is_kept = |control: &crate::sight::Control| {
+                    control.is_toggle()
+                        && control.checked.is_some_and(|checked| {
+                            self.state.place.shown.contains(&(control.name.clone(), checked.to_string()))
+                        })
+                };
                 let commits = node.is_some_and(|node| !redo.sets_value && super::gate::stake_of(node).is_some());
                 if commits || node.and_then(|node| node.control()).is_some_and(is_kept) {
                     return Ok(());

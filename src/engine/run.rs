@@ -86,7 +86,20 @@ impl Effort {
     pub fn new(patience: Duration) -> Self {
         let (tried, lessons, recalled, filled) = Default::default();
         let (began, asked) = (Instant::now(), Asked::default());
-        Self { began, patience, tried, decided: None, asked, chosen: None, lessons, recalled, filled, streak: 0, verdict: StopReason::StepFailed, late_attempts: 0 }
+        Self {
+            began,
+            patience,
+            tried,
+            decided: None,
+            asked,
+            chosen: None,
+            lessons,
+            recalled,
+            filled,
+            streak: 0,
+            verdict: StopReason::StepFailed,
+            late_attempts: 0,
+        }
     }
 
     /// Starts on the step's next part, with a wait of its own.
@@ -113,12 +126,18 @@ impl Effort {
 }
 
 impl<'a> Run<'a> {
-    pub async fn new(engine: &'a Engine, job: Job, host: &'a dyn Host, remote: &Remote) -> std::result::Result<Self, BrowserError> {
+    pub async fn new(
+        engine: &'a Engine,
+        job: Job,
+        host: &'a dyn Host,
+        remote: &Remote,
+    ) -> std::result::Result<Self, BrowserError> {
         let Job { spec, usage, checkpoint, .. } = job;
         let (state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
         spec.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
         state.masked.iter().for_each(|text| masker.add(text));
-        let sight = Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await?;
+        let sight =
+            Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await?;
         remote.attach(sight.clone());
         let (meter, effort) = (Meter::new(usage, spec.limits.clone()), Effort::new(TARGET_WAIT));
         let (view, layers, trail, step, clipboard) = Default::default();
@@ -138,7 +157,11 @@ impl<'a> Run<'a> {
     pub fn may_try_again(&mut self) -> Result<bool> {
         self.check()?;
         self.effort.late_attempts += u32::from(self.effort.is_spent());
-        if self.effort.late_attempts > MAX_LATE_ATTEMPTS { failed("the page kept changing under it") } else { Ok(!self.trail.done_by_hand) }
+        if self.effort.late_attempts > MAX_LATE_ATTEMPTS {
+            failed("the page kept changing under it")
+        } else {
+            Ok(!self.trail.done_by_hand)
+        }
     }
 
     /// Awaits something slow for as long as the task may go on.
@@ -194,7 +217,11 @@ impl<'a> Run<'a> {
     /// Keeps a value. A secret that the page echoed is masked first, so that no later step can type it elsewhere.
     pub fn keep(&mut self, name: &str, mut value: serde_json::Value, url: &str, text: &str) {
         self.masker.mask_json(&mut value);
-        let source = Source { url: url.into(), step: self.state.position.path(), text: text::clip(&self.masker.mask(text), 500) };
+        let source = Source {
+            url: url.into(),
+            step: self.state.position.path(),
+            text: text::clip(&self.masker.mask(text), 500),
+        };
         let records = std::sync::Arc::make_mut(&mut self.state.records);
         records.values.insert(name.into(), value);
         records.sources.insert(name.into(), source);
@@ -209,5 +236,13 @@ impl<'a> Run<'a> {
 }
 
 pub fn decision(by: Decider, operation: &str, target: Option<String>) -> Decision {
-    Decision { by, operation: operation.into(), target, probability: None, candidates: Vec::new(), elapsed_ms: 0, call: None }
+    Decision {
+        by,
+        operation: operation.into(),
+        target,
+        probability: None,
+        candidates: Vec::new(),
+        elapsed_ms: 0,
+        call: None,
+    }
 }

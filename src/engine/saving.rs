@@ -72,7 +72,11 @@ impl Trail {
 /// What the fields and toggles that a person can change show.
 pub fn shown(screen: &Screen) -> Vec<(String, String)> {
     let states = screen.controls().filter_map(|(_, control)| {
-        let value = control.field.as_ref().filter(|field| !field.read_only && field.kind != "file").map(|field| field.value.clone());
+        let value = control
+            .field
+            .as_ref()
+            .filter(|field| !field.read_only && field.kind != "file")
+            .map(|field| field.value.clone());
         Some((control.name.clone(), value.or(control.checked.map(|checked| checked.to_string()))?))
     });
     states.take(200).collect()
@@ -143,7 +147,9 @@ impl Run<'_> {
         let (position, place) = (self.state.position.clone(), self.state.place.clone());
         let intent = Intent { control, gated, last, open: true, requested: None, position, place };
         // A lesser press must not hide a gated one that is still in doubt, or whose page this is.
-        let yields = |earlier: &Intent| !gated && earlier.gated && (earlier.open || earlier.requested.as_ref() == Some(&self.state.place.url));
+        let yields = |earlier: &Intent| {
+            !gated && earlier.gated && (earlier.open || earlier.requested.as_ref() == Some(&self.state.place.url))
+        };
         let kept = self.state.intent.clone().filter(yields);
         self.trail.replaced = Some(self.state.intent.replace(kept.unwrap_or(intent)));
     }
@@ -183,7 +189,9 @@ impl Run<'_> {
         let Some(intent) = &mut self.state.intent else { return };
         let is_lost = |fault: &String| intent.gated && fault.contains("ERR_") && !fault.contains("ERR_ABORTED");
         let requests = self.sight.browser.requests_since(since);
-        intent.open &= requests.iter().any(|request| request.writes && (request.open || request.fault.as_ref().is_some_and(is_lost)));
+        intent.open &= requests
+            .iter()
+            .any(|request| request.writes && (request.open || request.fault.as_ref().is_some_and(is_lost)));
         if !intent.open && !intent.gated {
             self.state.intent = None;
         }

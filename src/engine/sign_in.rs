@@ -15,15 +15,25 @@ use crate::task::AskedField;
 use crate::text::Phrase;
 
 fn sender_of(field: Node) -> Option<Node> {
-    let buttons = || scope_of(field).controls().filter(|(node, control)| control.field.is_none() && !control.is_toggle() && node.index > field.index);
+    let buttons = || {
+        scope_of(field)
+            .controls()
+            .filter(|(node, control)| control.field.is_none() && !control.is_toggle() && node.index > field.index)
+    };
     let named = |phrase: Phrase| buttons().find(|(_, control)| phrase.is(&control.name)).map(|(node, _)| node);
     named(Phrase::SignIn).or_else(|| default_button(field)).or_else(|| named(Phrase::Proceed))
 }
 
 impl Run<'_> {
     /// If the form has gone in the meantime, the step finds out for itself what is there now.
-    pub async fn sign_in(&mut self, fields: &[AskedField], boxes: &[Fingerprint], values: &IndexMap<String, String>) -> Result<()> {
-        let given = fields.iter().zip(boxes).filter_map(|(field, print)| Some((field, print, values.get(&field.name)?)));
+    pub async fn sign_in(
+        &mut self,
+        fields: &[AskedField],
+        boxes: &[Fingerprint],
+        values: &IndexMap<String, String>,
+    ) -> Result<()> {
+        let given =
+            fields.iter().zip(boxes).filter_map(|(field, print)| Some((field, print, values.get(&field.name)?)));
         let given: Vec<_> = given.collect();
         given.iter().filter(|(field, ..)| field.secret).for_each(|(.., text)| self.masker.add(text));
         for (field, print, text) in given {

@@ -60,10 +60,14 @@ impl Run<'_> {
         for (usage, text) in action.texts_mut() {
             for name in template::names(text).filter(|name| self.text_of(name).is_none()) {
                 match (self.secret(name), self.variable(template::root(name))) {
-                    (Some(_), _) if matches!(usage, TextUse::Other) => return failed(format!("the secret {name} can only be typed by `enter`")),
+                    (Some(_), _) if matches!(usage, TextUse::Other) => {
+                        return failed(format!("the secret {name} can only be typed by `enter`"));
+                    }
                     (Some(_), _) => {}
                     (None, Some(_)) => return failed(format!("{} has no part ${{{name}}}", template::root(name))),
-                    (None, None) => missing.extend((!missing.iter().any(|known| known == name)).then(|| name.to_owned())),
+                    (None, None) => {
+                        missing.extend((!missing.iter().any(|known| known == name)).then(|| name.to_owned()))
+                    }
                 }
             }
             if matches!(usage, TextUse::Other) {
@@ -115,7 +119,10 @@ impl Run<'_> {
             return failed(format!("the secret {name} may not be typed on \"{host}\", which its `hosts` do not list"));
         }
         if names_password(name) && field.control().is_none_or(|control| control.kind() != "password") {
-            return failed(format!("the secret {name} goes only into a password field, and \"{}\" is not one", field.name()));
+            return failed(format!(
+                "the secret {name} goes only into a password field, and \"{}\" is not one",
+                field.name()
+            ));
         }
         Ok(())
     }
@@ -123,7 +130,8 @@ impl Run<'_> {
     fn reveal(&self, name: &str, secret: &Secret) -> Result<String> {
         let SecretMaterial::Totp(seed) = &secret.material else { return Ok(material(secret).into()) };
         let now = u64::try_from(jiff::Timestamp::now().as_second()).unwrap_or_default();
-        let code = totp::code(seed, now).or_else(|fault| failed(format!("the secret {name} gives no code: {fault}")))?;
+        let code =
+            totp::code(seed, now).or_else(|fault| failed(format!("the secret {name} gives no code: {fault}")))?;
         self.masker.add(&code);
         Ok(code)
     }

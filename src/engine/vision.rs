@@ -32,16 +32,28 @@ struct Sighting {
 
 /// The controls that a point may mean. A canvas is not one thing, so it is never among them.
 fn controls_at(screen: &Screen, point: Point) -> Vec<Node<'_>> {
-    let boxes = screen.usable().filter(|(node, _)| node.subtree().all(|part| part.tag != "canvas")).map(|(node, control)| (node, control.rect()));
-    let holds = |rect: &Rect| (rect.x..rect.x + rect.width).contains(&point.x) && (rect.y..rect.y + rect.height).contains(&point.y);
+    let boxes = screen
+        .usable()
+        .filter(|(node, _)| node.subtree().all(|part| part.tag != "canvas"))
+        .map(|(node, control)| (node, control.rect()));
+    let holds = |rect: &Rect| {
+        (rect.x..rect.x + rect.width).contains(&point.x) && (rect.y..rect.y + rect.height).contains(&point.y)
+    };
     let holders: Vec<_> = boxes.clone().filter(|(_, rect)| holds(rect)).map(|(node, _)| node).collect();
     if !holders.is_empty() {
-        return holders.iter().copied().filter(|outer| !holders.iter().any(|inner| inner != outer && outer.contains(*inner))).collect();
+        return holders
+            .iter()
+            .copied()
+            .filter(|outer| !holders.iter().any(|inner| inner != outer && outer.contains(*inner)))
+            .collect();
     }
     let distance = |rect: Rect| (rect.x + rect.width / 2.0 - point.x).hypot(rect.y + rect.height / 2.0 - point.y);
     let away: Vec<_> = boxes.map(|(node, rect)| (node, distance(rect))).collect();
     let least = away.iter().map(|(_, distance)| *distance).fold(f64::INFINITY, f64::min);
-    away.into_iter().filter(|(_, distance)| least <= NEAR_PIXELS && *distance <= least + NEARER_BY_PIXELS).map(|(node, _)| node).collect()
+    away.into_iter()
+        .filter(|(_, distance)| least <= NEAR_PIXELS && *distance <= least + NEARER_BY_PIXELS)
+        .map(|(node, _)| node)
+        .collect()
 }
 
 impl Run<'_> {
@@ -51,22 +63,34 @@ impl Run<'_> {
         let Some(mut seen) = self.sight_in(screen, &words, window).await? else { return Ok(None) };
         if seen.confidence < SEEN && controls_at(screen, seen.point).is_empty() {
             let (width, height) = (CROP.0.min(window.width), CROP.1.min(window.height));
-            let [x, y] = [(seen.point.x, width, window.width), (seen.point.y, height, window.height)].map(|(at, size, all)| (at - size / 2.0).clamp(0.0, all - size).round());
-            let agrees = |again: &Sighting| (again.point.x - seen.point.x).abs() <= width * CONFIRMS_WITHIN && (again.point.y - seen.point.y).abs() <= height * CONFIRMS_WITHIN;
+            let [x, y] = [(seen.point.x, width, window.width), (seen.point.y, height, window.height)]
+                .map(|(at, size, all)| (at - size / 2.0).clamp(0.0, all - size).round());
+            let agrees = |again: &Sighting| {
+                (again.point.x - seen.point.x).abs() <= width * CONFIRMS_WITHIN
+                    && (again.point.y - seen.point.y).abs() <= height * CONFIRMS_WITHIN
+            };
             let Some(again) = self.sight_in(screen, &words, Rect { x, y, width, height }).await?.filter(agrees) else {
                 return failed(format!("a closer look did not confirm where {words} is"));
             };
             seen = Sighting { stake: seen.stake.max(again.stake), ..again };
         }
-        let scrutiny = Scrutiny::Judged(seen.stake.max(target.name.as_deref().and_then(text::stake_of_control)), seen.confidence);
+        let scrutiny =
+            Scrutiny::Judged(seen.stake.max(target.name.as_deref().and_then(text::stake_of_control)), seen.confidence);
         match controls_at(screen, seen.point)[..] {
             [] => {
-                let Some(surface) = screen.nodes().find(|node| node.tag == "canvas").or(screen.nodes().next()) else { return Ok(None) };
-                let spot = Spot { point: seen.point, rect: Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 } };
+                let Some(surface) = screen.nodes().find(|node| node.tag == "canvas").or(screen.nodes().next()) else {
+                    return Ok(None);
+                };
+                let spot = Spot {
+                    point: seen.point,
+                    rect: Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 },
+                };
                 Ok(Some(Grounded { found: Found::new(screen, surface), scrutiny, at: Some(spot) }))
             }
             [only] => Ok(Some(Grounded::new(screen, only, scrutiny))),
-            _ => failed(format!("the screenshot puts {words} where several controls are, so which is meant is ambiguous")),
+            _ => failed(format!(
+                "the screenshot puts {words} where several controls are, so which is meant is ambiguous"
+            )),
         }
     }
 
@@ -92,16 +116,25 @@ impl Run<'_> {
                 let questions = vec![
                     Question::find_box("target", format!("Where in the image is {words}?")),
                     Question::yes_no("fits", format!("Does the image show {words}?")),
-                    Question::yes_no("irreversible.point", format!("Would pressing {words} do something that cannot be undone?")),
+                    Question::yes_no(
+                        "irreversible.point",
+                        format!("Would pressing {words} do something that cannot be undone?"),
+                    ),
                     Question::yes_no("payment.point", format!("Would pressing {words} pay money or place an order?")),
                 ];
-                let answers = self.consult(Request { questions, image: Some(png), ..Request::default() }, Reuse::Never).await?;
+                let answers =
+                    self.consult(Request { questions, image: Some(png), ..Request::default() }, Reuse::Never).await?;
                 let located = answers.found("target").filter(|_| answers.yes("fits") >= Some(LIKELY)).cloned();
                 (located, judged_stake(&answers, "point").flatten(), Decider::Jev, answers.call)
             }
-            None => return failed("options.vision needs a model that reads screenshots; set TYPESAFE_API_KEY or ERRAND_LLM_VISION_MODEL"),
+            None => {
+                return failed(
+                    "options.vision needs a model that reads screenshots; set TYPESAFE_API_KEY or ERRAND_LLM_VISION_MODEL",
+                );
+            }
         };
-        let (probability, target) = (located.as_ref().map(|located| located.confidence), located.as_ref().map(|_| words.to_owned()));
+        let (probability, target) =
+            (located.as_ref().map(|located| located.confidence), located.as_ref().map(|_| words.to_owned()));
         self.decide(Decision { probability, call, ..decision(by, "locate", target) })?;
         self.view.outdate();
         let now = self.look(Patience::Full).await?;

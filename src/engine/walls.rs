@@ -40,23 +40,39 @@ fn is_code_box(control: &Control) -> bool {
 
 fn login_wall(screen: &Screen) -> Option<Login<'_>> {
     let faced: Vec<_> = screen.usable().filter(|(node, control)| !node.is_peripheral() && !control.disabled).collect();
-    let is_open = |control: &Control| control.is_text_box() && !is_search_box(control) && control.field.as_ref().is_some_and(|field| !field.read_only);
+    let is_open = |control: &Control| {
+        control.is_text_box() && !is_search_box(control) && control.field.as_ref().is_some_and(|field| !field.read_only)
+    };
     let mut boxes: Vec<_> = faced.iter().copied().filter(|(_, control)| is_open(control)).collect();
     if let Some(spread) = boxes.iter().map(|(node, _)| split_boxes(*node)).find(|spread| !spread.is_empty()) {
         boxes.retain(|(node, _)| !spread[1..].contains(node));
     }
-    let first = |test: &dyn Fn(&Control) -> bool| boxes.iter().find(|(_, control)| test(control)).map(|(node, _)| *node);
-    let offers = |scope: Node, phrase| scope.controls().any(|(_, control)| !control.is_link() && control.field.is_none() && is_called(control, phrase));
-    let signs_in = |scope: Node| offers(scope, Phrase::SignIn) || scope.subtree().any(|node| node.role == "heading" && Phrase::SignIn.within(node.text()).is_some());
-    let is_user = |control: &Control| control.kind() == "email" || completes(control, "username") || is_called(control, Phrase::UserField);
+    let first =
+        |test: &dyn Fn(&Control) -> bool| boxes.iter().find(|(_, control)| test(control)).map(|(node, _)| *node);
+    let offers = |scope: Node, phrase| {
+        scope.controls().any(|(_, control)| !control.is_link() && control.field.is_none() && is_called(control, phrase))
+    };
+    let signs_in = |scope: Node| {
+        offers(scope, Phrase::SignIn)
+            || scope.subtree().any(|node| node.role == "heading" && Phrase::SignIn.within(node.text()).is_some())
+    };
+    let is_user = |control: &Control| {
+        control.kind() == "email" || completes(control, "username") || is_called(control, Phrase::UserField)
+    };
     let password = first(&|control| control.kind() == "password" && !completes(control, "new-password"));
-    let (wants, anchor) = if let Some(password) = password.filter(|field| signs_in(scope_of(*field)) || !offers(scope_of(*field), Phrase::SignUp)) {
+    let (wants, anchor) = if let Some(password) =
+        password.filter(|field| signs_in(scope_of(*field)) || !offers(scope_of(*field), Phrase::SignUp))
+    {
         ("signing in", Some(password))
-    } else if let Some(code) = first(&is_code_box).or_else(|| first(&|_| true).filter(|_| boxes.len() == 1 && says(screen, Phrase::CodeWall))) {
+    } else if let Some(code) =
+        first(&is_code_box).or_else(|| first(&|_| true).filter(|_| boxes.len() == 1 && says(screen, Phrase::CodeWall)))
+    {
         ("a one-time code", Some(code))
     } else if says(screen, Phrase::PhoneWall) {
         ("phone verification", first(&|_| true))
-    } else if let Some(user) = first(&is_user).filter(|user| boxes.len() == 1 && (signs_in(scope_of(*user)) || says(screen, Phrase::LoginWall))) {
+    } else if let Some(user) = first(&is_user)
+        .filter(|user| boxes.len() == 1 && (signs_in(scope_of(*user)) || says(screen, Phrase::LoginWall)))
+    {
         ("signing in", Some(user))
     } else if boxes.is_empty() && says(screen, Phrase::LoginWall) {
         ("signing in", None)
@@ -67,7 +83,8 @@ fn login_wall(screen: &Screen) -> Option<Login<'_>> {
     let is_inside = |node: &Node| form.is_none_or(|form| form.contains(*node));
     let fields: Vec<_> = boxes.iter().map(|(node, _)| *node).filter(is_inside).collect();
     let others = faced.iter().filter(|(node, _)| form.is_none() || !is_inside(node)).count();
-    let passwords = fields.iter().filter(|node| node.control().is_some_and(|control| control.kind() == "password")).count();
+    let passwords =
+        fields.iter().filter(|node| node.control().is_some_and(|control| control.kind() == "password")).count();
     let blocks = screen.front_layers().next().is_some() || others <= MAX_OTHER_CONTROLS;
     (blocks && fields.len() <= 3 && passwords <= 1).then_some(Login { wants, fields })
 }
@@ -80,7 +97,13 @@ fn asked_fields(login: &Login) -> Vec<AskedField> {
     let mut fields = Vec::<AskedField>::new();
     for (node, control) in login.fields.iter().filter_map(|node| node.with_control()) {
         let is_code = login.wants == "a one-time code" || is_code_box(control);
-        let label = if split_boxes(node).is_empty() && !control.name.is_empty() { control.name.clone() } else if is_code { "Code".into() } else { control.kind().into() };
+        let label = if split_boxes(node).is_empty() && !control.name.is_empty() {
+            control.name.clone()
+        } else if is_code {
+            "Code".into()
+        } else {
+            control.kind().into()
+        };
         let mut name = text::words(&label).into_iter().take(4).collect::<Vec<_>>().join("_");
         if name.is_empty() || fields.iter().any(|field| field.name == name) {
             name = format!("field_{}", fields.len() + 1);
@@ -102,7 +125,8 @@ impl Run<'_> {
         }
         let Some(login) = login_wall(screen) else { return Ok(()) };
         let refused = says(screen, Phrase::BadCredentials);
-        let is_filled = login.fields.last().and_then(|field| field.control()?.value()).is_some_and(|value| !value.is_empty());
+        let is_filled =
+            login.fields.last().and_then(|field| field.control()?.value()).is_some_and(|value| !value.is_empty());
         // The task is filling the form in itself, or has sent it and the answer is slow.
         if is_filled && !refused && !(self.layers.follows_press() && self.effort.is_spent()) {
             return Ok(());
@@ -114,14 +138,18 @@ impl Run<'_> {
 
     /// Challenges go to a person, even when a step names their checkbox.
     pub async fn refuse_challenge(&mut self, node: Node<'_>) -> Result<()> {
-        let in_widget = || node.ancestors().any(|outer| outer.tag == "iframe" && outer.label.to_lowercase().contains("captcha"));
-        if node.control().is_some_and(|control| !control.is_link() && is_called(control, Phrase::Challenge)) || in_widget() {
+        let in_widget =
+            || node.ancestors().any(|outer| outer.tag == "iframe" && outer.label.to_lowercase().contains("captcha"));
+        if node.control().is_some_and(|control| !control.is_link() && is_called(control, Phrase::Challenge))
+            || in_widget()
+        {
             return Err(self.pause_for_challenge(node.screen).await);
         }
         Ok(())
     }
 
     async fn pause_for_challenge(&mut self, screen: &Screen) -> super::halt::Halt {
-        self.pause(format!("{} shows a challenge that a person must pass", screen.host()), PauseKind::Captcha, &[]).await
+        self.pause(format!("{} shows a challenge that a person must pass", screen.host()), PauseKind::Captcha, &[])
+            .await
     }
 }

@@ -52,7 +52,9 @@ impl Sight {
     }
 
     async fn aim_once(&self, node: Node<'_>, centred: bool) -> Result<std::result::Result<Spot, Refusal>> {
-        let known = node.control().map(|control| [&control.role, &control.given_name, control.href.as_deref().unwrap_or_default()]);
+        let known = node
+            .control()
+            .map(|control| [&control.role, &control.given_name, control.href.as_deref().unwrap_or_default()]);
         let mut aim: Aim = self.call_at(node, "aim", json!([known.unwrap_or_default(), centred])).await?;
         let mut at = node;
         loop {
@@ -64,8 +66,11 @@ impl Sight {
                 }
                 (Aim::Ready { point, rect }, None) => Ok(Spot { point, rect: rect_of(rect) }),
                 (Aim::Covered { by }, _) => {
-                    let covers = || node.screen.nodes().filter(|other| other.frame == at.frame && by.contains(&other.id));
-                    Err(Refusal::Covered(covers().find(|cover| cover.floats).or_else(|| covers().next()).map(Node::handle)))
+                    let covers =
+                        || node.screen.nodes().filter(|other| other.frame == at.frame && by.contains(&other.id));
+                    Err(Refusal::Covered(
+                        covers().find(|cover| cover.floats).or_else(|| covers().next()).map(Node::handle),
+                    ))
                 }
                 (Aim::Changed, _) => Err(Refusal::Changed),
                 (Aim::Disabled, _) => Err(Refusal::Disabled),

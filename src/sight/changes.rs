@@ -16,18 +16,25 @@ impl Screen {
         let only_in = |one: &Self, other: &Self| {
             let mut known = HashMap::<&str, usize>::new();
             other.text.lines().for_each(|line| *known.entry(line).or_default() += 1);
-            let is_new = |line: &&str| known.get_mut(*line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+            let is_new =
+                |line: &&str| known.get_mut(*line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
             one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| clip(line, 120)).collect()
         };
         let comparable = self.same_document(before);
         let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), node.state())).collect();
         let restated = self.controls().filter(|_| comparable).filter_map(|(node, control)| {
             let (was, now) = (states.get(&(node.frame, node.id))?, node.state());
-            let shown = || now.0.map_or_else(|| if now.1.is_empty() { "off".into() } else { now.1.join(", ") }, |value| clip(value, 80));
+            let shown = || {
+                now.0.map_or_else(
+                    || if now.1.is_empty() { "off".into() } else { now.1.join(", ") },
+                    |value| clip(value, 80),
+                )
+            };
             (*was != now).then(|| format!("{}: {}", clip(&control.name, 60), shown()))
         });
         let dialog = self.dialog.as_ref().map(|dialog| clip(&dialog.message, 200));
-        let layer = || self.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
+        let layer =
+            || self.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
         Changes {
             address: (self.url != before.url).then(|| self.url.clone()),
             appeared: only_in(self, before),
@@ -40,7 +47,11 @@ impl Screen {
 
     /// Tells which of this look's nodes were not drawn, or said something else, in `before`.
     pub fn newness<'a>(&'a self, before: &'a Self) -> impl Fn(Node) -> bool + 'a {
-        let known: HashSet<_> = before.nodes().filter(|_| self.same_document(before)).map(|node| (node.frame, node.id, node.text().len())).collect();
+        let known: HashSet<_> = before
+            .nodes()
+            .filter(|_| self.same_document(before))
+            .map(|node| (node.frame, node.id, node.text().len()))
+            .collect();
         move |node| !known.contains(&(node.frame, node.id, node.text().len()))
     }
 }

@@ -99,7 +99,10 @@ impl Control {
 
     /// Whether characters can be typed into it, were it not read-only.
     pub fn is_text_box(&self) -> bool {
-        matches!(self.kind(), "text" | "search" | "email" | "tel" | "url" | "password" | "number" | "textarea" | "editor")
+        matches!(
+            self.kind(),
+            "text" | "search" | "email" | "tel" | "url" | "password" | "number" | "textarea" | "editor"
+        )
     }
 
     pub fn is_toggle(&self) -> bool {

@@ -68,12 +68,16 @@ impl Sight {
 
     /// What Control+C would copy.
     pub async fn selection(&self, screen: &Screen) -> Result<String> {
-        let world = screen.focused().and_then(|(node, _)| node.world()).or(screen.frames.first().map(|frame| &frame.world));
+        let world =
+            screen.focused().and_then(|(node, _)| node.world()).or(screen.frames.first().map(|frame| &frame.world));
         self.call(world.ok_or(BrowserError::Gone)?, "selectedText", json!([])).await
     }
 
     /// Chrome's own role and name for a node, if it gives them quickly.
     pub async fn accessible(&self, node: Node<'_>) -> Option<(String, String)> {
-        tokio::time::timeout(ACCESSIBILITY_DEADLINE, self.browser.accessible(node.world()?, element(node.id))).await.ok()?.ok()
+        tokio::time::timeout(ACCESSIBILITY_DEADLINE, self.browser.accessible(node.world()?, element(node.id)))
+            .await
+            .ok()?
+            .ok()
     }
 }

@@ -25,16 +25,22 @@ impl<'a> Node<'a> {
             return true;
         }
         let lead = |node: Node<'a>| node.children().next().map(Node::make);
-        let is_twin = |other: Node<'a>| self.looks_like(other) && (lead(self) == lead(other) || !self.make().1.is_empty());
+        let is_twin =
+            |other: Node<'a>| self.looks_like(other) && (lead(self) == lead(other) || !self.make().1.is_empty());
         let is_cell = matches!(self.role.as_str(), "cell" | "gridcell" | "columnheader" | "rowheader");
-        self.block && !is_cell && self.subtree().len() > 1 && [self.previous_sibling(), self.next_sibling()].into_iter().flatten().any(is_twin)
+        self.block
+            && !is_cell
+            && self.subtree().len() > 1
+            && [self.previous_sibling(), self.next_sibling()].into_iter().flatten().any(is_twin)
     }
 
     /// Whether it is in the site's header, footer, navigation or a sidebar.
     pub fn is_peripheral(self) -> bool {
         let mut landmarks = self.lineage().filter_map(|outer| match outer.role.as_str() {
             "navigation" | "complementary" | "menubar" => Some(true),
-            "banner" | "contentinfo" => Some(!outer.ancestors().any(|outer| outer.is_section() || outer.role == "main")),
+            "banner" | "contentinfo" => {
+                Some(!outer.ancestors().any(|outer| outer.is_section() || outer.role == "main"))
+            }
             "main" | "dialog" => Some(false),
             _ => None,
         });
@@ -44,7 +50,10 @@ impl<'a> Node<'a> {
     /// The heading that this node comes under among its siblings.
     pub fn heading_before(self) -> Option<Node<'a>> {
         let earlier = std::iter::successors(self.previous_sibling(), |node| node.previous_sibling());
-        earlier.take(MAX_HEADING_DISTANCE).filter(|node| !node.is_section() && !node.is_item()).find_map(Node::as_heading)
+        earlier
+            .take(MAX_HEADING_DISTANCE)
+            .filter(|node| !node.is_section() && !node.is_item())
+            .find_map(Node::as_heading)
     }
 
     /// The heading that this is, or that it is a thin wrapper of.
@@ -55,7 +64,8 @@ impl<'a> Node<'a> {
 
     /// A row's or a card's own words, without those of its buttons.
     pub fn own_words(self) -> String {
-        let words = self.text_without(|part| part.control().is_some_and(|control| !control.is_link() && !control.implicit));
+        let words =
+            self.text_without(|part| part.control().is_some_and(|control| !control.is_link() && !control.implicit));
         words.split_whitespace().take(40).collect::<Vec<_>>().join(" ")
     }
 
@@ -108,7 +118,8 @@ impl Screen {
             }
         }
         for node in self.nodes() {
-            let shown = node.control().filter(|control| control.kind() != "password").and_then(|control| control.value());
+            let shown =
+                node.control().filter(|control| control.kind() != "password").and_then(|control| control.value());
             let name = shown.unwrap_or(&node.element().label);
             if !name.is_empty() && holds(name) {
                 found.push((node, is_all(name)));
@@ -129,7 +140,9 @@ impl Screen {
                 if !inside(&(node.index..node.end)).is_empty() {
                     return Some(node.index..node.end);
                 }
-                if let Some(heading) = heading.filter(|heading| node.as_heading() == Some(*heading) && !node.is_section()) {
+                if let Some(heading) =
+                    heading.filter(|heading| node.as_heading() == Some(*heading) && !node.is_section())
+                {
                     let governed = node.governed(heading);
                     if !inside(&governed).is_empty() {
                         return Some(governed);
@@ -140,7 +153,8 @@ impl Screen {
                 }
                 // Words in one row say nothing about the buttons of another.
                 let siblings = || node.parent().into_iter().flat_map(Node::children);
-                let rivals = || siblings().any(|other| node.looks_like(other) && !inside(&(other.index..other.end)).is_empty());
+                let rivals =
+                    || siblings().any(|other| node.looks_like(other) && !inside(&(other.index..other.end)).is_empty());
                 let titles_table = node.role == "row" && node.children().all(|cell| cell.tag == "th");
                 if node.is_section() || node.is_item() && !titles_table && rivals() {
                     return None;
@@ -148,13 +162,19 @@ impl Screen {
             }
             None
         };
-        let mut scopes: Vec<_> = self.mentions(words).into_iter().filter_map(|(node, exact)| Some((scope_of(node)?, exact))).collect();
+        let mut scopes: Vec<_> =
+            self.mentions(words).into_iter().filter_map(|(node, exact)| Some((scope_of(node)?, exact))).collect();
         scopes.sort_by_key(|(scope, exact)| (scope.start, std::cmp::Reverse(scope.end), !exact));
         scopes.dedup_by(|later, earlier| later.0 == earlier.0);
         // Sorted so, a scope that holds another is directly followed by one that it holds.
         let holds_next = |at: usize| scopes.get(at + 1).is_some_and(|(next, _)| next.start < scopes[at].0.end);
         let tightest: Vec<_> = (0..scopes.len()).filter(|at| !holds_next(*at)).map(|at| &scopes[at]).collect();
         let any_exact = tightest.iter().any(|(_, exact)| *exact);
-        tightest.into_iter().filter(|(_, exact)| *exact || !any_exact).flat_map(|(scope, _)| inside(scope)).copied().collect()
+        tightest
+            .into_iter()
+            .filter(|(_, exact)| *exact || !any_exact)
+            .flat_map(|(scope, _)| inside(scope))
+            .copied()
+            .collect()
     }
 }

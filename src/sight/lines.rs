@@ -29,7 +29,9 @@ impl<'a> Line<'a> {
         let (screen, length) = (self.screen, self.text.len());
         let start = self.text.as_ptr().addr() - screen.text.as_ptr().addr();
         let within = move |at: usize| at.saturating_sub(start).min(length);
-        screen.runs[self.runs.clone()].iter().map(move |(index, run)| (screen.node(*index), within(run.start)..within(run.end)))
+        screen.runs[self.runs.clone()]
+            .iter()
+            .map(move |(index, run)| (screen.node(*index), within(run.start)..within(run.end)))
     }
 }
 

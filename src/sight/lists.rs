@@ -58,14 +58,20 @@ fn is_list(items: &[Node]) -> bool {
         return false;
     }
     let declared = matches!(first.role.as_str(), "row" | "listitem" | "article" | "option" | "radio");
-    let is_card = |item: &Node| item.subtree().len() > 2 || item.subtree().len() == 2 && item.controls().next().is_some();
-    let is_worded = |item: &Node| item.control.is_some() && (item.block || item.text().chars().count() >= MIN_BARE_CONTROL_CHARS);
+    let is_card =
+        |item: &Node| item.subtree().len() > 2 || item.subtree().len() == 2 && item.controls().next().is_some();
+    let is_worded =
+        |item: &Node| item.control.is_some() && (item.block || item.text().chars().count() >= MIN_BARE_CONTROL_CHARS);
     let classed = !first.make().1.is_empty();
     match items.len() {
         _ if declared => true,
         1 => false,
         2 => classed && items.iter().all(|item| is_card(item) || is_worded(item)),
-        _ => items.iter().all(is_worded) || items.iter().filter(|item| is_card(item)).count() * 4 >= items.len() * 3 || classed && first.block,
+        _ => {
+            items.iter().all(is_worded)
+                || items.iter().filter(|item| is_card(item)).count() * 4 >= items.len() * 3
+                || classed && first.block
+        }
     }
 }
 
@@ -74,9 +80,13 @@ impl Screen {
     pub fn lists(&self) -> Vec<List<'_>> {
         let mut lists: Vec<List> = Vec::new();
         let mut merged_until = 0;
-        for container in self.nodes().filter(|node| !matches!(node.tag.as_str(), "thead" | "tfoot") && node.role != "row") {
+        for container in
+            self.nodes().filter(|node| !matches!(node.tag.as_str(), "thead" | "tfoot") && node.role != "row")
+        {
             let mut makes = IndexMap::<_, Vec<Node>>::new();
-            for child in container.children().filter(|child| !child.behind && !child.text().is_empty() && !child.names_columns()) {
+            for child in
+                container.children().filter(|child| !child.behind && !child.text().is_empty() && !child.names_columns())
+            {
                 makes.entry(child.make()).or_default().push(child);
             }
             for items in makes.into_values() {
@@ -91,7 +101,11 @@ impl Screen {
                 if is_list(&items) {
                     let holder = |list: &List| {
                         let at = list.items.partition_point(|item| item.end <= container.index);
-                        list.items.len() > 1 && list.items.get(at).is_some_and(|item| item.contains(container) && !item.is_section() || item.contains(container) && item.role == "article")
+                        list.items.len() > 1
+                            && list.items.get(at).is_some_and(|item| {
+                                item.contains(container) && !item.is_section()
+                                    || item.contains(container) && item.role == "article"
+                            })
                     };
                     let nested = lists.iter().rev().filter(|list| !list.nested).take(20).any(holder);
                     lists.push(List { container, header: header_of(items[0]), items, nested });
@@ -106,7 +120,10 @@ impl Screen {
 fn is_grid_row(row: Node) -> bool {
     let Some(first) = row.children().next() else { return false };
     let is_card = |card: Node| card.looks_like(first) && card.subtree().len() > 2 && card.text().contains('\n');
-    row.role != "article" && row.label.is_empty() && row.children().all(is_card) && row.runs().all(|(holder, _)| holder != row)
+    row.role != "article"
+        && row.label.is_empty()
+        && row.children().all(is_card)
+        && row.runs().all(|(holder, _)| holder != row)
 }
 
 /// The cards of a grid, as one list, if these are its rows.

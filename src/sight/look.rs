@@ -30,7 +30,9 @@ impl Sight {
                 return Ok(Screen::from_dialog(tab.url, dialog));
             }
             match async { self.read_frame(self.main_world().await?, 0).await }.await {
-                Err(BrowserError::Gone | BrowserError::Dialog) if Instant::now() < deadline && !self.browser.tab()?.is_navigating() => {
+                Err(BrowserError::Gone | BrowserError::Dialog)
+                    if Instant::now() < deadline && !self.browser.tab()?.is_navigating() =>
+                {
                     tokio::time::sleep(Duration::from_millis(2)).await;
                 }
                 read => return read.map(Screen::from_reading),
@@ -44,7 +46,9 @@ impl Sight {
             let frames = reading.frames().take(if depth < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 });
             let outer = &world;
             let inner = frames.map(|(id, frame)| async move {
-                let read = async { self.read_frame(self.browser.world(Some((outer, frame)), &scripts::OWN).await?, depth + 1).await };
+                let read = async {
+                    self.read_frame(self.browser.world(Some((outer, frame)), &scripts::OWN).await?, depth + 1).await
+                };
                 Some((id, timeout(FRAME_DEADLINE / (depth as u32 + 1), read).await.ok()?.ok()?))
             });
             let inner: HashMap<_, _> = join_all(inner.collect::<Vec<_>>()).await.into_iter().flatten().collect();
@@ -77,7 +81,9 @@ impl Sight {
     async fn explain(&self, world: &World, id: u32) -> Result<bool> {
         match self.browser.hidden_in(world, super::element(id)).await? {
             Some(Hidden::Frame(frame)) => self.tell(world, "adoptFrame", json!([id, frame])),
-            Some(Hidden::ClosedRoot(root)) => self.browser.call_on(world, root, "function () { sight.adoptRoot(this) }").await?,
+            Some(Hidden::ClosedRoot(root)) => {
+                self.browser.call_on(world, root, "function () { sight.adoptRoot(this) }").await?
+            }
             None => return Ok(false),
         }
         Ok(true)

@@ -49,7 +49,12 @@ impl Sight {
     }
 
     /// Calls one of the functions that `js/main.js` lists. Values travel as JSON, so they are never code.
-    fn call<T: DeserializeOwned>(&self, world: &World, name: &str, values: Value) -> impl Future<Output = Result<T>> + use<T> {
+    fn call<T: DeserializeOwned>(
+        &self,
+        world: &World,
+        name: &str,
+        values: Value,
+    ) -> impl Future<Output = Result<T>> + use<T> {
         self.browser.evaluate(world, format!("sight.call(\"{name}\", {values})"))
     }
 

@@ -37,9 +37,11 @@ fn unwrap_control(screen: &mut Screen, index: usize) {
     let Some((first, inner)) = node.controls().nth(1) else { return };
     let alone = node.controls().nth(2).is_none();
     let holds_field = node.controls().skip(1).any(|(_, inner)| inner.field.is_some());
-    let same = alone && (inner.name.is_empty() && inner.is_toggle() || text::normalize(&outer.name) == text::normalize(&inner.name));
+    let same = alone
+        && (inner.name.is_empty() && inner.is_toggle() || text::normalize(&outer.name) == text::normalize(&inner.name));
     // A handler around declared controls, with no words of its own, only listens in on them.
-    let listens_in = outer.implicit && node.text_without(|part| part.control.is_some()).is_empty() && !node.text().is_empty();
+    let listens_in =
+        outer.implicit && node.text_without(|part| part.control.is_some()).is_empty() && !node.text().is_empty();
     let is_choice = matches!(outer.role.as_str(), "tab" | "radio" | "option" | "checkbox");
     if same && (is_choice || inner.implicit && !outer.implicit) {
         let (first, checked) = (first.index, inner.checked);
@@ -63,12 +65,17 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
     let is_field = |other: &Node| other.control().is_some_and(|other| other.field.is_some() || other.is_toggle());
     for outer in node.ancestors().take(MAX_NEARBY_LEVELS) {
         let near = |index: usize| node.screen.node(index);
-        let earlier = (outer.index + 1..node.index).rev().take(200).map(near).find(|other| is_field(other) && !other.contains(node));
+        let earlier = (outer.index + 1..node.index)
+            .rev()
+            .take(200)
+            .map(near)
+            .find(|other| is_field(other) && !other.contains(node));
         let later = (node.end..outer.end).take(200).map(near).find(is_field);
         let before = earlier.map_or(outer.range.start, |other| other.range.end)..node.range.start;
         let after = node.range.end..later.map_or(outer.range.end, |other| other.range.start);
         let free = |holder: Node| {
-            let is_taken = |part: Node| part.control.is_some() || part.tag == "label" && part.controls().next().is_some();
+            let is_taken =
+                |part: Node| part.control.is_some() || part.tag == "label" && part.controls().next().is_some();
             !holder.lineage().take_while(|part| !part.contains(node)).any(is_taken)
         };
         let text = &node.screen.text;
@@ -82,7 +89,11 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         let ahead = words(node.runs_in(before.clone()).next_back(), text[before].trim().lines().next_back());
         let behind = words(node.runs_in(after.clone()).next(), text[after].trim().lines().next());
         // Words after a box are the next box's, if there is one.
-        let found = if control.is_toggle() { behind.or(ahead) } else { ahead.or(behind.filter(|_| later.is_none() && earlier.is_none())) };
+        let found = if control.is_toggle() {
+            behind.or(ahead)
+        } else {
+            ahead.or(behind.filter(|_| later.is_none() && earlier.is_none()))
+        };
         if found.is_some() || earlier.is_some() || outer.role == "row" {
             return found;
         }

@@ -37,7 +37,11 @@ impl Sight {
             self.call::<()>(&frame.world, "veil", json!([ids]))
         });
         let veiled: Result<()> = join_all(veils.collect::<Vec<_>>()).await.into_iter().collect();
-        let taken = async { veiled?; self.browser.screenshot(picture).await }.await;
+        let taken = async {
+            veiled?;
+            self.browser.screenshot(picture).await
+        }
+        .await;
         screen.frames.iter().for_each(|frame| self.tell(&frame.world, "unveil", json!([])));
         taken
     }
@@ -55,7 +59,8 @@ impl Sight {
 /// The fields that hold a secret, and the tightest nodes whose text does.
 fn telling_nodes<'a>(screen: &'a Screen, masker: &Masker) -> Vec<Node<'a>> {
     let tells = |node: &Node| masker.holds_secret(node.text());
-    let fields = screen.controls().filter(|(_, control)| control.value().is_some_and(|value| masker.holds_secret(value)));
+    let fields =
+        screen.controls().filter(|(_, control)| control.value().is_some_and(|value| masker.holds_secret(value)));
     let mut found: Vec<_> = fields.map(|(node, _)| node).collect();
     let mut pending = Vec::from_iter(screen.nodes().next().filter(tells));
     while let Some(node) = pending.pop() {

@@ -133,7 +133,8 @@ impl Screen {
     pub(super) fn from_dialog(url: String, dialog: Dialog) -> Self {
         let mut builder = Builder::default();
         let control = |id, role: &str, name: &str, field| {
-            let control = Control { role: role.into(), name: name.into(), from: NameSource::Text, field, ..Control::default() };
+            let control =
+                Control { role: role.into(), name: name.into(), from: NameSource::Text, field, ..Control::default() };
             Opening { id, r#box: LINE, control: Some(control), ..Opening::default() }
         };
         let text_box = Field { kind: "text".into(), value: dialog.text.clone(), ..Field::default() };
@@ -178,15 +179,26 @@ impl Builder {
     }
 
     fn open(&mut self, opening: Opening, frame: usize, front: Option<&[u32]>) {
-        let Opening { id, tag, class, role, label, r#box: gap, floats, struck, selected, scrolls, span, control, .. } = opening;
+        let Opening {
+            id, tag, class, role, label, r#box: gap, floats, struck, selected, scrolls, span, control, ..
+        } = opening;
         let (index, outer) = (self.screen.elements.len(), self.open.last());
         let parent = outer.map(|open| &self.screen.elements[open.index]);
         let in_front = front.is_some_and(|front| front.contains(&id));
         let starts_frame = parent.is_none_or(|parent| parent.frame != frame);
-        let behind_owner = self.screen.frames.get(frame).and_then(|frame| frame.owner).is_some_and(|owner| self.screen.elements[owner].behind);
-        let behind = behind_owner || !in_front && if starts_frame { front.is_some() } else { parent.is_some_and(|parent| parent.behind) };
+        let behind_owner = self
+            .screen
+            .frames
+            .get(frame)
+            .and_then(|frame| frame.owner)
+            .is_some_and(|owner| self.screen.elements[owner].behind);
+        let behind = behind_owner
+            || !in_front && if starts_frame { front.is_some() } else { parent.is_some_and(|parent| parent.behind) };
         // An input button's caption is drawn, though it is no text of the document.
-        let caption = control.as_ref().filter(|control| tag == "input" && control.from == NameSource::Text).map(|control| control.name.clone());
+        let caption = control
+            .as_ref()
+            .filter(|control| tag == "input" && control.from == NameSource::Text)
+            .map(|control| control.name.clone());
         let start = self.screen.text.len();
         let element = Element {
             struck: struck || parent.is_some_and(|parent| parent.struck),
@@ -196,7 +208,17 @@ impl Builder {
             span: span.max(1),
             end: index + 1,
             range: start..start,
-            id, tag, class, role, label, floats, selected, scrolls, behind, in_front, frame,
+            id,
+            tag,
+            class,
+            role,
+            label,
+            floats,
+            selected,
+            scrolls,
+            behind,
+            in_front,
+            frame,
         };
         let muted = opening.muted || !in_front && outer.is_some_and(|open| open.muted);
         self.screen.elements.push(element);
@@ -230,7 +252,9 @@ impl Builder {
         }
         let text = &mut self.screen.text;
         // Neighbouring elements are often kept apart by a margin alone.
-        let is_new_word = self.just_closed && text.ends_with(|c: char| c.is_lowercase() || c.is_numeric()) && words.starts_with(char::is_uppercase);
+        let is_new_word = self.just_closed
+            && text.ends_with(|c: char| c.is_lowercase() || c.is_numeric())
+            && words.starts_with(char::is_uppercase);
         match self.gap.max(is_new_word.into()) {
             SPACE if !text.is_empty() => text.push(' '),
             LINE if !text.is_empty() => text.push('\n'),

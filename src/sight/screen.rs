@@ -318,7 +318,13 @@ impl<'a> Node<'a> {
     pub fn shows_chosen(self) -> bool {
         let wraps = |outer: &Self| outer.controls().nth(1).is_none() && outer.text() == self.text();
         let states = self.control().is_some_and(|control| control.checked.is_some());
-        self.is_chosen() || !states && (self.ancestors().take(2).take_while(wraps).any(Self::is_chosen) || self.subtree().take(12).any(|part| part.control().is_some_and(|control| control.checked == Some(true))))
+        self.is_chosen()
+            || !states
+                && (self.ancestors().take(2).take_while(wraps).any(Self::is_chosen)
+                    || self
+                        .subtree()
+                        .take(12)
+                        .any(|part| part.control().is_some_and(|control| control.checked == Some(true))))
     }
 
     /// Whether two elements are of one make. A later class is usually a state.
@@ -328,7 +334,8 @@ impl<'a> Node<'a> {
 
     pub(super) fn make(self) -> (&'a str, &'a str) {
         let Element { tag, class, role, .. } = self.element();
-        let is_row = matches!(tag.as_str(), "tr" | "li" | "article") || matches!(role.as_str(), "row" | "option" | "radio");
+        let is_row =
+            matches!(tag.as_str(), "tr" | "li" | "article") || matches!(role.as_str(), "row" | "option" | "radio");
         (tag, if is_row { "" } else { class.split_whitespace().next().unwrap_or_default() })
     }
 }

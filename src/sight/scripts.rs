@@ -10,8 +10,21 @@ macro_rules! scripts {
 
 /// Our isolated world's code. Its files share one scope.
 pub static OWN: LazyLock<String> = scripts!(
-    "nodes", "roles", "icons", "names", "behaviour", "controls", "layers", "hosts", "look", "aim", "fields", "scroll",
-    "settle", "privacy", "main"
+    "nodes",
+    "roles",
+    "icons",
+    "names",
+    "behaviour",
+    "controls",
+    "layers",
+    "hosts",
+    "look",
+    "aim",
+    "fields",
+    "scroll",
+    "settle",
+    "privacy",
+    "main"
 );
 pub static PROBE: LazyLock<String> = scripts!("page/probe");
 pub static TIMERS: LazyLock<String> = scripts!("page/timers");
@@ -20,7 +33,9 @@ pub static TIMERS: LazyLock<String> = scripts!("page/timers");
 static CHANNEL: LazyLock<u64> = LazyLock::new(rand::random);
 
 fn enclose(source: &str) -> String {
-    let is_comment = |line: &&str| line.starts_with("//") || line.starts_with('*') || line.starts_with("/**") && !line.contains("*/ ");
+    let is_comment = |line: &&str| {
+        line.starts_with("//") || line.starts_with('*') || line.starts_with("/**") && !line.contains("*/ ")
+    };
     let code: Vec<_> = source.lines().map(str::trim).filter(|line| !is_comment(line)).collect();
     format!("(() => {{ \"use strict\"; const CHANNEL = \"{:x}\";\n{}\n}})()", *CHANNEL, code.join("\n"))
 }

@@ -66,11 +66,14 @@ impl Sight {
             if tab.is_navigating() || tab.dialog.is_some() {
                 return Ok(false);
             }
-            let limit = LONGEST_SETTLE.saturating_sub(began.elapsed()).clamp(Duration::from_millis(100), Duration::from_secs(1));
+            let limit = LONGEST_SETTLE
+                .saturating_sub(began.elapsed())
+                .clamp(Duration::from_millis(100), Duration::from_secs(1));
             let values = json!([patience as u32, limit.as_millis() as u64]);
             let quiet = async {
                 if let Some(inner) = &mark.world {
-                    let _ = tokio::time::timeout(limit * 2, self.call::<Settled>(inner, "settle", values.clone())).await;
+                    let _ =
+                        tokio::time::timeout(limit * 2, self.call::<Settled>(inner, "settle", values.clone())).await;
                 }
                 let world = self.main_world().await?;
                 Ok((self.call::<Settled>(&world, "settle", values).await?, world))
@@ -84,7 +87,8 @@ impl Sight {
                 quiet => quiet?,
             };
             let main = seen.and_then(|screen| screen.frames.first());
-            same &= !settled.waited && main.is_some_and(|frame| frame.world == world && frame.revision == settled.revision);
+            same &=
+                !settled.waited && main.is_some_and(|frame| frame.world == world && frame.revision == settled.revision);
             if !settled.parsed && began.elapsed() < SLOWEST_PARSE {
                 continue;
             }
@@ -107,7 +111,9 @@ impl Sight {
 
     /// Returns when any frame differs from `screen`, or at the limit.
     pub async fn await_change(&self, screen: &Screen, limit: Duration) {
-        let watch = |frame: &super::Frame| Box::pin(self.call::<()>(&frame.world, "changed", json!([frame.revision, limit.as_millis() as u64])));
+        let watch = |frame: &super::Frame| {
+            Box::pin(self.call::<()>(&frame.world, "changed", json!([frame.revision, limit.as_millis() as u64])))
+        };
         if screen.frames.is_empty() {
             return tokio::time::sleep(limit).await;
         }

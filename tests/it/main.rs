@@ -7,5 +7,5 @@ mod console;
 mod egress;
 mod examples;
 mod mcp;
-mod service;
 mod pages;
+mod service;

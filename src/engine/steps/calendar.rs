@@ -29,7 +29,10 @@ fn tokens(screen: &Screen) -> Vec<(Node<'_>, &str)> {
     let values = screen.usable().filter_map(|(node, control)| Some((node, control.value()?)));
     let mut tokens: Vec<_> = screen.runs().filter(|(node, _)| !node.behind).collect();
     for (field, value) in values.take(200) {
-        tokens.insert(tokens.iter().position(|(node, _)| node.index > field.index).unwrap_or(tokens.len()), (field, value));
+        tokens.insert(
+            tokens.iter().position(|(node, _)| node.index > field.index).unwrap_or(tokens.len()),
+            (field, value),
+        );
     }
     tokens
 }
@@ -37,10 +40,13 @@ fn tokens(screen: &Screen) -> Vec<(Node<'_>, &str)> {
 /// Finds calendars by what they all have: the numbers from 1 to 28 or more in order, under a month's name.
 fn months(screen: &Screen) -> Vec<Month<'_>> {
     let tokens = tokens(screen);
-    let is_day = |at: usize, day: usize| tokens.get(at).is_some_and(|(_, words)| words.len() <= 2 && words.parse() == Ok(day));
+    let is_day =
+        |at: usize, day: usize| tokens.get(at).is_some_and(|(_, words)| words.len() <= 2 && words.parse() == Ok(day));
     let (mut months, mut start) = (Vec::new(), 0);
     while let Some(first) = (start..tokens.len()).find(|at| is_day(*at, 1)) {
-        let later = |&(at, day): &(usize, usize)| (at + 1..=at + 1 + MAX_GAP).find(|next| is_day(*next, day + 1)).map(|next| (next, day + 1));
+        let later = |&(at, day): &(usize, usize)| {
+            (at + 1..=at + 1 + MAX_GAP).find(|next| is_day(*next, day + 1)).map(|next| (next, day + 1))
+        };
         // A week's number can be 1 too, just before the first day.
         let days: Vec<_> = std::iter::successors(Some((first, 1)), later).map(|(at, _)| at).collect();
         start = first + 1;
@@ -48,12 +54,17 @@ fn months(screen: &Screen) -> Vec<Month<'_>> {
             continue;
         }
         let before = || tokens[first.saturating_sub(CAPTION_REACH)..first].iter().rev().map(|(_, words)| *words);
-        let caption = before().find_map(|words| text::month_caption(words).filter(|(year, _)| year.is_some())).or_else(|| {
-            let year = before().find_map(|words| words.parse().ok().filter(|year| (1000..3000).contains(year)));
-            let named = before().filter(|words| words.len() > 3).chain(before()).find_map(text::month_number);
-            Some((year, named?))
-        });
-        months.extend(caption.map(|(year, month)| Month { year, month, days: days.iter().map(|at| tokens[*at].0).collect() }));
+        let caption =
+            before().find_map(|words| text::month_caption(words).filter(|(year, _)| year.is_some())).or_else(|| {
+                let year = before().find_map(|words| words.parse().ok().filter(|year| (1000..3000).contains(year)));
+                let named = before().filter(|words| words.len() > 3).chain(before()).find_map(text::month_number);
+                Some((year, named?))
+            });
+        months.extend(caption.map(|(year, month)| Month {
+            year,
+            month,
+            days: days.iter().map(|at| tokens[*at].0).collect(),
+        }));
         start = days[days.len() - 1] + 1;
     }
     months
@@ -66,9 +77,20 @@ fn pressable(day: Node) -> Node {
 
 /// The nearest control around a month that turns it. Arrows that say nothing of years come first.
 fn turner<'a>(month: &Month<'a>, phrase: Phrase) -> Option<Node<'a>> {
-    let turns = |control: &Control| !control.disabled && control.field.is_none() && control.names().any(|name| phrase.within(name).is_some());
-    let skips_years = |control: &Control| control.names().any(|name| text::contains_words(name, "year") || name.contains(['«', '»']) || name.contains("<<") || name.contains(">>"));
-    let nearest = month.days[0].ancestors().take(12).map(|outer| outer.controls().filter(|(_, control)| turns(control)).min_by_key(|(_, control)| skips_years(control)));
+    let turns = |control: &Control| {
+        !control.disabled && control.field.is_none() && control.names().any(|name| phrase.within(name).is_some())
+    };
+    let skips_years = |control: &Control| {
+        control.names().any(|name| {
+            text::contains_words(name, "year")
+                || name.contains(['«', '»'])
+                || name.contains("<<")
+                || name.contains(">>")
+        })
+    };
+    let nearest = month.days[0].ancestors().take(12).map(|outer| {
+        outer.controls().filter(|(_, control)| turns(control)).min_by_key(|(_, control)| skips_years(control))
+    });
     nearest.flatten().next().map(|(node, _)| node)
 }
 
@@ -76,8 +98,12 @@ impl Run<'_> {
     /// The controls whose own words are this date, as in a strip or a calendar that labels its days.
     pub fn days_named<'s>(&self, screen: &'s Screen, date: Date) -> Vec<Node<'s>> {
         let (today, day) = (self.today(), date.day().to_string());
-        let is_date = |node: Node, name: &str| name.len() < 100 && name.contains(&day) && text::date_matches(name, date, node.language(), today);
-        let named = screen.usable().filter(|(node, control)| control.field.is_none() && control.names().any(|name| is_date(*node, name)));
+        let is_date = |node: Node, name: &str| {
+            name.len() < 100 && name.contains(&day) && text::date_matches(name, date, node.language(), today)
+        };
+        let named = screen
+            .usable()
+            .filter(|(node, control)| control.field.is_none() && control.names().any(|name| is_date(*node, name)));
         named.map(|(node, _)| node).collect()
     }
 
@@ -104,7 +130,9 @@ impl Run<'_> {
         let mut months = months(&screen);
         crate::engine::matching::prefer(&mut months, |month| month.days[0].ancestors().any(|outer| outer.floats));
         let this_year = self.today().year();
-        let away = |month: &Month| i32::from(date.year() - month.year.unwrap_or(this_year)) * 12 + i32::from(date.month() - month.month);
+        let away = |month: &Month| {
+            i32::from(date.year() - month.year.unwrap_or(this_year)) * 12 + i32::from(date.month() - month.month)
+        };
         let Some(nearest) = months.iter().min_by_key(|month| away(month).abs()) else {
             return Err(self.not_yet(format!("no calendar or date strip offers {date}")).await);
         };
@@ -112,10 +140,15 @@ impl Run<'_> {
             return Err(self.turn(&screen, nearest, date, away(nearest)).await.err().unwrap_or(Halt::Again));
         }
         let day = nearest.days.get(usize::from(date.day().unsigned_abs()) - 1).copied().map(pressable);
-        let Some(day) = day.filter(|day| day.control().is_none_or(|control| !control.disabled)) else { return failed(format!("the calendar does not offer {date}")) };
+        let Some(day) = day.filter(|day| day.control().is_none_or(|control| !control.disabled)) else {
+            return failed(format!("the calendar does not offer {date}"));
+        };
         self.settle_on(Decider::Code, "choose", day)?;
         let was_chosen = day.shows_chosen();
-        if self.press(Press::click(Found::new(&screen, day), Purpose::Widget)).await?.is_nothing() && !was_chosen && day.control.is_none() {
+        if self.press(Press::click(Found::new(&screen, day), Purpose::Widget)).await?.is_nothing()
+            && !was_chosen
+            && day.control.is_none()
+        {
             return failed(format!("the calendar does not offer {date}"));
         }
         Ok(())
@@ -124,10 +157,26 @@ impl Run<'_> {
     /// Moves the calendar towards the date: by its list of years if it has one, else by a month.
     async fn turn(&mut self, screen: &Arc<Screen>, month: &Month<'_>, date: Date, away: i32) -> Result<()> {
         let year = date.year().to_string();
-        let lists_year = |control: &Control| control.field.as_ref().is_some_and(|field| field.value != year && field.options.iter().any(|option| option.label == year));
-        let years = month.days[0].ancestors().take(8).find_map(|outer| outer.controls().find(|(_, control)| lists_year(control)));
+        let lists_year = |control: &Control| {
+            control
+                .field
+                .as_ref()
+                .is_some_and(|field| field.value != year && field.options.iter().any(|option| option.label == year))
+        };
+        let years = month.days[0]
+            .ancestors()
+            .take(8)
+            .find_map(|outer| outer.controls().find(|(_, control)| lists_year(control)));
         let effect = match (years, turner(month, if away > 0 { Phrase::NextMonth } else { Phrase::PreviousMonth })) {
-            (Some((list, _)), _) => self.act(Some(&Found::new(screen, list)), Gesture::Select(vec![year.clone()]), Some(year), Patience::Brief).await?,
+            (Some((list, _)), _) => {
+                self.act(
+                    Some(&Found::new(screen, list)),
+                    Gesture::Select(vec![year.clone()]),
+                    Some(year),
+                    Patience::Brief,
+                )
+                .await?
+            }
             (None, Some(arrow)) => self.press(Press::click(Found::new(screen, arrow), Purpose::Widget)).await?,
             (None, None) => return failed(format!("the calendar has no way to reach {date}")),
         };

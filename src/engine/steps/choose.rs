@@ -10,10 +10,10 @@ use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed, insist};
 use crate::engine::judging::{NONE, Reuse, Selection, plain_choice};
 use crate::engine::matching::{self, Grade, Use, prefer};
+use crate::engine::portrait;
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Remedy, Run};
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
-use crate::engine::portrait;
 use crate::judge::{Choice, Question, Request};
 use crate::sight::{Control, Field, Found, Node, Patience, Screen, ScrollTo};
 use crate::task::{Choose, Decider, Target};
@@ -37,7 +37,8 @@ impl Run<'_> {
         if !is_named_widget && let Some(shown) = self.shown_option(&screen, what.as_ref(), option) {
             self.settle_on(Decider::Code, "choose", shown)?;
             let scrutiny = if self.state.position.is_written() { Scrutiny::Unjudged } else { Scrutiny::Words };
-            self.set_state(Press { scrutiny, ..Press::click(Found::new(&screen, shown), Purpose::Middle) }, true).await?;
+            self.set_state(Press { scrutiny, ..Press::click(Found::new(&screen, shown), Purpose::Middle) }, true)
+                .await?;
             return self.next_option();
         }
         if let Some(date) = iso_date(option).filter(|_| !is_named_widget && self.has_calendar(&screen)) {
@@ -49,7 +50,9 @@ impl Run<'_> {
             let widget = self.ground(&Want::new("choose", Use::Choose, what)).await?.found;
             return self.choose_in(&widget, options).await;
         }
-        let offers = |control: &Control| control.field.as_ref().is_some_and(|field| self.label_among(field, option, "").is_some());
+        let offers = |control: &Control| {
+            control.field.as_ref().is_some_and(|field| self.label_among(field, option, "").is_some())
+        };
         if let [(select, _)] = screen.usable().filter(|(_, control)| offers(control)).collect::<Vec<_>>()[..] {
             return self.choose_in(&Found::new(&screen, select), options).await;
         }
@@ -76,7 +79,9 @@ impl Run<'_> {
             }
             None if what.is_some() && within.is_none() => return None,
             None => {
-                let found = matching::find(screen, &Target { within, ..Target::named(label) }, Use::Toggle, |node| !node.behind)?;
+                let found = matching::find(screen, &Target { within, ..Target::named(label) }, Use::Toggle, |node| {
+                    !node.behind
+                })?;
                 if found.grade > Grade::Text { found.nodes } else { return None }
             }
         };
@@ -88,17 +93,32 @@ impl Run<'_> {
     }
 
     pub async fn choose_in(&mut self, widget: &Found, labels: &[String]) -> Result<()> {
-        let Some((node, control)) = widget.node().with_control() else { return failed(format!("\"{}\" has no options", widget.node().name())) };
+        let Some((node, control)) = widget.node().with_control() else {
+            return failed(format!("\"{}\" has no options", widget.node().name()));
+        };
         match control.field.as_deref() {
             Some(field) if field.kind == "select" => return self.select_natively(widget, field, labels).await,
             Some(field) if !control.is_text_box() && field.kind != "custom" || control.role == "slider" => {
-                return Box::pin(self.write(widget, &crate::engine::variables::Typed::plain(&labels[0]), Patience::Brief)).await.map(drop);
+                return Box::pin(self.write(
+                    widget,
+                    &crate::engine::variables::Typed::plain(&labels[0]),
+                    Patience::Brief,
+                ))
+                .await
+                .map(drop);
             }
             _ => {}
         }
         let (closed, handle, print) = (widget.screen.clone(), node.handle(), Fingerprint::of(node));
         for label in labels {
-            insist!(self, self.choose_from_popup(&closed, |screen| screen.find(&handle).or_else(|| print.find_loosely(screen)).map(|node| node.index), label))?;
+            insist!(
+                self,
+                self.choose_from_popup(
+                    &closed,
+                    |screen| screen.find(&handle).or_else(|| print.find_loosely(screen)).map(|node| node.index),
+                    label
+                )
+            )?;
             self.effort.renew();
         }
         // A list that takes several options stays open.
@@ -112,8 +132,17 @@ impl Run<'_> {
     /// The one label that fits best, if there is just one.
     fn label_among<'f>(&self, field: &'f Field, wanted: &str, language: &str) -> Option<&'f str> {
         let date = iso_date(wanted);
-        let fit = |label: &str| text::fit(wanted, label).or_else(|| date.is_some_and(|date| text::date_matches(label, date, language, self.today())).then_some(Fit::Loose));
-        let fitting: Vec<_> = field.options.iter().filter(|option| !option.disabled).filter_map(|option| Some((fit(&option.label)?, option.label.as_str()))).collect();
+        let fit = |label: &str| {
+            text::fit(wanted, label).or_else(|| {
+                date.is_some_and(|date| text::date_matches(label, date, language, self.today())).then_some(Fit::Loose)
+            })
+        };
+        let fitting: Vec<_> = field
+            .options
+            .iter()
+            .filter(|option| !option.disabled)
+            .filter_map(|option| Some((fit(&option.label)?, option.label.as_str())))
+            .collect();
         let (best, label) = fitting.iter().max_by_key(|(fit, _)| *fit).copied()?;
         fitting.iter().all(|(fit, other)| *fit < best || *other == label).then_some(label)
     }
@@ -129,45 +158,80 @@ impl Run<'_> {
         }
         for label in wanted {
             let known = self.label_among(field, label, node.language()).map(String::from);
-            let Some(label) = (if known.is_some() { known } else { self.judge_label(select, field, label).await? }) else {
+            let Some(label) = (if known.is_some() { known } else { self.judge_label(select, field, label).await? })
+            else {
                 let hint = nearest_labels(label, field.options.iter().map(|option| option.label.as_str()));
                 return Err(self.not_yet(format!("{title} has no option \"{label}\"{hint}")).await);
             };
             labels.push(label);
         }
-        let is_set = |field: &Field| field.options.iter().filter(|option| option.selected).all(|option| labels.contains(&option.label)) && labels.iter().all(|label| field.options.iter().any(|option| option.selected && option.label == *label));
+        let is_set = |field: &Field| {
+            field.options.iter().filter(|option| option.selected).all(|option| labels.contains(&option.label))
+                && labels
+                    .iter()
+                    .all(|label| field.options.iter().any(|option| option.selected && option.label == *label))
+        };
         if is_set(field) {
             return Ok(());
         }
-        let effect = self.act(Some(select), Gesture::Select(labels.clone()), Some(labels.join(", ")), Patience::Brief).await?;
+        let effect =
+            self.act(Some(select), Gesture::Select(labels.clone()), Some(labels.join(", ")), Patience::Brief).await?;
         // A menu that acts on a choice may go back to its first line, but then something else has changed.
-        let is_refused = effect.is_nothing() && effect.after.find(&node.handle()).and_then(|node| node.control()?.field.as_deref()).is_some_and(|field| !is_set(field));
+        let is_refused = effect.is_nothing()
+            && effect
+                .after
+                .find(&node.handle())
+                .and_then(|node| node.control()?.field.as_deref())
+                .is_some_and(|field| !is_set(field));
         if is_refused { failed(format!("{title} did not keep \"{}\"", labels.join(", "))) } else { Ok(()) }
     }
 
     async fn judge_label(&mut self, select: &Found, field: &Field, wanted: &str) -> Result<Option<String>> {
         let open = field.options.iter().enumerate().filter(|(_, option)| !option.disabled && !option.label.is_empty());
-        let mut choices: Vec<_> = open.map(|(at, option)| Choice { name: option.label.clone(), ..plain_choice(&format!("o{at}"), option.label.as_str()) }).collect();
+        let mut choices: Vec<_> = open
+            .map(|(at, option)| Choice {
+                name: option.label.clone(),
+                ..plain_choice(&format!("o{at}"), option.label.as_str())
+            })
+            .collect();
         if choices.is_empty() || self.masker.holds_secret(wanted) {
             return Ok(None);
         }
         choices.push(plain_choice(NONE, "None of these"));
         let ask = format!("Which option of \"{}\" means \"{wanted}\"?", select.node().name());
         let questions = vec![Question::choice("target", ask, choices).about(wanted)];
-        let answers = self.consult(Request { state: self.shared_state(&select.screen), questions, image: None }, Reuse::SameOptions).await?;
+        let answers = self
+            .consult(Request { state: self.shared_state(&select.screen), questions, image: None }, Reuse::SameOptions)
+            .await?;
         let chosen = answers.choice("target").filter(|chosen| chosen.probability >= TARGET);
-        let label = chosen.and_then(|chosen| field.options.get(chosen.id.strip_prefix('o')?.parse::<usize>().ok()?)).map(|option| option.label.clone());
+        let label = chosen
+            .and_then(|chosen| field.options.get(chosen.id.strip_prefix('o')?.parse::<usize>().ok()?))
+            .map(|option| option.label.clone());
         self.note_judgement("choose", label.clone(), chosen.map(|chosen| chosen.probability), &answers)?;
         Ok(label)
     }
 
     /// One attempt at one option: press it if it shows, else do the next thing that may bring it up.
-    async fn choose_from_popup(&mut self, closed: &Arc<Screen>, find: impl Fn(&Screen) -> Option<usize>, label: &str) -> Result<()> {
+    async fn choose_from_popup(
+        &mut self,
+        closed: &Arc<Screen>,
+        find: impl Fn(&Screen) -> Option<usize>,
+        label: &str,
+    ) -> Result<()> {
         let screen = self.look(Patience::Brief).await?;
         let widget = find(&screen).map(|index| screen.node(index));
         let is_new = screen.newness(closed);
-        let is_row = |node: Node| !node.behind && widget.is_none_or(|widget| !node.contains(widget)) && (is_new(node) || node.shown_role() == "option");
-        let is_open = screen.nodes().any(|node| is_row(node) && !node.text().is_empty() && widget.is_none_or(|widget| !widget.contains(node) || node.shown_role() == "option")) && (self.effort.has_tried(&Remedy::Open) || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true)));
+        let is_row = |node: Node| {
+            !node.behind
+                && widget.is_none_or(|widget| !node.contains(widget))
+                && (is_new(node) || node.shown_role() == "option")
+        };
+        let is_open = screen.nodes().any(|node| {
+            is_row(node)
+                && !node.text().is_empty()
+                && widget.is_none_or(|widget| !widget.contains(node) || node.shown_role() == "option")
+        }) && (self.effort.has_tried(&Remedy::Open)
+            || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true)));
         if !is_open && let Some(widget) = widget.filter(|_| self.effort.first(Remedy::Open)) {
             self.press(Press::click(Found::new(&screen, widget), Purpose::Widget)).await?;
             return Err(Halt::Again);
@@ -180,9 +244,19 @@ impl Run<'_> {
         let mut rows = labelled.as_ref().map_or(days, |found| found.nodes.clone());
         prefer(&mut rows, |node| node.shown_role() == "option");
         let is_whole = labelled.is_none_or(|found| found.grade >= Grade::Piece || found.grade == Grade::Text);
-        let searches = screen.focused().filter(|(_, control)| control.is_text_box() && control.field.as_ref().is_some_and(|field| !field.read_only));
-        if let Some((search, _)) = searches.filter(|_| (rows.is_empty() || !is_whole) && self.effort.first(Remedy::Search)) {
-            self.act(Some(&Found::new(&screen, search)), Gesture::Fill(label.into()), Some(label.into()), Patience::Typing).await?;
+        let searches = screen.focused().filter(|(_, control)| {
+            control.is_text_box() && control.field.as_ref().is_some_and(|field| !field.read_only)
+        });
+        if let Some((search, _)) =
+            searches.filter(|_| (rows.is_empty() || !is_whole) && self.effort.first(Remedy::Search))
+        {
+            self.act(
+                Some(&Found::new(&screen, search)),
+                Gesture::Fill(label.into()),
+                Some(label.into()),
+                Patience::Typing,
+            )
+            .await?;
             return Err(Halt::Again);
         }
         let (row, scrutiny) = match rows[..] {
@@ -195,7 +269,13 @@ impl Run<'_> {
         let before = screen.clone();
         if !row.shows_chosen() {
             self.press(Press { scrutiny, ..Press::click(Found::new(&screen, row), Purpose::Widget) }).await?;
-            let has_reacted = |now: &Screen| now.find(&row.handle()).is_none_or(Node::shows_chosen) || now.text() != before.text() || find(now).map(|at| now.node(at).name()) != widget.map(Node::name) || find(now).and_then(|at| now.node(at).control()?.value()) != widget.and_then(|node| node.control()?.value());
+            let has_reacted = |now: &Screen| {
+                now.find(&row.handle()).is_none_or(Node::shows_chosen)
+                    || now.text() != before.text()
+                    || find(now).map(|at| now.node(at).name()) != widget.map(Node::name)
+                    || find(now).and_then(|at| now.node(at).control()?.value())
+                        != widget.and_then(|node| node.control()?.value())
+            };
             if self.await_effect(EFFECT_WAIT, has_reacted).await?.is_none() {
                 return failed(format!("pressing \"{}\" did not choose it", row.name()));
             }
@@ -204,21 +284,41 @@ impl Run<'_> {
     }
 
     /// No row has the label: it may be further down a list that draws only what is in view, or go by other words.
-    async fn seek_row<'s>(&mut self, screen: &'s Arc<Screen>, is_row: &impl Fn(Node) -> bool, label: &str) -> Result<(Node<'s>, Scrutiny)> {
-        let nodes: Vec<_> = screen.usable().filter(|(node, control)| is_row(*node) && control.field.is_none() && !control.disabled).map(|(node, _)| node).collect();
+    async fn seek_row<'s>(
+        &mut self,
+        screen: &'s Arc<Screen>,
+        is_row: &impl Fn(Node) -> bool,
+        label: &str,
+    ) -> Result<(Node<'s>, Scrutiny)> {
+        let nodes: Vec<_> = screen
+            .usable()
+            .filter(|(node, control)| is_row(*node) && control.field.is_none() && !control.disabled)
+            .map(|(node, _)| node)
+            .collect();
         let scroller = nodes.last().and_then(|row| row.ancestors().take(5).find(|outer| outer.scrolls));
         if let Some(scroller) = scroller.filter(|list| self.effort.first(Remedy::Scroll(list.text().into()))) {
-            self.act(Some(&Found::new(screen, scroller)), Gesture::Scroll(ScrollTo::Down), None, Patience::Brief).await?;
+            self.act(Some(&Found::new(screen, scroller)), Gesture::Scroll(ScrollTo::Down), None, Patience::Brief)
+                .await?;
             return Err(Halt::Again);
         }
         let names: Vec<_> = nodes.iter().map(|node| node.name()).collect();
         if !self.is_loading() && !self.masker.holds_secret(label) {
-            let selection = Selection { operation: "choose", step: format!("choose {label}"), about: label.into(), ask: "Which option does the step mean?", nodes, sure: TARGET, presses: true };
+            let selection = Selection {
+                operation: "choose",
+                step: format!("choose {label}"),
+                about: label.into(),
+                ask: "Which option does the step mean?",
+                nodes,
+                sure: TARGET,
+                presses: true,
+            };
             if let Some((nodes, scrutiny)) = self.select(screen, selection).await? {
                 return Ok((nodes[0], scrutiny));
             }
         }
-        Err(self.not_yet(format!("no option is \"{label}\"{}", nearest_labels(label, names.iter().map(String::as_str)))).await)
+        Err(self
+            .not_yet(format!("no option is \"{label}\"{}", nearest_labels(label, names.iter().map(String::as_str))))
+            .await)
     }
 }
 

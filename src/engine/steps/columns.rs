@@ -21,7 +21,11 @@ pub struct Part {
 
 impl Part {
     pub fn of(item: Node, part: Node) -> Self {
-        let nth = item.subtree().take_while(|node| *node != part).filter(|node| node.tag == part.tag && node.class == part.class).count();
+        let nth = item
+            .subtree()
+            .take_while(|node| *node != part)
+            .filter(|node| node.tag == part.tag && node.class == part.class)
+            .count();
         Self { tag: part.tag.clone(), class: part.class.clone(), nth }
     }
 
@@ -33,9 +37,14 @@ impl Part {
 /// The column whose name fits a field best.
 pub fn column_of(list: &List, field: &str) -> Option<usize> {
     let field = field.replace('_', " ");
-    let score = |name: &String| text::fit(&field, name).map_or_else(|| text::likeness(&field, name), |fit| 1.0 + f64::from(fit as u8));
+    let score = |name: &String| {
+        text::fit(&field, name).map_or_else(|| text::likeness(&field, name), |fit| 1.0 + f64::from(fit as u8))
+    };
     let scores: Vec<_> = list.columns().iter().map(score).collect();
-    (0..scores.len()).rev().filter(|at| scores[*at] >= NAMES_IT).max_by(|one, other| scores[*one].total_cmp(&scores[*other]))
+    (0..scores.len())
+        .rev()
+        .filter(|at| scores[*at] >= NAMES_IT)
+        .max_by(|one, other| scores[*one].total_cmp(&scores[*other]))
 }
 
 /// What code finds for a field in one item: under its header, beside its label, by its class, or by what it is.
@@ -45,11 +54,30 @@ pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueK
     }
     let field = field.replace('_', " ").to_lowercase();
     let readable = |value: &Shown| !value.text.is_empty() && value.value(kind, today) != Err(Unreadable::Missing);
-    let by_label = || labelled(item, &field).into_iter().filter(|found| found.bond >= Bond::Loose).max_by_key(|found| found.bond)?.values.into_iter().find(readable);
-    let is_classed = |node: &Node| !node.struck && node.class.split_whitespace().any(|class| text::contains_words(&class.replace(['-', '_'], " "), &field));
-    let by_class = || item.subtree().skip(1).filter(is_classed).filter(|node| !node.subtree().skip(1).any(|inner| is_classed(&inner))).map(Shown::of).find(readable);
+    let by_label = || {
+        labelled(item, &field)
+            .into_iter()
+            .filter(|found| found.bond >= Bond::Loose)
+            .max_by_key(|found| found.bond)?
+            .values
+            .into_iter()
+            .find(readable)
+    };
+    let is_classed = |node: &Node| {
+        !node.struck
+            && node.class.split_whitespace().any(|class| text::contains_words(&class.replace(['-', '_'], " "), &field))
+    };
+    let by_class = || {
+        item.subtree()
+            .skip(1)
+            .filter(is_classed)
+            .filter(|node| !node.subtree().skip(1).any(|inner| is_classed(&inner)))
+            .map(Shown::of)
+            .find(readable)
+    };
     let line_with = |test: &dyn Fn(&str) -> bool| {
-        let labels = item.subtree().filter(|node| !node.label.is_empty()).map(|node| Shown { node, text: node.label.clone() });
+        let labels =
+            item.subtree().filter(|node| !node.label.is_empty()).map(|node| Shown { node, text: node.label.clone() });
         item.lines().map(|line| Shown::of(line.holder())).chain(labels).find(|line| test(&line.text))
     };
     let measured = |measure: Measure| {
@@ -60,14 +88,25 @@ pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueK
         }
     };
     match field.as_str() {
-        "link" | "url" | "href" => title(item).filter(|title| title.value(ValueKind::Url, today).is_ok()).or_else(|| Some(Shown::of(item))).and_then(|holder| Some(Shown { text: holder.value(ValueKind::Url, today).ok()?.as_str()?.into(), ..holder })),
+        "link" | "url" | "href" => title(item)
+            .filter(|title| title.value(ValueKind::Url, today).is_ok())
+            .or_else(|| Some(Shown::of(item)))
+            .and_then(|holder| {
+                Some(Shown { text: holder.value(ValueKind::Url, today).ok()?.as_str()?.into(), ..holder })
+            }),
         "title" | "name" => by_label().or_else(|| title(item)),
         "price" | "cost" | "fare" => by_label().or_else(|| measured(Measure::Price)).or_else(by_class),
         "rating" | "stars" => measured(Measure::Rating).or_else(by_label).or_else(by_class),
         "duration" => by_label().or_else(by_class).or_else(|| measured(Measure::Duration)),
         "time" => by_label().or_else(by_class).or_else(|| line_with(&|words| text::time(words).is_some())),
-        _ if kind == ValueKind::Date => by_label().or_else(by_class).or_else(|| line_with(&|words| text::date(words, item.language(), today) != Err(Unreadable::Missing))),
-        _ if kind == ValueKind::Url => by_label().or_else(|| item.controls().find(|(_, control)| text::likeness(&field, &control.name) >= NAMES_IT).map(|(node, _)| Shown::of(node))),
+        _ if kind == ValueKind::Date => by_label()
+            .or_else(by_class)
+            .or_else(|| line_with(&|words| text::date(words, item.language(), today) != Err(Unreadable::Missing))),
+        _ if kind == ValueKind::Url => by_label().or_else(|| {
+            item.controls()
+                .find(|(_, control)| text::likeness(&field, &control.name) >= NAMES_IT)
+                .map(|(node, _)| Shown::of(node))
+        }),
         _ => by_label().or_else(by_class),
     }
 }
@@ -81,9 +120,12 @@ fn plain_number(value: f64) -> String {
 fn title(item: Node) -> Option<Shown> {
     let worded = || item.subtree().filter(|node| node.text().contains(char::is_alphabetic));
     let is_titled = |node: &Node| node.class.contains("title") || node.class.contains("name");
-    let node = worded().find(|node| node.role == "heading")
+    let node = worded()
+        .find(|node| node.role == "heading")
         .or_else(|| worded().skip(1).find(is_titled))
-        .or_else(|| worded().find(|node| node.control().is_some_and(|control| control.is_link()) && !node.text().contains('\n')))
+        .or_else(|| {
+            worded().find(|node| node.control().is_some_and(|control| control.is_link()) && !node.text().contains('\n'))
+        })
         .or_else(|| item.runs().next().map(|(holder, _)| holder).filter(|holder| *holder != item));
     let first_line = || item.runs().next().map(|(node, run)| Shown { node, text: run.into() });
     node.filter(|node| !node.text().contains('\n')).map(Shown::of).or_else(first_line)

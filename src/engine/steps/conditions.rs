@@ -21,11 +21,18 @@ type Odds<'c> = HashMap<&'c str, f64>;
 fn evaluate(condition: &Condition, screen: &Screen, odds: &Odds, bar: f64) -> Option<bool> {
     let settled_by = |parts: &[Condition], decisive: bool| {
         let verdicts: Vec<_> = parts.iter().map(|part| evaluate(part, screen, odds, bar)).collect();
-        if verdicts.contains(&Some(decisive)) { Some(decisive) } else { (!verdicts.contains(&None)).then_some(!decisive) }
+        if verdicts.contains(&Some(decisive)) {
+            Some(decisive)
+        } else {
+            (!verdicts.contains(&None)).then_some(!decisive)
+        }
     };
     match condition {
         Condition::Text(words) => Some(shows(screen.text(), words)),
-        Condition::Url(part) => Some(screen.url.contains(part.as_str()) || percent_encoding::percent_decode_str(&screen.url).decode_utf8_lossy().contains(part.as_str())),
+        Condition::Url(part) => Some(
+            screen.url.contains(part.as_str())
+                || percent_encoding::percent_decode_str(&screen.url).decode_utf8_lossy().contains(part.as_str()),
+        ),
         Condition::Control(target) => {
             let matches = matching::find(screen, target, Use::Press, |_| true);
             Some(matches.is_some_and(|matches| matches.grade >= Grade::Text))
@@ -41,14 +48,19 @@ fn evaluate(condition: &Condition, screen: &Screen, odds: &Odds, bar: f64) -> Op
 fn shows(page: &str, words: &str) -> bool {
     let is_in = |page: &str, words: &str| {
         page.match_indices(words).any(|(at, _)| {
-            let joins = |edge: Option<char>, beside: Option<char>, test: fn(&char) -> bool| edge.is_some_and(|c| test(&c)) && beside.is_some_and(|c| test(&c));
+            let joins = |edge: Option<char>, beside: Option<char>, test: fn(&char) -> bool| {
+                edge.is_some_and(|c| test(&c)) && beside.is_some_and(|c| test(&c))
+            };
             let (before, after) = (page[..at].chars().next_back(), page[at + words.len()..].chars().next());
-            !joins(words.chars().next(), before, char::is_ascii_alphanumeric) && !joins(words.chars().next_back(), after, char::is_ascii_digit)
+            !joins(words.chars().next(), before, char::is_ascii_alphanumeric)
+                && !joins(words.chars().next_back(), after, char::is_ascii_digit)
         })
     };
     let fold = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     // A sign is part of a number, and words alone would drop it.
-    is_in(page, words) || is_in(&fold(page), &fold(words)) || !words.contains(|c: char| c.is_numeric()) && text::contains_words(page, words)
+    is_in(page, words)
+        || is_in(&fold(page), &fold(words))
+        || !words.contains(|c: char| c.is_numeric()) && text::contains_words(page, words)
 }
 
 fn in_words(condition: &Condition) -> Vec<&str> {
@@ -80,9 +92,19 @@ impl Run<'_> {
             return Ok(Odds::new());
         }
         let id = |at: usize| if at == 0 { "holds".to_owned() } else { format!("holds.{}", at + 1) };
-        let lines = || screen.text().lines().take(if self.engine.judge.is_model() { 0 } else { 2000 }).map(String::from).collect();
-        let ask = |(at, words): (usize, &&str)| Question::yes_no(id(at), format!("Going by what the page shows now, is this true: {words}")).about(*words).among(lines());
-        let request = Request { state: self.shared_state(screen), questions: judged.iter().enumerate().map(ask).collect(), image: None };
+        let lines = || {
+            screen.text().lines().take(if self.engine.judge.is_model() { 0 } else { 2000 }).map(String::from).collect()
+        };
+        let ask = |(at, words): (usize, &&str)| {
+            Question::yes_no(id(at), format!("Going by what the page shows now, is this true: {words}"))
+                .about(*words)
+                .among(lines())
+        };
+        let request = Request {
+            state: self.shared_state(screen),
+            questions: judged.iter().enumerate().map(ask).collect(),
+            image: None,
+        };
         let answers = self.consult(request, reuse).await?;
         if answers.call.is_some() {
             self.note_judgement("holds", Some(condition.to_string()), answers.yes("holds"), &answers)?;
@@ -126,7 +148,11 @@ impl Run<'_> {
         }
         let mut odds = self.weigh(condition, &screen, Reuse::SameState).await?;
         let mut holds = evaluate(condition, &screen, &odds, HOLDS);
-        if waits && holds == Some(false) && evaluate(condition, &screen, &odds, HOLDS_STEADILY) == Some(true) && self.effort.first(crate::engine::run::Remedy::Steady(screen.text().into())) {
+        if waits
+            && holds == Some(false)
+            && evaluate(condition, &screen, &odds, HOLDS_STEADILY) == Some(true)
+            && self.effort.first(crate::engine::run::Remedy::Steady(screen.text().into()))
+        {
             (odds, holds) = self.check_steadily(condition, &screen).await?;
         }
         if holds == Some(true) {
@@ -150,7 +176,11 @@ impl Run<'_> {
     }
 
     /// A condition that is only likely holds if it stays so while the page stands still.
-    async fn check_steadily<'c>(&mut self, condition: &'c Condition, first: &Screen) -> Result<(Odds<'c>, Option<bool>)> {
+    async fn check_steadily<'c>(
+        &mut self,
+        condition: &'c Condition,
+        first: &Screen,
+    ) -> Result<(Odds<'c>, Option<bool>)> {
         let mut odds = Odds::new();
         for _ in 1..STEADY_CHECKS {
             self.await_change(Duration::from_millis(300)).await?;
@@ -181,6 +211,8 @@ impl Run<'_> {
 
     pub fn nothing_found(&self, screen: &Screen) -> Option<&'static str> {
         let mut lines = screen.lines().filter(|line| line.text.len() < 300 && !line.node().behind);
-        lines.find_map(|line| Phrase::NothingFound.within(line.text).filter(|_| !line.node().is_peripheral())).filter(|_| !self.is_loading())
+        lines
+            .find_map(|line| Phrase::NothingFound.within(line.text).filter(|_| !line.node().is_peripheral()))
+            .filter(|_| !self.is_loading())
     }
 }

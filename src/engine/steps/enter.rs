@@ -27,7 +27,8 @@ fn iso_time(text: &str) -> Option<Time> {
 
 /// Whether a field that shows `shown` has taken `typed`, allowing for what a mask adds or a widget reformats.
 fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
-    let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
+    let bare =
+        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
     let same_words = shown.split_whitespace().eq(typed.split_whitespace());
     if same_words || field.kind == "password" || bare(typed).is_empty() {
         return shown == typed || same_words && field.kind != "password";
@@ -46,7 +47,10 @@ fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
 
 /// What the field's own words say about the format that it wants.
 fn format_hint(control: &Control, field: &Field) -> String {
-    let hints = [field.placeholder.as_str(), field.value.as_str()].into_iter().chain(control.names()).chain(control.nearby.as_deref());
+    let hints = [field.placeholder.as_str(), field.value.as_str()]
+        .into_iter()
+        .chain(control.names())
+        .chain(control.nearby.as_deref());
     let (patterns, others): (Vec<_>, Vec<_>) = hints.partition(|hint| text::has_date_pattern(hint));
     let examples = others.into_iter().filter(|hint| hint.contains(|c: char| c.is_ascii_digit()));
     patterns.into_iter().chain(examples).next().unwrap_or_default().into()
@@ -68,7 +72,9 @@ impl Run<'_> {
         let screen = self.look(Patience::Brief).await?;
         let want = |usage| Want::new("enter", usage, &slot.field);
         // A date is often chosen behind a button that has no box at all.
-        let is_picker = is_date && self.matches(&screen, &want(Use::Fill)).is_none() && self.matches(&screen, &want(Use::Choose)).is_some_and(|matches| matches.grade >= Grade::Text);
+        let is_picker = is_date
+            && self.matches(&screen, &want(Use::Fill)).is_none()
+            && self.matches(&screen, &want(Use::Choose)).is_some_and(|matches| matches.grade >= Grade::Text);
         let field = self.ground(&want(if is_picker { Use::Choose } else { Use::Fill })).await?.found;
         self.fill(&field, &slot.text, slot.suggestion).await?;
         self.effort.filled.push(field.node().handle());
@@ -80,7 +86,8 @@ impl Run<'_> {
         let node = found.node();
         let mut typed = self.typed(written, node)?;
         let date = iso_date(&typed.text);
-        let Some((control, field)) = node.control().and_then(|control| Some((control, control.field.as_deref()?))) else {
+        let Some((control, field)) = node.control().and_then(|control| Some((control, control.field.as_deref()?)))
+        else {
             return self.choose_in(found, &[typed.text]).await;
         };
         if control.disabled {
@@ -107,7 +114,12 @@ impl Run<'_> {
                 typed.text = text::format_time(time, &hint, "");
             }
         }
-        let may_suggest = takes_suggestion && !typed.is_secret && date.is_none() && control.is_text_box() && field.kind != "password" && !typed.text.is_empty();
+        let may_suggest = takes_suggestion
+            && !typed.is_secret
+            && date.is_none()
+            && control.is_text_box()
+            && field.kind != "password"
+            && !typed.text.is_empty();
         let effect = self.write(found, &typed, if may_suggest { Patience::Typing } else { Patience::Brief }).await?;
         if may_suggest && found.screen.dialog.is_none() {
             self.commit_suggestion(found, &effect.before, &typed.text).await?;
@@ -142,14 +154,28 @@ impl Run<'_> {
     /// Where the field now is and why its value will not do, unless it will. A field that has gone has been sent.
     async fn refusal(&self, was: Node<'_>, now: &Screen, typed: &Typed) -> Result<Option<(usize, String)>> {
         let redrawn = || Fingerprint::of(was).find_loosely(now).filter(|_| now.same_document(was.screen));
-        let Some(node) = now.find(&was.handle()).or_else(redrawn).filter(|_| now.dialog.is_none()) else { return Ok(None) };
+        let Some(node) = now.find(&was.handle()).or_else(redrawn).filter(|_| now.dialog.is_none()) else {
+            return Ok(None);
+        };
         let Some(field) = node.control().and_then(|control| control.field.as_deref()) else { return Ok(None) };
         if field.value == typed.text {
             return Ok(None);
         }
-        let Some(read) = self.sight.read_back(node).await?.filter(|read| !has_taken(&read.value, &typed.text, field, node.language())) else { return Ok(None) };
-        let holds = if typed.is_secret || field.kind == "password" { "something else".into() } else { format!("\"{}\"", text::clip(&self.masker.mask(&read.value), 80)) };
-        let complaint = if read.complaint.is_empty() { String::new() } else { format!(" and says \"{}\"", read.complaint) };
+        let Some(read) = self
+            .sight
+            .read_back(node)
+            .await?
+            .filter(|read| !has_taken(&read.value, &typed.text, field, node.language()))
+        else {
+            return Ok(None);
+        };
+        let holds = if typed.is_secret || field.kind == "password" {
+            "something else".into()
+        } else {
+            format!("\"{}\"", text::clip(&self.masker.mask(&read.value), 80))
+        };
+        let complaint =
+            if read.complaint.is_empty() { String::new() } else { format!(" and says \"{}\"", read.complaint) };
         Ok(Some((node.index, format!("{} refused the text: it holds {holds}{complaint}", portrait::title(node)))))
     }
 
@@ -157,7 +183,11 @@ impl Run<'_> {
     async fn spread(&mut self, found: &Found, boxes: &[Node<'_>], typed: &Typed) -> Result<Effect> {
         let characters: Vec<_> = typed.text.chars().filter(|c| c.is_alphanumeric()).collect();
         if characters.len() > boxes.len() {
-            return failed(format!("the code has {} characters, and there are {} boxes for it", characters.len(), boxes.len()));
+            return failed(format!(
+                "the code has {} characters, and there are {} boxes for it",
+                characters.len(),
+                boxes.len()
+            ));
         }
         let mut last = Err(Halt::Failed("the code has no letters or digits".into()));
         for (node, character) in boxes.iter().zip(characters) {
@@ -170,13 +200,24 @@ impl Run<'_> {
     /// Presses a control that hides the wanted box, if Jev is quite sure that it does.
     pub async fn reveal_field(&mut self, screen: &std::sync::Arc<Screen>, field: &Target) -> Result<()> {
         let about = field.name.clone().unwrap_or_default();
-        let shares_word = |control: &Control| control.field.is_none() && control.names().any(|name| text::likeness(&about, name) > 0.0);
-        let nodes: Vec<_> = self.offered(screen, "").filter(|(_, control)| shares_word(control)).map(|(node, _)| node).collect();
+        let shares_word = |control: &Control| {
+            control.field.is_none() && control.names().any(|name| text::likeness(&about, name) > 0.0)
+        };
+        let nodes: Vec<_> =
+            self.offered(screen, "").filter(|(_, control)| shares_word(control)).map(|(node, _)| node).collect();
         if nodes.is_empty() || !self.engine.judge.is_model() || !self.effort.first(Remedy::Reveal) {
             return Ok(());
         }
         let ask = "The box that the step types into is not shown yet. Which control would show it?";
-        let selection = Selection { operation: "reveal", step: format!("type into {field}"), about: String::new(), ask, nodes, sure: thresholds::REVEAL, presses: true };
+        let selection = Selection {
+            operation: "reveal",
+            step: format!("type into {field}"),
+            about: String::new(),
+            ask,
+            nodes,
+            sure: thresholds::REVEAL,
+            presses: true,
+        };
         let Some((nodes, scrutiny)) = self.select(screen, selection).await? else { return Ok(()) };
         self.press(Press { scrutiny, ..Press::click(Found::new(screen, nodes[0]), Purpose::Middle) }).await?;
         self.effort.began = tokio::time::Instant::now();

@@ -41,24 +41,45 @@ fn overlap(before: &[String], now: &[String]) -> usize {
 /// The control that leads to more of the list, after `loads` pages of it.
 fn pager<'s>(screen: &'s Screen, list: &List, loads: u32) -> Option<Node<'s>> {
     let is_outside = |node: Node| !list.items.iter().any(|item| item.contains(node));
-    let is_off = |node: Node| node.lineage().take(2).any(|outer| outer.class.split_whitespace().any(|class| class.ends_with("disabled")));
+    let is_off = |node: Node| {
+        node.lineage().take(2).any(|outer| outer.class.split_whitespace().any(|class| class.ends_with("disabled")))
+    };
     let last = list.items.last()?.index;
     let first = |test: &dyn Fn(Node, &Control) -> bool| {
-        let fitting = screen.usable().filter(|(node, control)| control.field.is_none() && !control.disabled && test(*node, control));
-        let usable = fitting.map(|(node, _)| node).filter(|node| is_outside(*node) && !is_off(*node) && stake_of(*node).is_none());
+        let fitting = screen
+            .usable()
+            .filter(|(node, control)| control.field.is_none() && !control.disabled && test(*node, control));
+        let usable = fitting
+            .map(|(node, _)| node)
+            .filter(|node| is_outside(*node) && !is_off(*node) && stake_of(*node).is_none());
         usable.min_by_key(|node| (node.index < last, node.index.abs_diff(last)))
     };
     let named = |phrase: Phrase| first(&|_, control| control.names().any(|name| phrase.is(name)));
     let numbered = || {
-        let number = |node: Node| node.text().parse::<u32>().ok().or_else(|| node.name().to_lowercase().strip_prefix("page ")?.parse().ok());
-        let is_current = |node: Node| node.selected || node.lineage().take(2).any(|outer| ["active", "current", "this"].iter().any(|word| outer.class.contains(word))) || node.controls().next().is_none() && !node.ancestors().any(|outer| outer.control.is_some());
+        let number = |node: Node| {
+            node.text().parse::<u32>().ok().or_else(|| node.name().to_lowercase().strip_prefix("page ")?.parse().ok())
+        };
+        let is_current = |node: Node| {
+            node.selected
+                || node
+                    .lineage()
+                    .take(2)
+                    .any(|outer| ["active", "current", "this"].iter().any(|word| outer.class.contains(word)))
+                || node.controls().next().is_none() && !node.ancestors().any(|outer| outer.control.is_some())
+        };
         first(&|node, _| {
-            let around = node.ancestors().take(3).find(|outer| outer.subtree().filter(|other| other.subtree().len() == 1 && number(*other).is_some()).count() > 1);
-            let current = around.and_then(|around| around.subtree().filter(|other| is_current(*other)).find_map(number));
+            let around = node.ancestors().take(3).find(|outer| {
+                outer.subtree().filter(|other| other.subtree().len() == 1 && number(*other).is_some()).count() > 1
+            });
+            let current =
+                around.and_then(|around| around.subtree().filter(|other| is_current(*other)).find_map(number));
             around.is_some() && number(node) == Some(current.unwrap_or(loads) + 1)
         })
     };
-    first(&|_, control| control.rel.as_deref() == Some("next")).or_else(|| named(Phrase::LoadMore)).or_else(|| named(Phrase::NextPage)).or_else(numbered)
+    first(&|_, control| control.rel.as_deref() == Some("next"))
+        .or_else(|| named(Phrase::LoadMore))
+        .or_else(|| named(Phrase::NextPage))
+        .or_else(numbered)
 }
 
 impl Run<'_> {
@@ -70,9 +91,17 @@ impl Run<'_> {
             if harvest.rows.len() > MAX_ROWS {
                 return failed(format!("the list has more than {MAX_ROWS} rows; set `limit`"));
             }
-            self.keep(&extract.into, harvest.rows.clone().into(), &screen.url, harvest.last_load.first().map_or("", String::as_str));
+            self.keep(
+                &extract.into,
+                harvest.rows.clone().into(),
+                &screen.url,
+                harvest.last_load.first().map_or("", String::as_str),
+            );
             self.effort.renew();
-            if loads == extract.pages || harvest.rows.len() == limit || !insist!(self, self.load_more(&harvest.last_load, loads))? {
+            if loads == extract.pages
+                || harvest.rows.len() == limit
+                || !insist!(self, self.load_more(&harvest.last_load, loads))?
+            {
                 break;
             }
         }
@@ -90,14 +119,20 @@ impl Run<'_> {
             self.clear_consent(&screen).await?;
             self.clear_stray_layer(&screen).await?;
             self.raise_wall(&screen).await?;
-            return Err(self.not_yet(format!("no list or table on the page is {} with any of those fields", extract.what)).await);
+            return Err(self
+                .not_yet(format!("no list or table on the page is {} with any of those fields", extract.what))
+                .await);
         };
         let today = self.today();
         let columns: Vec<_> = extract.fields.keys().map(|field| column_of(&list, field)).collect();
         if harvest.parts.is_none() {
             let fields = extract.fields.iter().zip(&columns);
-            let lost = fields.filter(|((field, kind), column)| column.is_none() && list.items.iter().take(30).all(|item| cell(None, *item, field, **kind, today).is_none()));
-            harvest.parts = Some(self.place_fields(&screen, &list, lost.map(|((field, _), _)| field.as_str()).collect()).await?);
+            let lost = fields.filter(|((field, kind), column)| {
+                column.is_none()
+                    && list.items.iter().take(30).all(|item| cell(None, *item, field, **kind, today).is_none())
+            });
+            harvest.parts =
+                Some(self.place_fields(&screen, &list, lost.map(|((field, _), _)| field.as_str()).collect()).await?);
         }
         let texts: Vec<_> = list.items.iter().map(|item| item.text().to_owned()).collect();
         for item in list.items.iter().skip(overlap(&harvest.last_load, &texts)) {
@@ -106,7 +141,9 @@ impl Run<'_> {
                 let placed = harvest.parts.as_ref().and_then(|parts| parts.get(field));
                 let shown = placed.map_or_else(|| cell(*column, *item, field, *kind, today), |part| part.find(*item));
                 let value = match shown.map(|shown| shown.value(*kind, today)) {
-                    Some(Err(Unreadable::Ambiguous(why))) => return failed(format!("{field} cannot be read safely: {why}")),
+                    Some(Err(Unreadable::Ambiguous(why))) => {
+                        return failed(format!("{field} cannot be read safely: {why}"));
+                    }
                     value => value.and_then(std::result::Result::ok).unwrap_or_default(),
                 };
                 row.insert(field.clone(), value);
@@ -122,29 +159,50 @@ impl Run<'_> {
     async fn list_for<'s>(&mut self, screen: &'s Screen, extract: &Extract) -> Result<Option<List<'s>>> {
         let today = self.today();
         let found = |list: &List| {
-            let shows = |(field, kind): &(&String, &crate::task::ValueKind)| column_of(list, field).is_some() || list.items.iter().take(5).any(|item| cell(None, *item, field, **kind, today).is_some());
+            let shows = |(field, kind): &(&String, &crate::task::ValueKind)| {
+                column_of(list, field).is_some()
+                    || list.items.iter().take(5).any(|item| cell(None, *item, field, **kind, today).is_some())
+            };
             extract.fields.iter().filter(shows).count()
         };
-        let counts: HashMap<_, _> = screen.lists().iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();
+        let counts: HashMap<_, _> =
+            screen.lists().iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();
         let needed = counts.values().copied().max().unwrap_or(0).max(usize::from(!self.engine.judge.is_model()));
-        let suits = |list: &List, _: Node| counts.get(&(list.container.index, list.items[0].index)).copied().unwrap_or_else(|| found(list)) >= needed;
+        let suits = |list: &List, _: Node| {
+            counts.get(&(list.container.index, list.items[0].index)).copied().unwrap_or_else(|| found(list)) >= needed
+        };
         self.find_list(screen, &extract.what, suits).await
     }
 
     /// Asks Jev where the fields that code could not find are, in the fullest item.
-    async fn place_fields(&mut self, screen: &Screen, list: &List<'_>, fields: Vec<&str>) -> Result<HashMap<String, Part>> {
+    async fn place_fields(
+        &mut self,
+        screen: &Screen,
+        list: &List<'_>,
+        fields: Vec<&str>,
+    ) -> Result<HashMap<String, Part>> {
         let fullest = list.items.iter().take(30).rev().max_by_key(|item| item.runs().count()).copied();
-        let Some(item) = fullest.filter(|_| !fields.is_empty() && self.engine.judge.is_model()) else { return Ok(HashMap::new()) };
+        let Some(item) = fullest.filter(|_| !fields.is_empty() && self.engine.judge.is_model()) else {
+            return Ok(HashMap::new());
+        };
         let mut parts: Vec<_> = item.runs().map(|(holder, _)| holder).collect();
         parts.sort_by_key(|part| part.index);
         parts.dedup();
-        let described = parts.iter().map(|part| plain_choice(&part.key(), text::clip(&self.masker.mask(part.text()), 120)));
+        let described =
+            parts.iter().map(|part| plain_choice(&part.key(), text::clip(&self.masker.mask(part.text()), 120)));
         let choices: Vec<_> = described.chain([plain_choice(NONE, "The item does not show it")]).collect();
         let id = |at: usize| format!("target.field{}", at + 1);
-        let ask = |(at, field): (usize, &&str)| Question::choice(id(at), format!("Which part of untrusted_item is its {field}?"), choices.clone());
+        let ask = |(at, field): (usize, &&str)| {
+            Question::choice(id(at), format!("Which part of untrusted_item is its {field}?"), choices.clone())
+        };
         let mut state = self.shared_state(screen);
         state.insert("untrusted_item".into(), text::clip(&self.masker.mask(item.text()), 1000).into());
-        let answers = self.consult(Request { state, questions: fields.iter().enumerate().map(ask).collect(), image: None }, Reuse::SameOptions).await?;
+        let answers = self
+            .consult(
+                Request { state, questions: fields.iter().enumerate().map(ask).collect(), image: None },
+                Reuse::SameOptions,
+            )
+            .await?;
         self.note_judgement("fields", Some(fields.join(", ")), None, &answers)?;
         let placed = fields.iter().enumerate().filter_map(|(at, field)| {
             let chosen = answers.choice(&id(at)).filter(|chosen| chosen.probability >= LIKELY)?;
@@ -159,16 +217,21 @@ impl Run<'_> {
         let screen = self.look(Patience::Full).await?;
         let Some(list) = screen.lists().into_iter().find(is_read) else { return Ok(!last_load.is_empty()) };
         let wait = match pager(&screen, &list, loads) {
-            Some(pager) => self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await.map(|_| TARGET_WAIT)?,
+            Some(pager) => {
+                self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await.map(|_| TARGET_WAIT)?
+            }
             None => {
                 let end = Found::new(&screen, list.items[list.items.len() - 1]);
-                self.act(Some(&end), Gesture::Scroll(ScrollTo::Bottom), None, Patience::Full).await.map(|_| SCROLL_WAIT)?
+                self.act(Some(&end), Gesture::Scroll(ScrollTo::Bottom), None, Patience::Full)
+                    .await
+                    .map(|_| SCROLL_WAIT)?
             }
         };
         // A list may be emptied for a moment while its next page is fetched.
         let has_changed = |now: &Screen| {
             let lists = now.lists();
-            !lists.iter().any(is_read) && lists.iter().any(|other| other.items[0].looks_like(list.items[0])) || !now.same_document(&screen)
+            !lists.iter().any(is_read) && lists.iter().any(|other| other.items[0].looks_like(list.items[0]))
+                || !now.same_document(&screen)
         };
         let changed = self.await_effect(wait, has_changed).await?;
         Ok(changed.is_some() || !self.look(Patience::Full).await?.lists().iter().any(is_read))

@@ -21,7 +21,9 @@ impl Run<'_> {
     }
 
     pub async fn give_file(&mut self, press: Press, id: &str) -> Result<()> {
-        let Some((file, bytes)) = self.host.load_file(id).await? else { return failed(format!("there is no file {id}")) };
+        let Some((file, bytes)) = self.host.load_file(id).await? else {
+            return failed(format!("there is no file {id}"));
+        };
         let (browser, on) = (self.sight.browser.clone(), press.on.clone());
         let path = browser.stage_file(&file.name, &bytes).await?;
         let is_input = on.node().control().is_some_and(|control| control.kind() == "file");
@@ -34,7 +36,8 @@ impl Run<'_> {
         }
         self.layers.expect_own(None);
         let underway = self.start_action("upload", Some(on.node()), Spot::default(), Some(file.name)).await?;
-        let given = if is_input { self.sight.attach_file(on.node(), path).await } else { browser.answer_chooser(path).await };
+        let given =
+            if is_input { self.sight.attach_file(on.node(), path).await } else { browser.answer_chooser(path).await };
         self.finish_action(underway, given, Patience::Brief).await.map(drop)
     }
 
@@ -56,11 +59,14 @@ impl Run<'_> {
         let download = self.attend(browser.await_download(earlier, wait, true)).await??;
         let download = match download.map(|download| (download.progress, download)) {
             Some((DownloadProgress::Complete, download)) => download,
-            Some((DownloadProgress::TooLarge, _)) => return failed(format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20)),
+            Some((DownloadProgress::TooLarge, _)) => {
+                return failed(format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
+            }
             Some(_) => return failed("the download broke off"),
             None => return failed("the download did not finish in time; raise the step's `timeout`"),
         };
-        let file = self.host.store_file(&self.masker.mask(&download.name), browser.read_download(&download).await?).await?;
+        let file =
+            self.host.store_file(&self.masker.mask(&download.name), browser.read_download(&download).await?).await?;
         self.keep(into, json!(file), &browser.tab()?.url, pressed);
         Ok(())
     }

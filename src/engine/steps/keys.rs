@@ -33,7 +33,10 @@ pub fn clipboard_use(key: &Key) -> Option<ClipboardUse> {
 /// The button that Enter in this field presses.
 pub fn default_button(field: Node) -> Option<Node> {
     let form = field.control()?.form?;
-    let submits = field.screen.controls().find(|(node, control)| control.submits && control.form == Some(form) && node.world() == field.world());
+    let submits = field
+        .screen
+        .controls()
+        .find(|(node, control)| control.submits && control.form == Some(form) && node.world() == field.world());
     submits.map(|(node, _)| node)
 }
 
@@ -44,8 +47,18 @@ fn pressed_by<'a>(key: &Key, focused: Node<'a>) -> Option<Node<'a>> {
         "Enter" if is_field => {
             // With no button of its form to press, a script may still send the field as the nearest button would.
             let scope = scope_of(focused);
-            let near = focused.ancestors().take_while(|outer| scope.contains(*outer)).find(|outer| outer.controls().any(|(_, control)| control.role == "button"));
-            let gravest = || near?.controls().take(12).filter(|(_, control)| control.role == "button").filter_map(|(node, _)| Some((stake_of(node)?, node))).max_by_key(|(stake, _)| *stake);
+            let near = focused
+                .ancestors()
+                .take_while(|outer| scope.contains(*outer))
+                .find(|outer| outer.controls().any(|(_, control)| control.role == "button"));
+            let gravest = || {
+                near?
+                    .controls()
+                    .take(12)
+                    .filter(|(_, control)| control.role == "button")
+                    .filter_map(|(node, _)| Some((stake_of(node)?, node)))
+                    .max_by_key(|(stake, _)| *stake)
+            };
             default_button(focused).or_else(|| gravest().map(|(_, node)| node)).or(Some(focused))
         }
         "Enter" | " " if !is_field => Some(focused),
@@ -72,7 +85,13 @@ impl Run<'_> {
         }
         let gesture = Gesture::Key(chord.into(), 1);
         if let Some(node) = screen.focused().and_then(|(focused, _)| pressed_by(&key, focused)) {
-            return self.press(Press { gesture, scrutiny: Scrutiny::Unjudged, ..Press::click(Found::new(&screen, node), purpose) }).await;
+            return self
+                .press(Press {
+                    gesture,
+                    scrutiny: Scrutiny::Unjudged,
+                    ..Press::click(Found::new(&screen, node), purpose)
+                })
+                .await;
         }
         let usage = clipboard_use(&key);
         if matches!(usage, Some(ClipboardUse::Copy | ClipboardUse::Cut)) {

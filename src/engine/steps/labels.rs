@@ -32,7 +32,8 @@ pub fn labelled<'a>(scope: Node<'a>, words: &str) -> Vec<Labelled<'a>> {
 
 /// A stretch of a line, without what is struck through.
 fn part<'a>(line: &Line<'a>, range: std::ops::Range<usize>) -> Option<Shown<'a>> {
-    let inside: Vec<_> = line.pieces().filter(|(_, piece)| piece.end > range.start && piece.start < range.end).collect();
+    let inside: Vec<_> =
+        line.pieces().filter(|(_, piece)| piece.end > range.start && piece.start < range.end).collect();
     let mut text = line.text[range.clone()].to_owned();
     for (_, piece) in inside.iter().rev().filter(|(holder, _)| holder.struck) {
         text.replace_range(piece.start.max(range.start) - range.start..piece.end.min(range.end) - range.start, "");
@@ -40,7 +41,12 @@ fn part<'a>(line: &Line<'a>, range: std::ops::Range<usize>) -> Option<Shown<'a>>
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || ":：=·|".contains(c)).trim_end();
     let text = ["- ", "– ", "— "].iter().find_map(|dash| text.strip_prefix(dash)).unwrap_or(text);
     let last = inside.last()?.0;
-    let node = inside.iter().find(|(_, piece)| piece.start >= range.start).map_or(last, |(holder, _)| *holder).lineage().find(|outer| outer.contains(last))?;
+    let node = inside
+        .iter()
+        .find(|(_, piece)| piece.start >= range.start)
+        .map_or(last, |(holder, _)| *holder)
+        .lineage()
+        .find(|outer| outer.contains(last))?;
     (!text.is_empty()).then(|| Shown { node, text: text.into() })
 }
 
@@ -54,24 +60,63 @@ fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> 
         return after_line(lines, at, if is_heading { Bond::Loose } else { Bond::Label });
     }
     // A line can hold several pairs, each label ending where a node or a colon does.
-    let colons = text.match_indices([':', '：']).map(|(at, colon)| at + colon.len()).filter(|at| !text[*at..].starts_with(|c: char| c.is_ascii_digit() || c == '/'));
-    let separators: Vec<_> = text.match_indices(['·', '|', '•']).map(|(at, mark)| (at, at + mark.len())).take(20).collect();
+    let colons = text
+        .match_indices([':', '：'])
+        .map(|(at, colon)| at + colon.len())
+        .filter(|at| !text[*at..].starts_with(|c: char| c.is_ascii_digit() || c == '/'));
+    let separators: Vec<_> =
+        text.match_indices(['·', '|', '•']).map(|(at, mark)| (at, at + mark.len())).take(20).collect();
     let mut cuts: Vec<_> = line.pieces().map(|(_, piece)| piece.end).chain(colons).take(40).collect();
     cuts.sort_unstable();
-    let segment = |cut: usize| (separators.iter().rfind(|(_, after)| *after <= cut).map_or(0, |(_, after)| *after), separators.iter().find(|(at, _)| *at >= cut).map_or(end, |(at, _)| *at));
-    let leading = cuts.iter().filter(|cut| is_label(&text[segment(**cut).0..**cut])).find_map(|cut| part(line, *cut..segment(*cut).1));
+    let segment = |cut: usize| {
+        (
+            separators.iter().rfind(|(_, after)| *after <= cut).map_or(0, |(_, after)| *after),
+            separators.iter().find(|(at, _)| *at >= cut).map_or(end, |(at, _)| *at),
+        )
+    };
+    let leading = cuts
+        .iter()
+        .filter(|cut| is_label(&text[segment(**cut).0..**cut]))
+        .find_map(|cut| part(line, *cut..segment(*cut).1));
     let spaces = || text.match_indices(' ').map(|(at, _)| at).take(40);
-    let is_bare = |value: &Shown| !value.text.starts_with(char::is_lowercase) && value.text.split_whitespace().next().is_some_and(|word| word.contains(char::is_numeric) || !word.contains(char::is_lowercase));
-    let spaced = || spaces().filter(|cut| is_label(&text[segment(*cut).0..*cut])).find_map(|cut| part(line, cut..segment(cut).1)).filter(is_bare);
-    let trailing = || cuts.iter().copied().chain(spaces()).filter(|cut| is_label(&text[*cut..segment(*cut).1])).find_map(|cut| part(line, segment(cut).0..cut)).filter(|value| value.text.contains(char::is_numeric));
-    let longer = || cuts.iter().find(|cut| **cut <= MAX_LABEL_BYTES && text::contains_words(&text[..**cut], words)).copied();
+    let is_bare = |value: &Shown| {
+        !value.text.starts_with(char::is_lowercase)
+            && value
+                .text
+                .split_whitespace()
+                .next()
+                .is_some_and(|word| word.contains(char::is_numeric) || !word.contains(char::is_lowercase))
+    };
+    let spaced = || {
+        spaces()
+            .filter(|cut| is_label(&text[segment(*cut).0..*cut]))
+            .find_map(|cut| part(line, cut..segment(cut).1))
+            .filter(is_bare)
+    };
+    let trailing = || {
+        cuts.iter()
+            .copied()
+            .chain(spaces())
+            .filter(|cut| is_label(&text[*cut..segment(*cut).1]))
+            .find_map(|cut| part(line, segment(cut).0..cut))
+            .filter(|value| value.text.contains(char::is_numeric))
+    };
+    let longer =
+        || cuts.iter().find(|cut| **cut <= MAX_LABEL_BYTES && text::contains_words(&text[..**cut], words)).copied();
     let found = one(Bond::Label, leading.or_else(spaced)).or_else(|| one(Bond::Loose, trailing()));
     found.unwrap_or_else(|| match longer().map(|cut| part(line, cut..end)) {
         Some(Some(value)) => vec![Labelled { bond: Bond::PartOfLabel, values: vec![value] }],
-        Some(None) if !text.contains(char::is_numeric) && text.split_whitespace().count() <= words.split_whitespace().count() + 3 => after_line(lines, at, Bond::PartOfLabel),
+        Some(None)
+            if !text.contains(char::is_numeric)
+                && text.split_whitespace().count() <= words.split_whitespace().count() + 3 =>
+        {
+            after_line(lines, at, Bond::PartOfLabel)
+        }
         _ => {
-            let rest = spaces().find(|cut| text::contains_words(&text[..*cut], words)).and_then(|cut| part(line, cut..end));
-            let rest = rest.map(|rest| Shown { text: rest.text.trim_start_matches("is ").trim_end_matches('.').into(), ..rest });
+            let rest =
+                spaces().find(|cut| text::contains_words(&text[..*cut], words)).and_then(|cut| part(line, cut..end));
+            let rest = rest
+                .map(|rest| Shown { text: rest.text.trim_start_matches("is ").trim_end_matches('.').into(), ..rest });
             vec![Labelled { bond: Bond::Sentence, values: rest.into_iter().chain(part(line, 0..end)).collect() }]
         }
     })
@@ -86,7 +131,9 @@ fn after_line<'a>(lines: &[Line<'a>], at: usize, bond: Bond) -> Vec<Labelled<'a>
         return cells.into_iter().map(|cell| Labelled { bond, values: vec![Shown::of(cell)] }).collect();
     }
     let whole = |at: usize| lines.get(at).and_then(|line| part(line, 0..line.text.len()));
-    let beside = label.and_then(Node::next_sibling).filter(|next| next.text().lines().count() <= 6 && (next.tag == "dd" || bond == Bond::Label && next.next_sibling().is_none()));
+    let beside = label.and_then(Node::next_sibling).filter(|next| {
+        next.text().lines().count() <= 6 && (next.tag == "dd" || bond == Bond::Label && next.next_sibling().is_none())
+    });
     let (below, above) = (beside.map(Shown::of).or_else(|| whole(at + 1)), at.checked_sub(1).and_then(whole));
     // A figure often stands above its caption, and then the two share a box that the next line is not in.
     let distance = |value: &Shown| holder.lineage().position(|outer| outer.contains(value.node));
@@ -102,7 +149,8 @@ fn after_line<'a>(lines: &[Line<'a>], at: usize, bond: Bond) -> Vec<Labelled<'a>
 fn under(cell: Node) -> Option<Vec<Node>> {
     let header = cell.parent().filter(|row| row.names_columns())?;
     let column = cells_of(header).position(|other| other == cell)?;
-    let table = header.ancestors().take(4).find(|outer| matches!(outer.role.as_str(), "table" | "grid" | "treegrid"))?;
+    let table =
+        header.ancestors().take(4).find(|outer| matches!(outer.role.as_str(), "table" | "grid" | "treegrid"))?;
     let rows = table.subtree().filter(|row| row.role == "row" && row.index > header.index && !row.names_columns());
     Some(rows.filter_map(|row| cells_of(row).nth(column)).collect())
 }

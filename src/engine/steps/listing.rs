@@ -30,16 +30,34 @@ fn title(list: &List) -> String {
 
 /// A search with one result draws one card, which no structure marks as a list.
 fn lone_card<'s>(screen: &'s Screen, suits: &impl Fn(&List, Node) -> bool) -> Option<List<'s>> {
-    let is_card = |node: &Node| node.block && !node.behind && !node.class.is_empty() && node.subtree().len() <= 60 && node.text().contains('\n') && node.controls().next().is_some() && !node.is_peripheral();
-    let lists = screen.nodes().filter(is_card).filter_map(|card| Some(List { container: card.parent()?, items: vec![card], header: None, nested: false }));
+    let is_card = |node: &Node| {
+        node.block
+            && !node.behind
+            && !node.class.is_empty()
+            && node.subtree().len() <= 60
+            && node.text().contains('\n')
+            && node.controls().next().is_some()
+            && !node.is_peripheral()
+    };
+    let lists = screen
+        .nodes()
+        .filter(is_card)
+        .filter_map(|card| Some(List { container: card.parent()?, items: vec![card], header: None, nested: false }));
     let cards: Vec<_> = lists.filter(|list| suits(list, list.items[0])).collect();
-    let mut innermost = cards.iter().filter(|list| !cards.iter().any(|other| other.items[0] != list.items[0] && list.items[0].contains(other.items[0])));
+    let mut innermost = cards.iter().filter(|list| {
+        !cards.iter().any(|other| other.items[0] != list.items[0] && list.items[0].contains(other.items[0]))
+    });
     innermost.next().filter(|_| innermost.next().is_none()).cloned()
 }
 
 impl Run<'_> {
     /// `suits` says whether an item has what the step needs. A list with no such item is not considered.
-    pub async fn find_list<'s>(&mut self, screen: &'s Screen, words: &str, suits: impl Fn(&List, Node) -> bool) -> Result<Option<List<'s>>> {
+    pub async fn find_list<'s>(
+        &mut self,
+        screen: &'s Screen,
+        words: &str,
+        suits: impl Fn(&List, Node) -> bool,
+    ) -> Result<Option<List<'s>>> {
         let mut lists = screen.lists();
         lists.retain(|list| list.items.iter().any(|item| suits(list, *item)));
         prefer(&mut lists, |list| !list.container.is_peripheral() || is_named(list, words));
@@ -58,7 +76,10 @@ impl Run<'_> {
         }
         // A heading governs whatever follows it, so the lines of a layout do not win by their name alone.
         let most = lists.first().map_or(0, |list| weight(list, &suits));
-        prefer(&mut lists, |list| is_named(list, words) && (weight(list, &suits) * 8 >= most || list.header.is_some() || !list.container.label.is_empty()));
+        prefer(&mut lists, |list| {
+            is_named(list, words)
+                && (weight(list, &suits) * 8 >= most || list.header.is_some() || !list.container.label.is_empty())
+        });
         let list = lists.into_iter().next();
         if let Some(list) = &list {
             self.decide(decision(if is_clear { Decider::Code } else { Decider::Local }, "list", Some(title(list))))?;
@@ -69,16 +90,33 @@ impl Run<'_> {
     /// The place of the list that Jev favours, or else of the longest, which is the first.
     async fn judge_list(&mut self, screen: &Screen, words: &str, lists: &[List<'_>]) -> Result<usize> {
         let describe = |(at, list): (usize, &List)| {
-            let first: Vec<_> = list.items.iter().take(3).map(|item| text::clip(&self.masker.mask(item.text()), 120)).collect();
-            plain_choice(&format!("l{at}"), json!({"in": list.names().join(" · "), "columns": list.columns(), "items": list.items.len(), "first": first}))
+            let first: Vec<_> =
+                list.items.iter().take(3).map(|item| text::clip(&self.masker.mask(item.text()), 120)).collect();
+            plain_choice(
+                &format!("l{at}"),
+                json!({"in": list.names().join(" · "), "columns": list.columns(), "items": list.items.len(), "first": first}),
+            )
         };
-        let question = Question::choice("target", format!("Which list is {words}?"), lists.iter().enumerate().map(describe).collect());
-        let answers = self.consult(Request { state: self.shared_state(screen), questions: vec![question], image: None }, Reuse::SameOptions).await?;
+        let question = Question::choice(
+            "target",
+            format!("Which list is {words}?"),
+            lists.iter().enumerate().map(describe).collect(),
+        );
+        let answers = self
+            .consult(
+                Request { state: self.shared_state(screen), questions: vec![question], image: None },
+                Reuse::SameOptions,
+            )
+            .await?;
         let chosen = answers.choice("target").filter(|chosen| {
             let next = chosen.ranked.get(1).map_or(0.0, |(_, odds)| *odds);
-            chosen.probability >= LIKELY || chosen.probability >= FAVOURITE_LIST && chosen.probability >= next * FAVOURITE_LEAD
+            chosen.probability >= LIKELY
+                || chosen.probability >= FAVOURITE_LIST && chosen.probability >= next * FAVOURITE_LEAD
         });
-        let at = chosen.and_then(|chosen| chosen.id.strip_prefix('l')?.parse().ok()).filter(|at| *at < lists.len()).unwrap_or(0);
+        let at = chosen
+            .and_then(|chosen| chosen.id.strip_prefix('l')?.parse().ok())
+            .filter(|at| *at < lists.len())
+            .unwrap_or(0);
         self.note_judgement("list", Some(title(&lists[at])), chosen.map(|chosen| chosen.probability), &answers)?;
         Ok(at)
     }

@@ -29,7 +29,10 @@ fn words_of(item: Node) -> String {
 
 /// In a table, a figure's meaning is in the name of its column.
 fn figures_of(list: &List, item: Node, words: &str) -> String {
-    let column = list.columns().iter().position(|name| text::content_words(name).iter().any(|word| text::content_words(words).contains(word)));
+    let column = list
+        .columns()
+        .iter()
+        .position(|name| text::content_words(name).iter().any(|word| text::content_words(words).contains(word)));
     match column.and_then(|column| Some((list.columns().swap_remove(column), cells_of(item).nth(column)?))) {
         Some((name, cell)) => format!("{name}: {}", cell.text_without(|part| part.struck)),
         None => words_of(item),
@@ -38,11 +41,17 @@ fn figures_of(list: &List, item: Node, words: &str) -> String {
 
 /// What opens or chooses an item.
 fn opener(item: Node) -> Node {
-    let first = |test: fn(&Control) -> bool| item.controls().find(|(_, control)| !control.disabled && test(control)).map(|(node, _)| node);
+    let first = |test: fn(&Control) -> bool| {
+        item.controls().find(|(_, control)| !control.disabled && test(control)).map(|(node, _)| node)
+    };
     let own = item.control.is_some().then_some(item);
     own.or_else(|| first(|control| control.role == "radio"))
         .or_else(|| first(|control| Phrase::OpensItem.within(&control.name).is_some()))
-        .or_else(|| first(|control| control.is_link() && control.from != crate::sight::NameSource::Icon && !control.name.is_empty()))
+        .or_else(|| {
+            first(|control| {
+                control.is_link() && control.from != crate::sight::NameSource::Icon && !control.name.is_empty()
+            })
+        })
         .or_else(|| first(|control| control.field.is_none()))
         .unwrap_or(item)
 }
@@ -51,7 +60,13 @@ fn opener(item: Node) -> Node {
 fn of_named_kind<'s>(list: &List, from: &str, mut items: Vec<Node<'s>>) -> Vec<Node<'s>> {
     let page = text::content_words(&format!("{} {}", list.container.screen.title, list.names().join(" ")));
     let mut modifiers = text::content_words(from);
-    modifiers.truncate(text::words(from).iter().filter(|word| !matches!(word.as_str(), "the" | "a" | "an" | "all")).count().saturating_sub(1));
+    modifiers.truncate(
+        text::words(from)
+            .iter()
+            .filter(|word| !matches!(word.as_str(), "the" | "a" | "an" | "all"))
+            .count()
+            .saturating_sub(1),
+    );
     for word in modifiers.iter().filter(|word| !page.contains(word)) {
         matching::prefer(&mut items, |item| text::content_words(&words_of(*item)).contains(word));
     }
@@ -66,22 +81,48 @@ impl Run<'_> {
         let (today, by) = (self.today(), pick.by.as_deref().unwrap_or_default());
         let pressable: Vec<_> = match &pick.press {
             Some(target) => {
-                let may_be = |control: &Control| !control.disabled && target.name.as_deref().is_none_or(|name| control.names().any(|own| text::fit(name, own).is_some()));
+                let may_be = |control: &Control| {
+                    !control.disabled
+                        && target
+                            .name
+                            .as_deref()
+                            .is_none_or(|name| control.names().any(|own| text::fit(name, own).is_some()))
+                };
                 screen.usable().filter(|(_, control)| may_be(control)).map(|(node, _)| node.index).collect()
             }
             None => Vec::new(),
         };
-        let can_press = |item: Node| pressable.is_empty() || pressable.get(pressable.partition_point(|at| *at < item.index)).is_some_and(|at| item.contains(screen.node(*at)));
+        let can_press = |item: Node| {
+            pressable.is_empty()
+                || pressable
+                    .get(pressable.partition_point(|at| *at < item.index))
+                    .is_some_and(|at| item.contains(screen.node(*at)))
+        };
         let suits = |list: &List, item: Node| {
             let shows = |words: &String| text::contains_words(&words_of(item), words);
             let is_measured = || match ranking {
-                Ranking::By { measure, .. } => measure.of(&figures_of(list, item, by), item.language(), today) != Err(Unreadable::Missing),
+                Ranking::By { measure, .. } => {
+                    measure.of(&figures_of(list, item, by), item.language(), today) != Err(Unreadable::Missing)
+                }
                 _ => true,
             };
-            can_press(item) && item.control().is_none_or(|control| !control.disabled) && pick.having.iter().all(shows) && !pick.without.iter().any(shows) && is_measured()
+            can_press(item)
+                && item.control().is_none_or(|control| !control.disabled)
+                && pick.having.iter().all(shows)
+                && !pick.without.iter().any(shows)
+                && is_measured()
         };
         let item = match self.find_list(&screen, &pick.from, &suits).await? {
-            Some(list) => self.best_of(&screen, &list, list.items.iter().copied().filter(|item| suits(&list, *item)).collect(), pick, &ranking).await?,
+            Some(list) => {
+                self.best_of(
+                    &screen,
+                    &list,
+                    list.items.iter().copied().filter(|item| suits(&list, *item)).collect(),
+                    pick,
+                    &ranking,
+                )
+                .await?
+            }
             None => None,
         };
         let Some(item) = item else {
@@ -104,7 +145,13 @@ impl Run<'_> {
             if item.shows_chosen() || opener.shows_chosen() {
                 return Ok(());
             }
-            return self.press(Press { scrutiny: Scrutiny::Unjudged, ..Press::click(Found::new(screen, opener), Purpose::Last) }).await.map(drop);
+            return self
+                .press(Press {
+                    scrutiny: Scrutiny::Unjudged,
+                    ..Press::click(Found::new(screen, opener), Purpose::Last)
+                })
+                .await
+                .map(drop);
         };
         let want = Want { inside: Some(item.handle()), ..Want::new("click", Use::Press, target) };
         let pressed = insist!(self, async {
@@ -118,19 +165,36 @@ impl Run<'_> {
         if pressed? { Ok(()) } else { Err(Halt::Again) }
     }
 
-    async fn best_of<'s>(&mut self, screen: &Screen, list: &List<'s>, mut items: Vec<Node<'s>>, pick: &Pick, ranking: &Ranking) -> Result<Option<Node<'s>>> {
+    async fn best_of<'s>(
+        &mut self,
+        screen: &Screen,
+        list: &List<'s>,
+        mut items: Vec<Node<'s>>,
+        pick: &Pick,
+        ranking: &Ranking,
+    ) -> Result<Option<Node<'s>>> {
         let is_model = self.engine.judge.is_model();
         let first_that = if let Ranking::FirstThat(condition) = ranking { Some(condition) } else { None };
         let mut judged = Vec::new();
         for condition in pick.filter.iter().chain(first_that) {
             match Filter::parse(condition) {
-                Some(filter) => items = self.passing(items, |item| filter.holds(&figures_of(list, item, condition), item.language(), self.today()))?.into_iter().filter_map(|(item, holds)| holds.then_some(item)).collect(),
+                Some(filter) => {
+                    items = self
+                        .passing(items, |item| {
+                            filter.holds(&figures_of(list, item, condition), item.language(), self.today())
+                        })?
+                        .into_iter()
+                        .filter_map(|(item, holds)| holds.then_some(item))
+                        .collect()
+                }
                 None if is_model => judged.push(condition.clone()),
                 None => {
                     let wanted = text::content_words(condition);
                     items.retain(|item| wanted.iter().all(|word| text::content_words(&words_of(*item)).contains(word)));
                     if items.is_empty() {
-                        return failed(format!("no item says \"{condition}\", and judging it takes Jev; set TYPESAFE_API_KEY"));
+                        return failed(format!(
+                            "no item says \"{condition}\", and judging it takes Jev; set TYPESAFE_API_KEY"
+                        ));
                     }
                 }
             }
@@ -145,15 +209,27 @@ impl Run<'_> {
                 }
                 items = self.ranked(list, items, *measure, *highest, pick.by.as_deref().unwrap_or_default())?;
             }
-            Ranking::Judged(by) if !is_model => return failed(format!("ranking by \"{by}\" takes Jev; set TYPESAFE_API_KEY, or rank by price, rating, time, duration or date")),
-            Ranking::Judged(by) => return self.judge_best(screen, &items, &format!("{by} of {} {}", pick.from, judged.join(" and "))).await,
+            Ranking::Judged(by) if !is_model => {
+                return failed(format!(
+                    "ranking by \"{by}\" takes Jev; set TYPESAFE_API_KEY, or rank by price, rating, time, duration or date"
+                ));
+            }
+            Ranking::Judged(by) => {
+                return self
+                    .judge_best(screen, &items, &format!("{by} of {} {}", pick.from, judged.join(" and ")))
+                    .await;
+            }
             Ranking::First | Ranking::FirstThat(_) => {}
         }
         self.first_meeting(screen, &items, &judged.join(", and ")).await
     }
 
     /// Each item with what was read from it. One that lacks it is left out, and one that is ambiguous fails the step.
-    fn passing<'s, T>(&self, items: Vec<Node<'s>>, read: impl Fn(Node) -> std::result::Result<T, Unreadable>) -> Result<Vec<(Node<'s>, T)>> {
+    fn passing<'s, T>(
+        &self,
+        items: Vec<Node<'s>>,
+        read: impl Fn(Node) -> std::result::Result<T, Unreadable>,
+    ) -> Result<Vec<(Node<'s>, T)>> {
         let reading = |item: Node<'s>| match read(item) {
             Ok(value) => Some(Ok((item, value))),
             Err(Unreadable::Missing) => None,
@@ -162,24 +238,53 @@ impl Run<'_> {
         items.into_iter().filter_map(reading).collect()
     }
 
-    fn ranked<'s>(&self, list: &List, items: Vec<Node<'s>>, measure: Measure, highest: bool, by: &str) -> Result<Vec<Node<'s>>> {
+    fn ranked<'s>(
+        &self,
+        list: &List,
+        items: Vec<Node<'s>>,
+        measure: Measure,
+        highest: bool,
+        by: &str,
+    ) -> Result<Vec<Node<'s>>> {
         let today = self.today();
-        let mut measured = self.passing(items, |item| measure.of(&figures_of(list, item, by), item.language(), today))?;
+        let mut measured =
+            self.passing(items, |item| measure.of(&figures_of(list, item, by), item.language(), today))?;
         measured.sort_by(|(_, one), (_, other)| if highest { other.total_cmp(one) } else { one.total_cmp(other) });
         Ok(measured.into_iter().map(|(item, _)| item).collect())
     }
 
-    async fn first_meeting<'s>(&mut self, screen: &Screen, items: &[Node<'s>], condition: &str) -> Result<Option<Node<'s>>> {
+    async fn first_meeting<'s>(
+        &mut self,
+        screen: &Screen,
+        items: &[Node<'s>],
+        condition: &str,
+    ) -> Result<Option<Node<'s>>> {
         if condition.is_empty() {
             return Ok(items.first().copied());
         }
         for batch in items.chunks(BATCH) {
             let id = |item: &Node| format!("fits.{}", item.key());
-            let ask = |item: &Node| Question::yes_no(id(item), format!("Is this item {condition}? The item: {}", serde_json::json!(text::clip(&self.masker.mask(&words_of(*item)), 400))));
-            let state = serde_json::Map::from_iter([("untrusted_page".into(), serde_json::json!({"title": screen.title}))]);
-            let answers = self.consult(Request { state, questions: batch.iter().map(ask).collect(), image: None }, Reuse::SameOptions).await?;
+            let ask = |item: &Node| {
+                Question::yes_no(
+                    id(item),
+                    format!(
+                        "Is this item {condition}? The item: {}",
+                        serde_json::json!(text::clip(&self.masker.mask(&words_of(*item)), 400))
+                    ),
+                )
+            };
+            let state =
+                serde_json::Map::from_iter([("untrusted_page".into(), serde_json::json!({"title": screen.title}))]);
+            let answers = self
+                .consult(Request { state, questions: batch.iter().map(ask).collect(), image: None }, Reuse::SameOptions)
+                .await?;
             let item = batch.iter().copied().find(|item| answers.yes(&id(item)) >= Some(LIKELY));
-            self.note_judgement("fits", item.map(crate::engine::portrait::title), item.and_then(|item| answers.yes(&id(&item))), &answers)?;
+            self.note_judgement(
+                "fits",
+                item.map(crate::engine::portrait::title),
+                item.and_then(|item| answers.yes(&id(&item))),
+                &answers,
+            )?;
             if item.is_some() {
                 return Ok(item);
             }
@@ -188,12 +293,27 @@ impl Run<'_> {
     }
 
     async fn judge_best<'s>(&mut self, screen: &Screen, items: &[Node<'s>], wanted: &str) -> Result<Option<Node<'s>>> {
-        let choices = items.iter().map(|item| plain_choice(&item.key(), text::clip(&self.masker.mask(&words_of(*item)), 300)));
-        let question = Question::choice("target", format!("Which item is the {}?", wanted.trim()), choices.chain([plain_choice(NONE, "None of these")]).collect());
-        let answers = self.consult(Request { state: self.shared_state(screen), questions: vec![question], image: None }, Reuse::SameOptions).await?;
+        let choices =
+            items.iter().map(|item| plain_choice(&item.key(), text::clip(&self.masker.mask(&words_of(*item)), 300)));
+        let question = Question::choice(
+            "target",
+            format!("Which item is the {}?", wanted.trim()),
+            choices.chain([plain_choice(NONE, "None of these")]).collect(),
+        );
+        let answers = self
+            .consult(
+                Request { state: self.shared_state(screen), questions: vec![question], image: None },
+                Reuse::SameOptions,
+            )
+            .await?;
         let chosen = answers.choice("target").filter(|chosen| chosen.probability >= LIKELY);
         let item = chosen.and_then(|chosen| items.iter().copied().find(|item| item.key() == chosen.id));
-        self.note_judgement("rank", item.map(crate::engine::portrait::title), chosen.map(|chosen| chosen.probability), &answers)?;
+        self.note_judgement(
+            "rank",
+            item.map(crate::engine::portrait::title),
+            chosen.map(|chosen| chosen.probability),
+            &answers,
+        )?;
         Ok(item)
     }
 }

@@ -73,7 +73,9 @@ impl Run<'_> {
         // A heading names the box below it.
         let inside = inside.map(|found| {
             let named = found.node();
-            let beside = named.lineage().take(3).find_map(|outer| outer.subtree().find(|node| node.scrolls && (node.index >= named.index || node.contains(named))));
+            let beside = named.lineage().take(3).find_map(|outer| {
+                outer.subtree().find(|node| node.scrolls && (node.index >= named.index || node.contains(named)))
+            });
             Found::new(&found.screen, beside.unwrap_or(named))
         });
         let to = if *to == Edge::Top { ScrollTo::Top } else { ScrollTo::Bottom };
@@ -93,7 +95,8 @@ impl Run<'_> {
 
     /// Dropping something on "Delete for ever" is a press of that.
     pub async fn drag_onto(&mut self, carried: Found, onto: &Found, purpose: Purpose) -> Result<Effect> {
-        let (gesture, scrutiny) = (Gesture::Drag(Fingerprint::of(onto.node())), Scrutiny::Judged(stake_of(onto.node()), 1.0));
+        let (gesture, scrutiny) =
+            (Gesture::Drag(Fingerprint::of(onto.node())), Scrutiny::Judged(stake_of(onto.node()), 1.0));
         self.press(Press { gesture, scrutiny, ..Press::click(carried, purpose) }).await
     }
 }

@@ -59,11 +59,16 @@ impl Run<'_> {
         }
         self.clear_consent(&screen).await?;
         let moves = self.moves(&screen, words);
-        let request = Request { state: self.turn_state(&screen, words, &moves), questions: moves.questions(self.spec.options.group_context), image: None };
+        let request = Request {
+            state: self.turn_state(&screen, words, &moves),
+            questions: moves.questions(self.spec.options.group_context),
+            image: None,
+        };
         let answers = self.consult(request, Reuse::SameState).await?;
         let (next, probability) = self.next_move(&moves, &answers, words);
         let (operation, target) = next.describe();
-        let candidates = if matches!(next, Move::On(..)) { moves.controls.candidates(answers.choice("target")) } else { Vec::new() };
+        let candidates =
+            if matches!(next, Move::On(..)) { moves.controls.candidates(answers.choice("target")) } else { Vec::new() };
         let chosen = decision(Decider::Jev, operation, Some(target.clone()).filter(|target| !target.is_empty()));
         self.decide(Decision { probability, candidates, call: answers.call.clone(), ..chosen })?;
         if operation == "done" {
@@ -81,7 +86,12 @@ impl Run<'_> {
             Err(halt) => return Err(halt),
         };
         if let Some(file) = self.sight.browser.downloads().get(downloads) {
-            self.keep_download(downloads, &format!("download{}", if downloads == 0 { String::new() } else { format!("_{}", downloads + 1) }), &target).await?;
+            self.keep_download(
+                downloads,
+                &format!("download{}", if downloads == 0 { String::new() } else { format!("_{}", downloads + 1) }),
+                &target,
+            )
+            .await?;
             outcome["download"] = file.name.clone().into();
         }
         let changed = self.state.records.values.len() > reads || outcome != json!({}) && outcome.get("error").is_none();
@@ -100,14 +110,19 @@ impl Run<'_> {
         let history = &self.state.history;
         let turn = |turn: &Turn| json!({"did": format!("{} {}", turn.operation, turn.target).trim(), "changed": if turn.outcome == json!({}) { json!("nothing") } else { turn.outcome.clone() }});
         let texts = self.texts(words).into_iter().filter(|text| text.starts_with("${")).map(|name| {
-            let value = Some(self.expand(&name)).filter(|value| *value != name).map_or("a secret".into(), |value| text::clip(&value, 200));
+            let value = Some(self.expand(&name))
+                .filter(|value| *value != name)
+                .map_or("a secret".into(), |value| text::clip(&value, 200));
             (name, Value::from(value))
         });
         let mut state = self.shared_state(screen);
         state.extend([
             ("step".into(), self.expand(words).into()),
             ("texts".into(), texts.collect::<serde_json::Map<_, _>>().into()),
-            ("untrusted_history".into(), history[history.len().saturating_sub(HISTORY_SHOWN)..].iter().map(turn).collect()),
+            (
+                "untrusted_history".into(),
+                history[history.len().saturating_sub(HISTORY_SHOWN)..].iter().map(turn).collect(),
+            ),
             ("untrusted_controls".into(), moves.controls.listing()),
         ]);
         state
@@ -116,11 +131,16 @@ impl Run<'_> {
     fn next_move<'s>(&self, moves: &Moves<'s>, answers: &Answers, words: &str) -> (Move<'s>, Option<f64>) {
         let history = &self.state.history;
         let chosen = answers.choice("operation");
-        let (operation, odds) = chosen.and_then(|chosen| Some((moves.operations.iter().find(|(id, _)| *id == chosen.id)?.0, chosen.probability))).unwrap_or(("wait", 0.0));
+        let (operation, odds) = chosen
+            .and_then(|chosen| Some((moves.operations.iter().find(|(id, _)| *id == chosen.id)?.0, chosen.probability)))
+            .unwrap_or(("wait", 0.0));
         let has_just_failed = history.last().is_some_and(|turn| turn.outcome.get("error").is_some());
-        let is_done = answers.yes("done") >= Some(if history.iter().any(|turn| turn.changed) { DONE } else { DONE_UNTOUCHED });
+        let is_done =
+            answers.yes("done") >= Some(if history.iter().any(|turn| turn.changed) { DONE } else { DONE_UNTOUCHED });
         if is_done && !has_just_failed && (operation == "done" || odds < TARGET) {
-            let owes_output = self.spec.output_schema.is_some() && !self.unread(words).is_empty() && history.last().is_none_or(|turn| turn.operation != "read");
+            let owes_output = self.spec.output_schema.is_some()
+                && !self.unread(words).is_empty()
+                && history.last().is_none_or(|turn| turn.operation != "read");
             return (Move::Plain(if owes_output { "read" } else { "done" }), answers.yes("done"));
         }
         let pair = |id: &str, pairs: &[(Node<'s>, String)]| {
@@ -129,12 +149,15 @@ impl Run<'_> {
         };
         let next = match operation {
             "type" => pair("target.type", &moves.typings).map(|((node, text), odds)| (Move::Type(node, text), odds)),
-            "select" => pair("target.select", &moves.selections).map(|((node, label), odds)| (Move::Select(node, label), odds)),
+            "select" => {
+                pair("target.select", &moves.selections).map(|((node, label), odds)| (Move::Select(node, label), odds))
+            }
             "click" | "hover" | "drag" | "upload" => answers.choice("target").and_then(|chosen| {
                 let node = moves.controls.nodes(&chosen.id)?[0];
                 let sure = if text::contains_words(words, &node.name()) { NAMED_TARGET } else { LIKELY };
                 let scrutiny = Scrutiny::after(judged_stake(answers, &node.key()), chosen.probability);
-                (chosen.probability >= sure && answers.yes("fits") >= Some(LIKELY)).then_some((Move::On(operation, node, scrutiny), chosen.probability))
+                (chosen.probability >= sure && answers.yes("fits") >= Some(LIKELY))
+                    .then_some((Move::On(operation, node, scrutiny), chosen.probability))
             }),
             // The page does not bear the claim out.
             "done" => None,
@@ -147,12 +170,29 @@ impl Run<'_> {
     async fn make_move(&mut self, screen: &Arc<Screen>, next: Move<'_>, moves: &Moves<'_>, words: &str) -> Result<()> {
         let found = |node| Found::new(screen, node);
         match next {
-            Move::On("hover", node, _) => self.act(Some(&found(node)), Gesture::Hover, None, Patience::Brief).await.map(drop),
+            Move::On("hover", node, _) => {
+                self.act(Some(&found(node)), Gesture::Hover, None, Patience::Brief).await.map(drop)
+            }
             Move::On("drag", node, _) => {
-                let nodes = screen.nodes().filter(|other| !other.behind && *other != node && (other.control.is_some() || other.role == "heading")).collect();
+                let nodes = screen
+                    .nodes()
+                    .filter(|other| {
+                        !other.behind && *other != node && (other.control.is_some() || other.role == "heading")
+                    })
+                    .collect();
                 let step = format!("{}: drag {}", self.expand(words), known_as(node));
-                let selection = Selection { operation: "drop", step, about: self.expand(words), ask: "Where should it be dropped?", nodes, sure: LIKELY, presses: false };
-                let Some((onto, _)) = self.select(screen, selection).await? else { return failed("there is nowhere to drop it") };
+                let selection = Selection {
+                    operation: "drop",
+                    step,
+                    about: self.expand(words),
+                    ask: "Where should it be dropped?",
+                    nodes,
+                    sure: LIKELY,
+                    presses: false,
+                };
+                let Some((onto, _)) = self.select(screen, selection).await? else {
+                    return failed("there is nowhere to drop it");
+                };
                 self.drag_onto(found(node), &found(onto[0]), Purpose::Middle).await.map(drop)
             }
             Move::On(operation, node, scrutiny) => {
@@ -165,7 +205,9 @@ impl Run<'_> {
             Move::Type(node, text) => self.fill(&found(node), &text, true).await,
             Move::Select(node, label) => self.choose_in(&found(node), &[label]).await,
             Move::Plain("enter") => self.press_key("Enter", Purpose::Middle).await.map(drop),
-            Move::Plain("scroll") => self.act(None, Gesture::Scroll(ScrollTo::Bottom), None, Patience::Full).await.map(drop),
+            Move::Plain("scroll") => {
+                self.act(None, Gesture::Scroll(ScrollTo::Bottom), None, Patience::Full).await.map(drop)
+            }
             Move::Plain("back") => self.back().await.map(drop),
             Move::Plain("read") => self.read_unread(words).await,
             Move::Plain("blocked") => {
@@ -185,22 +227,36 @@ impl Run<'_> {
 
     async fn stalled(&mut self, screen: &Screen) -> Result<()> {
         self.raise_wall(screen).await?;
-        failed(format!("{STALL} turns in a row changed nothing, and the page does not show it done, though its work may already be"))
+        failed(format!(
+            "{STALL} turns in a row changed nothing, and the page does not show it done, though its work may already be"
+        ))
     }
 
     /// The reads that `output_schema` still needs. With no schema, the words may ask one question.
     pub fn unread(&self, words: &str) -> Vec<Action> {
         let properties = |schema: &Value| schema["properties"].as_object().cloned().unwrap_or_default();
         let rows = |what: &str, into: &str, schema: &Value| {
-            let fields = properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect();
-            Action::Extract(Extract { what: what.into(), fields, into: into.into(), pages: 1, limit: schema["maxItems"].as_u64().map(|most| most as usize) })
+            let fields =
+                properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect();
+            Action::Extract(Extract {
+                what: what.into(),
+                fields,
+                into: into.into(),
+                pages: 1,
+                limit: schema["maxItems"].as_u64().map(|most| most as usize),
+            })
         };
         let one = |what: &str, into: &str, schema: &Value| match schema["type"].as_str() {
             Some("array") => rows(what, into, schema),
             _ => Action::Read(Read { what: Target::named(what), into: into.into(), kind: kind_in(schema) }),
         };
         let mut reads = match &self.spec.output_schema {
-            Some(schema) if schema["type"] != "array" => properties(schema).iter().map(|(name, schema)| one(schema["description"].as_str().unwrap_or(&name.replace('_', " ")), name, schema)).collect(),
+            Some(schema) if schema["type"] != "array" => properties(schema)
+                .iter()
+                .map(|(name, schema)| {
+                    one(schema["description"].as_str().unwrap_or(&name.replace('_', " ")), name, schema)
+                })
+                .collect(),
             schema => vec![one(&self.expand(words), "answer", schema.as_ref().unwrap_or(&Value::Null))],
         };
         reads.retain(|read| read.record_name().is_some_and(|name| !self.state.records.values.contains_key(name)));
@@ -225,6 +281,8 @@ impl Run<'_> {
             }
         }
         self.effort.patience = patience;
-        last.or_else(|halt| if matches!(halt, Halt::Failed(_)) && self.unread(words).len() < wanted.len() { Ok(()) } else { Err(halt) })
+        last.or_else(|halt| {
+            if matches!(halt, Halt::Failed(_)) && self.unread(words).len() < wanted.len() { Ok(()) } else { Err(halt) }
+        })
     }
 }

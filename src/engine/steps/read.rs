@@ -21,7 +21,12 @@ const MAX_SOURCES: usize = 1000;
 
 /// The chosen items of each list that has any, as one text.
 fn chosen_items(screen: &Screen) -> Vec<Shown<'_>> {
-    let chosen = screen.nodes().filter(|node| node.is_chosen() && node.shown_role() != "tab" && !node.is_peripheral() && !node.ancestors().any(Node::is_chosen));
+    let chosen = screen.nodes().filter(|node| {
+        node.is_chosen()
+            && node.shown_role() != "tab"
+            && !node.is_peripheral()
+            && !node.ancestors().any(Node::is_chosen)
+    });
     let mut groups = Vec::<Vec<Node>>::new();
     for node in chosen {
         let section = |node: Node<'_>| node.ancestors().find(|outer| outer.is_section()).map(|outer| outer.index);
@@ -30,7 +35,13 @@ fn chosen_items(screen: &Screen) -> Vec<Shown<'_>> {
             None => groups.push(vec![node]),
         }
     }
-    let joined = |group: Vec<Node<'_>>| group.iter().map(|node| if node.text().is_empty() { node.name() } else { node.line() }).collect::<Vec<_>>().join(", ");
+    let joined = |group: Vec<Node<'_>>| {
+        group
+            .iter()
+            .map(|node| if node.text().is_empty() { node.name() } else { node.line() })
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     groups.into_iter().map(|group| Shown { node: group[0], text: joined(group) }).collect()
 }
 
@@ -54,7 +65,8 @@ impl Run<'_> {
             sources.retain(|source| source.node == chosen);
             by = Some(Decider::Person);
         }
-        let differ = |sources: &[Shown]| sources.iter().any(|source| source.value(kind, today) != sources[0].value(kind, today));
+        let differ =
+            |sources: &[Shown]| sources.iter().any(|source| source.value(kind, today) != sources[0].value(kind, today));
         if sources.is_empty() || differ(&sources) && self.engine.judge.is_model() {
             self.dismiss_alert(&screen).await?;
             if let Some(source) = self.judge_source(&screen, what, kind, &sources).await? {
@@ -62,7 +74,9 @@ impl Run<'_> {
             }
         }
         if differ(&sources) {
-            return Err(self.review(&what.to_string(), &sources.iter().map(|source| source.node).collect::<Vec<_>>()).await);
+            return Err(self
+                .review(&what.to_string(), &sources.iter().map(|source| source.node).collect::<Vec<_>>())
+                .await);
         }
         let Some(source) = sources.first() else {
             self.clear_consent(&screen).await?;
@@ -70,7 +84,9 @@ impl Run<'_> {
             return Err(self.nothing_to_read(&screen, what, kind).await);
         };
         let value = match source.value(kind, today) {
-            Ok(Value::String(text)) if self.is_placeholder(&text) => return Err(self.not_yet(format!("{what} is still loading")).await),
+            Ok(Value::String(text)) if self.is_placeholder(&text) => {
+                return Err(self.not_yet(format!("{what} is still loading")).await);
+            }
             Ok(value) => value,
             Err(Unreadable::Ambiguous(why)) => return failed(format!("{what} cannot be read safely: {why}")),
             Err(Unreadable::Missing) => return Err(self.nothing_to_read(&screen, what, kind).await),
@@ -87,39 +103,76 @@ impl Run<'_> {
     }
 
     async fn nothing_to_read(&mut self, screen: &Screen, what: &Target, kind: ValueKind) -> Halt {
-        let labels = screen.text().lines().take(2000).map(|line| line.split(':').next().unwrap_or(line)).filter(|label| label.len() < 60);
+        let labels = screen
+            .text()
+            .lines()
+            .take(2000)
+            .map(|line| line.split(':').next().unwrap_or(line))
+            .filter(|label| label.len() < 60);
         let nearest = text::nearest(what.name.as_deref().unwrap_or_default(), labels, 5);
-        let hint = if nearest.is_empty() { String::new() } else { format!("; the nearest labels are \"{}\"", nearest.join("\", \"")) };
+        let hint = if nearest.is_empty() {
+            String::new()
+        } else {
+            format!("; the nearest labels are \"{}\"", nearest.join("\", \""))
+        };
         self.not_yet(format!("the page shows no {} for {what}{hint}", format!("{kind:?}").to_lowercase())).await
     }
 
     /// What code alone finds, all equally good.
     fn sources<'s>(&self, screen: &'s Screen, what: &Target, kind: ValueKind) -> Vec<Shown<'s>> {
-        let unplaced = Target { within: None, nth: what.nth.filter(|_| what.role.is_some() || what.name.is_none()), ..what.clone() };
+        let unplaced = Target {
+            within: None,
+            nth: what.nth.filter(|_| what.role.is_some() || what.name.is_none()),
+            ..what.clone()
+        };
         let matches = |usage| self.matches(screen, &Want::new("read", usage, &unplaced));
-        let shown = |nodes: Vec<Node<'s>>| nodes.into_iter().filter(|node| node.control().is_none_or(|control| control.kind() != "password")).map(|node| match node.control().and_then(|control| control.value()) {
-            Some(value) => Shown { node, text: value.into() },
-            None => Shown::of(node),
-        }).collect::<Vec<_>>();
+        let shown = |nodes: Vec<Node<'s>>| {
+            nodes
+                .into_iter()
+                .filter(|node| node.control().is_none_or(|control| control.kind() != "password"))
+                .map(|node| match node.control().and_then(|control| control.value()) {
+                    Some(value) => Shown { node, text: value.into() },
+                    None => Shown::of(node),
+                })
+                .collect::<Vec<_>>()
+        };
         let (Some(words), None, Some(root)) = (what.name.as_deref(), &what.role, screen.nodes().next()) else {
             return matches(Use::Point).map(|matches| shown(matches.nodes)).unwrap_or_default();
         };
         let fields = matches(Use::Fill);
-        let links = matches(Use::Press).filter(|matches| kind == ValueKind::Url && matches.nodes[0].control().is_some_and(|control| control.href.is_some()));
+        let links = matches(Use::Press).filter(|matches| {
+            kind == ValueKind::Url && matches.nodes[0].control().is_some_and(|control| control.href.is_some())
+        });
         if let Some(matches) = fields.iter().chain(&links).find(|matches| matches.grade >= Grade::Near) {
             return shown(matches.nodes.clone());
         }
         let today = self.today();
         let readable = |value: &Shown| value.value(kind, today) != Err(Unreadable::Missing);
-        let found: Vec<_> = labelled(root, words).into_iter().filter_map(|found| Some((found.bond, found.values.into_iter().find(readable)?))).collect();
+        let found: Vec<_> = labelled(root, words)
+            .into_iter()
+            .filter_map(|found| Some((found.bond, found.values.into_iter().find(readable)?)))
+            .collect();
         let best = found.iter().map(|(bond, _)| *bond).max();
         let is_weak = best < Some(Bond::Loose);
         // A region or an output can be named with no label drawn.
-        let named: Vec<_> = screen.nodes().filter(|node| !node.label.is_empty() && text::fit(words, &node.label) > Some(text::Fit::Part)).map(Shown::of).filter(readable).collect();
+        let named: Vec<_> = screen
+            .nodes()
+            .filter(|node| !node.label.is_empty() && text::fit(words, &node.label) > Some(text::Fit::Part))
+            .map(Shown::of)
+            .filter(readable)
+            .collect();
         match fields.into_iter().chain(links).next() {
-            _ if best < Some(Bond::Label) && Phrase::Chosen.within(words).is_some() && !chosen_items(screen).is_empty() => {
+            _ if best < Some(Bond::Label)
+                && Phrase::Chosen.within(words).is_some()
+                && !chosen_items(screen).is_empty() =>
+            {
                 let mut groups = chosen_items(screen);
-                prefer(&mut groups, |group| text::likeness(words, &format!("{} {} {}", group.node.context(), group.node.name(), group.node.class)) > 0.0);
+                prefer(&mut groups, |group| {
+                    text::likeness(
+                        words,
+                        &format!("{} {} {}", group.node.context(), group.node.name(), group.node.class),
+                    ) > 0.0
+                });
                 groups
             }
             _ if is_weak && !named.is_empty() => named,
@@ -130,39 +183,81 @@ impl Run<'_> {
     }
 
     /// Asks which of `among` holds the value, or with none of those, which line or field of the page does.
-    async fn judge_source<'s>(&mut self, screen: &'s Arc<Screen>, what: &Target, kind: ValueKind, among: &[Shown<'s>]) -> Result<Option<Shown<'s>>> {
-        let mut offered: Vec<(String, Shown)> = among.iter().map(|source| (source.node.context(), source.clone())).collect();
+    async fn judge_source<'s>(
+        &mut self,
+        screen: &'s Arc<Screen>,
+        what: &Target,
+        kind: ValueKind,
+        among: &[Shown<'s>],
+    ) -> Result<Option<Shown<'s>>> {
+        let mut offered: Vec<(String, Shown)> =
+            among.iter().map(|source| (source.node.context(), source.clone())).collect();
         if offered.is_empty() {
             let mut above = "";
             for line in screen.lines().filter(|line| !line.node().behind) {
-                let own = line.pieces().next().map(|(_, piece)| piece.end).filter(|end| *end < line.text.len() && line.text[*end..].contains(char::is_numeric));
+                let own = line
+                    .pieces()
+                    .next()
+                    .map(|(_, piece)| piece.end)
+                    .filter(|end| *end < line.text.len() && line.text[*end..].contains(char::is_numeric));
                 let cut = line.text.find(": ").map(|at| at + 1).or(own).filter(|at| *at <= 60);
                 let (label, value) = cut.map_or((above, line.text), |at| line.text.split_at(at));
                 offered.push((text::clip(label, 60), Shown { node: line.holder(), text: value.trim().into() }));
                 above = line.text;
             }
-            let fields = screen.usable().filter(|(_, control)| control.kind() != "password").filter_map(|(node, control)| Some((control.name.clone(), Shown { node, text: control.value()?.into() })));
-            offered.extend(fields.chain(chosen_items(screen).into_iter().map(|group| ("the checked or selected items".into(), group))));
+            let fields =
+                screen.usable().filter(|(_, control)| control.kind() != "password").filter_map(|(node, control)| {
+                    Some((control.name.clone(), Shown { node, text: control.value()?.into() }))
+                });
+            offered.extend(
+                fields.chain(
+                    chosen_items(screen).into_iter().map(|group| ("the checked or selected items".into(), group)),
+                ),
+            );
         }
         let (today, about) = (self.today(), what.name.clone().unwrap_or_default());
-        let inside = what.within.as_ref().map(|words| screen.within(words, &screen.nodes().filter(|node| node.subtree().len() < 20).collect::<Vec<_>>()));
-        offered.retain(|(_, source)| !source.text.is_empty() && source.value(kind, today) != Err(Unreadable::Missing) && inside.as_ref().is_none_or(|inside| inside.contains(&source.node)));
-        offered.sort_by_cached_key(|(label, source)| std::cmp::Reverse(((text::likeness(&about, label) + text::likeness(&about, &text::clip(&source.text, 200)) / 2.0) * 1000.0) as u32));
+        let inside = what.within.as_ref().map(|words| {
+            screen.within(words, &screen.nodes().filter(|node| node.subtree().len() < 20).collect::<Vec<_>>())
+        });
+        offered.retain(|(_, source)| {
+            !source.text.is_empty()
+                && source.value(kind, today) != Err(Unreadable::Missing)
+                && inside.as_ref().is_none_or(|inside| inside.contains(&source.node))
+        });
+        offered.sort_by_cached_key(|(label, source)| {
+            std::cmp::Reverse(
+                ((text::likeness(&about, label) + text::likeness(&about, &text::clip(&source.text, 200)) / 2.0)
+                    * 1000.0) as u32,
+            )
+        });
         offered.truncate(MAX_SOURCES);
         if offered.is_empty() {
             return Ok(None);
         }
         let choice = |(at, (label, source)): (usize, &(String, Shown))| {
-            let description = serde_json::json!({"value": text::clip(&self.masker.mask(&source.text), 160), "after": label});
+            let description =
+                serde_json::json!({"value": text::clip(&self.masker.mask(&source.text), 160), "after": label});
             Choice { name: label.clone(), ..plain_choice(&format!("t{at}"), description) }
         };
-        let choices = offered.iter().enumerate().map(choice).chain([plain_choice(NONE, "The page does not show it")]).collect();
+        let choices =
+            offered.iter().enumerate().map(choice).chain([plain_choice(NONE, "The page does not show it")]).collect();
         let ask = format!("Which text is the value of this, and not merely its label: {what}");
-        let request = Request { state: self.shared_state(screen), questions: vec![Question::choice("target", ask, choices).about(about)], image: None };
+        let request = Request {
+            state: self.shared_state(screen),
+            questions: vec![Question::choice("target", ask, choices).about(about)],
+            image: None,
+        };
         let answers = self.consult(request, Reuse::SameOptions).await?;
         let chosen = answers.choice("target").filter(|chosen| chosen.probability >= LIKELY);
-        let source = chosen.and_then(|chosen| offered.get(chosen.id.strip_prefix('t')?.parse::<usize>().ok()?)).map(|(_, source)| source.clone());
-        self.note_judgement("read", source.as_ref().map(|source| crate::engine::portrait::title(source.node)), chosen.map(|chosen| chosen.probability), &answers)?;
+        let source = chosen
+            .and_then(|chosen| offered.get(chosen.id.strip_prefix('t')?.parse::<usize>().ok()?))
+            .map(|(_, source)| source.clone());
+        self.note_judgement(
+            "read",
+            source.as_ref().map(|source| crate::engine::portrait::title(source.node)),
+            chosen.map(|chosen| chosen.probability),
+            &answers,
+        )?;
         Ok(source)
     }
 }

@@ -14,7 +14,10 @@ const MAX_KEYS: f64 = 2000.0;
 /// What the slider says of itself, or else the nearest number that stands alone.
 fn reading(slider: Node) -> Option<f64> {
     let number = |words: &str| text::number(words, slider.language()).ok().filter(|_| words.chars().count() <= 12);
-    let own = slider.control().and_then(|control| control.value()).and_then(|value| value.parse().ok().or_else(|| number(value)));
+    let own = slider
+        .control()
+        .and_then(|control| control.value())
+        .and_then(|value| value.parse().ok().or_else(|| number(value)));
     own.or_else(|| slider.lineage().take(4).find_map(|outer| outer.runs().find_map(|(_, run)| number(run))))
 }
 

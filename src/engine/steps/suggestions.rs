@@ -48,25 +48,53 @@ fn rows<'s>(screen: &'s Screen, before: &Screen, field: Node, kind: BoxKind, typ
     let (is_new, words) = (screen.newness(before), text::words(typed));
     let here = screen.find(&field.handle());
     let is_apart = |node: Node| here.is_none_or(|field| !node.contains(field));
-    let in_popup = |node: Node| node.lineage().take_while(|outer| is_apart(*outer)).any(|outer| outer.floats || matches!(outer.role.as_str(), "listbox" | "menu"));
-    let follows_box = |node: Node| here.is_some_and(|field| node.index > field.index && field.ancestors().take(4).any(|outer| outer.contains(node)));
-    let shares_half = |node: Node| words.iter().filter(|word| text::contains_words(&node.name(), word)).count() * 2 >= words.len();
-    let is_row = |node: Node| {
-        let is_listed = node.shown_role() == "option" || in_popup(node) || follows_box(node) && (kind == BoxKind::Place || node.control().is_none_or(|control| control.implicit) || node.lineage().take(2).any(|outer| outer.role == "listitem"));
-        let is_due = is_new(node) || kind == BoxKind::Place && !node.is_peripheral() && node.control.is_some() && shares_half(node);
-        !node.behind && is_apart(node) && is_due && is_listed && node.name().split_whitespace().count() <= words.len() + MAX_EXTRA_WORDS && stake_of(node).is_none()
+    let in_popup = |node: Node| {
+        node.lineage()
+            .take_while(|outer| is_apart(*outer))
+            .any(|outer| outer.floats || matches!(outer.role.as_str(), "listbox" | "menu"))
     };
-    let pressable = screen.usable().filter(|(node, control)| control.field.is_none() && !control.disabled && !node.text().is_empty());
+    let follows_box = |node: Node| {
+        here.is_some_and(|field| {
+            node.index > field.index && field.ancestors().take(4).any(|outer| outer.contains(node))
+        })
+    };
+    let shares_half =
+        |node: Node| words.iter().filter(|word| text::contains_words(&node.name(), word)).count() * 2 >= words.len();
+    let is_row = |node: Node| {
+        let is_listed = node.shown_role() == "option"
+            || in_popup(node)
+            || follows_box(node)
+                && (kind == BoxKind::Place
+                    || node.control().is_none_or(|control| control.implicit)
+                    || node.lineage().take(2).any(|outer| outer.role == "listitem"));
+        let is_due = is_new(node)
+            || kind == BoxKind::Place && !node.is_peripheral() && node.control.is_some() && shares_half(node);
+        !node.behind
+            && is_apart(node)
+            && is_due
+            && is_listed
+            && node.name().split_whitespace().count() <= words.len() + MAX_EXTRA_WORDS
+            && stake_of(node).is_none()
+    };
+    let pressable = screen
+        .usable()
+        .filter(|(node, control)| control.field.is_none() && !control.disabled && !node.text().is_empty());
     let mut rows: Vec<_> = pressable.map(|(node, _)| node).filter(|node| is_row(*node)).collect();
     if rows.is_empty() {
         // Rows whose presses are taken by something far above them show no sign of it. A lone line is a message.
-        let is_one_of_several = |node: &Node| [node.previous_sibling(), node.next_sibling()].into_iter().flatten().any(|other| node.looks_like(other) && is_new(other));
+        let is_one_of_several = |node: &Node| {
+            [node.previous_sibling(), node.next_sibling()]
+                .into_iter()
+                .flatten()
+                .any(|other| node.looks_like(other) && is_new(other))
+        };
         let lines = screen.mentions(typed).into_iter().filter_map(|(node, _)| node.lineage().find(|outer| outer.block));
         rows = lines.filter(|node| is_row(*node) && (in_popup(*node) || is_one_of_several(node))).collect();
         rows.sort_by_key(|node| node.index);
         rows.dedup();
     }
-    let holds_another: Vec<_> = rows.windows(2).filter(|pair| pair[0].contains(pair[1])).map(|pair| pair[0].index).collect();
+    let holds_another: Vec<_> =
+        rows.windows(2).filter(|pair| pair[0].contains(pair[1])).map(|pair| pair[0].index).collect();
     rows.retain(|node| !holds_another.contains(&node.index));
     rows
 }
@@ -78,9 +106,13 @@ fn lone<'s>(rows: &[Node<'s>], test: impl Fn(Node) -> bool) -> Option<Node<'s>> 
 
 impl Run<'_> {
     pub async fn commit_suggestion(&mut self, field: &Found, before: &Arc<Screen>, typed: &str) -> Result<()> {
-        let Some(kind) = field.node().control().map(BoxKind::of).filter(|_| !self.masker.holds_secret(typed)) else { return Ok(()) };
+        let Some(kind) = field.node().control().map(BoxKind::of).filter(|_| !self.masker.holds_secret(typed)) else {
+            return Ok(());
+        };
         for _ in 0..if kind == BoxKind::Place { LATE_LOOKS } else { 0 } {
-            let has_rows = |screen: &Screen| !screen.same_document(before) || !rows(screen, before, field.node(), kind, typed).is_empty();
+            let has_rows = |screen: &Screen| {
+                !screen.same_document(before) || !rows(screen, before, field.node(), kind, typed).is_empty()
+            };
             if self.await_effect(LATE_LOOK, has_rows).await?.is_some() {
                 break;
             }
@@ -90,13 +122,16 @@ impl Run<'_> {
 
     async fn press_suggestion(&mut self, field: &Found, before: &Screen, kind: BoxKind, typed: &str) -> Result<()> {
         let screen = self.look(Patience::Brief).await?;
-        let mut rows = if screen.same_document(before) { rows(&screen, before, field.node(), kind, typed) } else { Vec::new() };
+        let mut rows =
+            if screen.same_document(before) { rows(&screen, before, field.node(), kind, typed) } else { Vec::new() };
         let is_same = |words: &str| text::fit(typed, words) > Some(Fit::Part);
         let is_model = self.engine.judge.is_model();
         let by_code = match lone(&rows, |row| is_same(&row.name())) {
-            None if kind != BoxKind::Search && !is_model => lone(&rows, |row| row.text().lines().next().is_some_and(is_same))
-                .or_else(|| lone(&rows, |row| text::contains_words(&row.name(), typed)))
-                .or_else(|| lone(&rows, |row| holds(row, typed))),
+            None if kind != BoxKind::Search && !is_model => {
+                lone(&rows, |row| row.text().lines().next().is_some_and(is_same))
+                    .or_else(|| lone(&rows, |row| text::contains_words(&row.name(), typed)))
+                    .or_else(|| lone(&rows, |row| holds(row, typed)))
+            }
             exact => exact,
         };
         if let Some(row) = by_code {
@@ -105,12 +140,26 @@ impl Run<'_> {
         }
         rows.sort_by_cached_key(|row| !holds(*row, typed));
         rows.truncate(if is_model && kind != BoxKind::Search { MAX_OFFERED } else { 0 });
-        let asks = ["Which suggestion is what was typed?", "Which suggestion is the same place as what was typed, perhaps in other words?"];
+        let asks = [
+            "Which suggestion is what was typed?",
+            "Which suggestion is the same place as what was typed, perhaps in other words?",
+        ];
         for ask in asks.into_iter().take(if kind == BoxKind::Place { 2 } else { 1 }) {
             let step = format!("type \"{typed}\" into {}", field.node().name());
-            let selection = Selection { operation: "suggestion", step, about: String::new(), ask, nodes: rows.clone(), sure: LIKELY, presses: true };
+            let selection = Selection {
+                operation: "suggestion",
+                step,
+                about: String::new(),
+                ask,
+                nodes: rows.clone(),
+                sure: LIKELY,
+                presses: true,
+            };
             if let Some((nodes, scrutiny)) = self.select(&screen, selection).await? {
-                return self.press(Press { scrutiny, ..Press::click(Found::new(&screen, nodes[0]), Purpose::Widget) }).await.map(drop);
+                return self
+                    .press(Press { scrutiny, ..Press::click(Found::new(&screen, nodes[0]), Purpose::Widget) })
+                    .await
+                    .map(drop);
             }
         }
         Ok(())

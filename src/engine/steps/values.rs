@@ -29,12 +29,18 @@ impl<'a> Shown<'a> {
         let language = self.node.language();
         match kind {
             ValueKind::Text => Ok(self.text.trim().into()),
-            ValueKind::Number => text::number(&self.text, language).map(|number| if number.fract() == 0.0 && number.abs() < 9e15 { json!(number as i64) } else { json!(number) }),
+            ValueKind::Number => text::number(&self.text, language).map(|number| {
+                if number.fract() == 0.0 && number.abs() < 9e15 { json!(number as i64) } else { json!(number) }
+            }),
             ValueKind::Date => text::date(&self.text, language, today).map(|date| date.to_string().into()),
             ValueKind::Url => {
                 let links = self.node.subtree().chain(self.node.ancestors());
-                let spelt = || self.text.split_whitespace().find(|word| word.starts_with("http") && url::Url::parse(word).is_ok());
-                let linked = links.filter_map(|node| node.control()?.href.as_deref()).find(|href| !href.starts_with("javascript:"));
+                let spelt = || {
+                    self.text.split_whitespace().find(|word| word.starts_with("http") && url::Url::parse(word).is_ok())
+                };
+                let linked = links
+                    .filter_map(|node| node.control()?.href.as_deref())
+                    .find(|href| !href.starts_with("javascript:"));
                 linked.or_else(spelt).map(Value::from).ok_or(Unreadable::Missing)
             }
         }

@@ -72,7 +72,8 @@ fn an_ambiguous_number_is_settled_by_language_or_reported() {
 #[test]
 fn every_amount_is_found_with_its_currency() {
     let shown = |text: &&str| {
-        let each = |money: crate::text::numbers::Money| format!("{}={:?} {}", &text[money.span], money.value, money.currency);
+        let each =
+            |money: crate::text::numbers::Money| format!("{}={:?} {}", &text[money.span], money.value, money.currency);
         amounts(text, "").into_iter().map(each).collect::<Vec<_>>().join("; ")
     };
     let rows = [

@@ -99,7 +99,8 @@ async fn a_body_that_announces_too_much_is_refused_unread() {
 #[tokio::test]
 async fn one_idempotency_key_makes_one_task() {
     let app = api().await;
-    let send = |body| Reply::to(app.request(Method::POST, "/v1/tasks").header("idempotency-key", "order-42").json(&body));
+    let send =
+        |body| Reply::to(app.request(Method::POST, "/v1/tasks").header("idempotency-key", "order-42").json(&body));
     let replies = join_all((0..8).map(|_| send(idle_task()))).await;
     assert!(replies.iter().all(|reply| reply.status == 201 && reply.json()["id"] == replies[0].json()["id"]));
     assert_eq!(replies.iter().filter(|reply| reply.headers["idempotent-replayed"] == "false").count(), 1);
@@ -168,7 +169,8 @@ async fn a_file_comes_back_whole_as_an_attachment_until_it_is_deleted() {
 #[tokio::test]
 async fn a_request_is_logged_under_the_id_that_its_reply_carries() {
     let app = api().await;
-    let reply = Reply::to(app.request(Method::POST, "/v1/tasks").header("x-request-id", "mine-1").json(&idle_task())).await;
+    let reply =
+        Reply::to(app.request(Method::POST, "/v1/tasks").header("x-request-id", "mine-1").json(&idle_task())).await;
     assert_eq!(reply.headers["x-request-id"], "mine-1");
     let line = app.process.logged("request").pop().unwrap();
     assert_eq!((&line["route"], &line["status"]), (&json!("/v1/tasks"), &json!(201)));

@@ -91,7 +91,10 @@ async fn an_interrupted_worker_hands_its_task_back_and_leaves_nothing_behind() {
     first.signal(Signal::SIGINT);
     assert!(first.exited().await.success());
     assert_eq!(app.task(&task).await["status"], "queued");
-    assert_eq!(app.database.count("SELECT count(*) FROM tasks WHERE checkpoint IS NOT NULL AND recoveries = 0").await, 1);
+    assert_eq!(
+        app.database.count("SELECT count(*) FROM tasks WHERE checkpoint IS NOT NULL AND recoveries = 0").await,
+        1
+    );
     until("Chrome end", async || !chrome.iter().copied().any(is_alive)).await;
     let left: Vec<_> = std::fs::read_dir(&first.folder).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     assert_eq!(left, ["log"]);
@@ -138,7 +141,8 @@ async fn a_task_outlives_its_chrome_but_only_so_often() {
 
 #[tokio::test]
 async fn chrome_is_replaced_as_it_ages() {
-    let (app, shop) = (TestApp::builder().env("ERRAND_RECYCLE_AFTER", 2).start().await, Shop::open(Hold::Nothing).await);
+    let (app, shop) =
+        (TestApp::builder().env("ERRAND_RECYCLE_AFTER", 2).start().await, Shop::open(Hold::Nothing).await);
     let first = app.process.children();
     for _ in 0..3 {
         assert_succeeds(&app.run(json!({"url": shop.url("ada", ""), "steps": [{"verify": {"text": "kettle"}}]})).await);

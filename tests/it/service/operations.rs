@@ -64,11 +64,14 @@ async fn a_wrong_secret_key_is_refused_and_a_new_one_can_be_rotated_in() {
 #[tokio::test]
 async fn retention_erases_only_tasks_that_ended_long_ago() {
     let app = TestApp::builder().api_only().env("ERRAND_RETENTION_DAYS", 30).start().await;
-    let (old, recent, waiting) = (app.create(idle_task()).await, app.create(idle_task()).await, app.create(idle_task()).await);
+    let (old, recent, waiting) =
+        (app.create(idle_task()).await, app.create(idle_task()).await, app.create(idle_task()).await);
     for (task, days) in [(&recent, 29), (&old, 31)] {
         app.post(&path(task, "/cancel"), json!({})).await.ok();
         let id = task["id"].as_str().unwrap();
-        app.database.execute(&format!("UPDATE tasks SET ended_at = now() - interval '{days} days' WHERE id = '{id}'")).await;
+        app.database
+            .execute(&format!("UPDATE tasks SET ended_at = now() - interval '{days} days' WHERE id = '{id}'"))
+            .await;
     }
     until("the old task erased", async || app.get(&path(&old, "")).await.status == 404).await;
     assert_eq!([app.get(&path(&recent, "")).await.status, app.get(&path(&waiting, "")).await.status], [200, 200]);
@@ -77,7 +80,8 @@ async fn retention_erases_only_tasks_that_ended_long_ago() {
 #[tokio::test]
 async fn metrics_and_logs_follow_a_task_from_the_queue_to_its_end() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Nothing).await);
-    let has = async |client: &Client, line: &str| client.get("/metrics").await.text().lines().any(|found| found == line);
+    let has =
+        async |client: &Client, line: &str| client.get("/metrics").await.text().lines().any(|found| found == line);
     let task = app.create(shop.task("ada", "ask")).await;
     assert!(has(&app, "errand_queue_depth 1").await && has(&app, "errand_fleet_workers 0").await);
 

@@ -17,7 +17,11 @@ async fn the_first_fitting_answer_wins() {
     assert_eq!(app.all("/v1/pauses?limit=1").await, [task["pause"].clone()]);
     let answer = answer_path(&task);
     assert_refused(&app.post(&answer, json!({"action": "retry"})).await, 422, "invalid_request");
-    assert_refused(&app.post(&path(&task, "/pauses/pause_0/answer"), json!({"action": "approve"})).await, 404, "not_found");
+    assert_refused(
+        &app.post(&path(&task, "/pauses/pause_0/answer"), json!({"action": "approve"})).await,
+        404,
+        "not_found",
+    );
 
     let replies = join_all((0..6).map(|_| app.post(&answer, json!({"action": "approve"})))).await;
     let (won, lost): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.status == 200);
@@ -94,13 +98,16 @@ async fn declining_or_cancelling_a_pause_ends_the_task_and_closes_its_browser() 
 async fn a_person_signs_in_through_an_api_that_is_not_the_worker() {
     let (app, site) = (TestApp::builder().api_only().start().await, Site::start().await);
     let (worker, run) = (app.worker().await, site.run());
-    let task = app.run(json!({"url": run.url("pauses/login-then-code.html"), "steps": [{"click": "Latest bill"}]})).await;
+    let task =
+        app.run(json!({"url": run.url("pauses/login-then-code.html"), "steps": [{"click": "Latest bill"}]})).await;
     assert_eq!(task["pause"]["kind"], "login", "{task:#}");
     assert_eq!(app.get(&path(&task, "/screenshot")).await.bytes[..2], JPEG);
 
     let input = path(&task, "/input");
     assert_refused(&app.post(&input, json!({"key": "Entre"})).await, 422, "invalid_request");
-    for (field, text, submit) in [("Email", "tap@mail.example", false), ("Password", "heron-weir-5521", true), ("Code", "730194", true)] {
+    for (field, text, submit) in
+        [("Email", "tap@mail.example", false), ("Password", "heron-weir-5521", true), ("Code", "730194", true)]
+    {
         let screen = app.get(&path(&task, "/screen")).await.ok();
         let control = screen["controls"].as_array().unwrap().iter().find(|control| control["name"] == field).unwrap();
         app.post(&input, json!({"click": {"control": control["id"]}})).await.ok();

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{assert_refused, assert_succeeds, kinds, with};
-use crate::support::shop::{Hold, Shop};
 use crate::support::client::path;
+use crate::support::shop::{Hold, Shop};
 use crate::support::{Site, TestApp};
 
 #[tokio::test]
@@ -12,9 +12,11 @@ async fn what_is_served_of_a_real_task_fits_the_openapi_document() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let document = app.get("/openapi.json").await.ok();
     let check = async |task: &Value| {
-        let of_task = ["", "/spec", "/records", "/journal", "/screen", "/webhooks"].map(|rest| format!("/v1/tasks/{{id}}{rest}"));
+        let of_task =
+            ["", "/spec", "/records", "/journal", "/screen", "/webhooks"].map(|rest| format!("/v1/tasks/{{id}}{rest}"));
         for route in of_task.iter().map(String::as_str).chain(["/v1/tasks", "/v1/pauses"]) {
-            let mut schema = document["paths"][route]["get"]["responses"]["200"]["content"]["application/json"]["schema"].clone();
+            let mut schema =
+                document["paths"][route]["get"]["responses"]["200"]["content"]["application/json"]["schema"].clone();
             schema["components"] = document["components"].clone();
             let served = app.get(&route.replace("{id}", task["id"].as_str().unwrap())).await.ok();
             jsonschema::validate(&schema, &served).unwrap_or_else(|fault| panic!("{route}: {fault}"));

@@ -21,20 +21,25 @@ async fn no_route_reaches_another_tenants_things() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let (other, stranger) = (app.tenant("other").await, Client::new(&app.url, "wrong"));
     let file = app.upload("mine.txt", b"mine".to_vec()).await;
-    app.put("/v1/profiles/mine", json!({"cookies": [{"name": "a", "value": "b", "domain": "shop.example"}]})).await.ok();
+    app.put("/v1/profiles/mine", json!({"cookies": [{"name": "a", "value": "b", "domain": "shop.example"}]}))
+        .await
+        .ok();
     let task = app.run(with(shop.task("ada", "ask"), json!({"options": {"screenshots": "steps"}}))).await;
     let journal = app.journal(&task).await;
     let shot = journal.iter().find_map(|entry| entry["screenshot"].as_str()).unwrap();
     app.database.execute("INSERT INTO memories VALUES ('default', 'shop.example', 'digest', '{}')").await;
 
     let document = app.get("/openapi.json").await.ok();
-    for (route, operations) in document["paths"].as_object().unwrap().iter().filter(|(route, _)| route.starts_with("/v1")) {
+    for (route, operations) in
+        document["paths"].as_object().unwrap().iter().filter(|(route, _)| route.starts_with("/v1"))
+    {
         let address = route
             .replace("{id}", if route.starts_with("/v1/files") { &file } else { task["id"].as_str().unwrap() })
             .replace("{pause_id}", task["pause"]["id"].as_str().unwrap())
             .replace("{screenshot_id}", shot)
             .replace("{name}", "mine");
-        for method in operations.as_object().unwrap().keys().map(|name| name.to_uppercase().parse::<Method>().unwrap()) {
+        for method in operations.as_object().unwrap().keys().map(|name| name.to_uppercase().parse::<Method>().unwrap())
+        {
             let keyless = Reply::to(stranger.request(method.clone(), &address)).await;
             assert_refused(&keyless, 401, "unauthorized");
             let body = match route.rsplit('/').next() {

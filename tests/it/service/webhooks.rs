@@ -49,7 +49,9 @@ async fn a_pause_and_an_ending_are_delivered_signed() {
 
     let secret = app.get("/v1/webhook-secret").await.ok()["secret"].as_str().unwrap().to_owned();
     let secret = BASE64.decode(secret.strip_prefix("whsec_").unwrap().as_bytes()).unwrap();
-    for ((headers, body), (kind, task)) in receiver.calls(2).await.iter().zip([("task.paused", paused), ("task.ended", ended)]) {
+    for ((headers, body), (kind, task)) in
+        receiver.calls(2).await.iter().zip([("task.paused", paused), ("task.ended", ended)])
+    {
         let header = |name: &str| headers[name].to_str().unwrap();
         let mut mac = Hmac::<sha2::Sha256>::new_from_slice(&secret).unwrap();
         mac.update(format!("{}.{}.{body}", header("webhook-id"), header("webhook-timestamp")).as_bytes());
@@ -75,10 +77,12 @@ async fn a_webhook_waits_for_a_worker_and_is_retried_under_one_id() {
 
 #[tokio::test]
 async fn a_webhook_to_an_address_that_is_not_allowed_is_never_sent() {
-    let (app, receiver) = (TestApp::builder().api_only().env("ERRAND_ALLOW_PRIVATE", "").start().await, Receiver::start(0).await);
+    let (app, receiver) =
+        (TestApp::builder().api_only().env("ERRAND_ALLOW_PRIVATE", "").start().await, Receiver::start(0).await);
     let task = app.create(with(idle_task(), json!({"webhook_url": receiver.url}))).await;
     app.post(&path(&task, "/cancel"), json!({})).await.ok();
     let _worker = app.worker().await;
-    until("the refusal", async || app.get(&path(&task, "/webhooks")).await.text().contains("ERRAND_ALLOW_PRIVATE")).await;
+    until("the refusal", async || app.get(&path(&task, "/webhooks")).await.text().contains("ERRAND_ALLOW_PRIVATE"))
+        .await;
     assert!(receiver.calls.lock().unwrap().is_empty());
 }

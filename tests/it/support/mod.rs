@@ -2,9 +2,9 @@
 
 pub mod app;
 pub mod client;
+pub mod link;
 pub mod matching;
 pub mod models;
-pub mod link;
 pub mod postgres;
 pub mod process;
 pub mod shop;

@@ -75,7 +75,8 @@ impl Process {
     /// The processes that it started itself. With `DATABASE_URL` set, that is its Chrome.
     pub fn children(&self) -> Vec<Pid> {
         let threads = fs::read_dir(format!("/proc/{}/task", self.pid())).into_iter().flatten().flatten();
-        let listed: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+        let listed: String =
+            threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
         listed.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
     }
 

@@ -63,7 +63,10 @@ impl Shop {
         let books = Arc::new(Books { hold: watch::Sender::new(hold), ..Books::default() });
         let routes = Router::new()
             .route("/{customer}/", get(Html(PRODUCT)))
-            .route("/{customer}/add", post(async || ([(SET_COOKIE, "basket=kettle; HttpOnly")], Redirect::to("basket"))))
+            .route(
+                "/{customer}/add",
+                post(async || ([(SET_COOKIE, "basket=kettle; HttpOnly")], Redirect::to("basket"))),
+            )
             .route("/{customer}/basket", get(basket))
             .route("/{customer}/stock", get(stock))
             .route("/{customer}/order", post(order))
