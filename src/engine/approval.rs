@@ -3,10 +3,9 @@
 use indexmap::IndexMap;
 
 use super::checkpoint::Grant;
-use super::portrait;
 use super::run::Run;
 use crate::sight::Node;
-use crate::task::{Amount, Approval, Consequence};
+use crate::task::{Amount, Approval, Consequence, ControlRef};
 use crate::text::{self, Phrase};
 
 const MAX_SHOWN: usize = 60;
@@ -80,7 +79,7 @@ pub fn covers(Grant { approval: given, context, max_amount }: &Grant, now: &Appr
 }
 
 impl Run<'_> {
-    pub fn approval_for(&self, node: Node, consequence: Consequence) -> Approval {
+    pub fn approval_for(&self, node: Node, control: ControlRef, consequence: Consequence) -> Approval {
         let scope = scope_of(node);
         let mut form = IndexMap::new();
         if let Some(dialog) = &node.screen.dialog {
@@ -101,6 +100,6 @@ impl Run<'_> {
         let reach = if consequence == Consequence::Payment { usize::MAX } else { 1 };
         let amounts =
             scope.lineage().take(reach).map(amounts_in).find(|amounts| !amounts.is_empty()).unwrap_or_default();
-        Approval { consequence, control: portrait::reference(node), site: node.host(), form, amounts }
+        Approval { consequence, control, site: node.host(), form, amounts }
     }
 }

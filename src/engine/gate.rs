@@ -1,11 +1,12 @@
 //! The one gate in front of every press that may commit something. A model's answer can raise it, never lower it.
 
 use super::approval::{covers, scope_of, total};
+use super::checkpoint::Commitment;
 use super::fingerprint::Fingerprint;
 use super::halt::{Halt, Result};
 use super::run::Run;
 use crate::sight::{Control, Found, Node, Patience};
-use crate::task::{Approval, Consequence, GatePolicy, PauseKind, StopReason};
+use crate::task::{Approval, Consequence, ControlRef, GatePolicy, PauseKind, StopReason};
 use crate::text::{self, Phrase, Stake};
 
 /// The longest text that counts as the question which a bare "Yes" answers.
@@ -82,7 +83,7 @@ fn question_of(node: Node) -> String {
     format!("{}\n{question}", node.context())
 }
 
-fn holds_card(scope: Node) -> bool {
+pub fn holds_card(scope: Node) -> bool {
     scope.controls().any(|(_, control)| {
         control.field.as_ref().is_some_and(|field| {
             let is_card = field.autocomplete.contains("cc-")
@@ -94,7 +95,7 @@ fn holds_card(scope: Node) -> bool {
 
 impl Run<'_> {
     /// Returns only if the press may be made, with what it was cleared for if it is gated.
-    pub async fn gate(&mut self, on: &Found, scrutiny: Scrutiny) -> Result<Option<Approval>> {
+    pub async fn gate(&mut self, on: &Found, shown: &ControlRef, scrutiny: Scrutiny) -> Result<Option<Approval>> {
         let node = on.node();
         let (stake, sure) = match (stake_of(node), scrutiny) {
             (stake, Scrutiny::Judged(judged, sure)) => (stake.max(judged), sure),
@@ -113,15 +114,14 @@ impl Run<'_> {
             self.look(Patience::Full).await?;
             return Err(Halt::Again);
         }
-        let approval = self.approval_for(node, consequence);
+        let approval = self.approval_for(node, shown.clone(), consequence);
         let (control, rounds) = (Fingerprint::of(node), self.state.position.rounds());
         let is_granted = self.state.grant.as_ref().is_some_and(|grant| covers(grant, &approval, &control.context));
         let confirms_last = on.screen.dialog.is_some() && self.trail.just_committed && scrutiny != Scrutiny::Requested;
         if is_granted || confirms_last {
             return Ok(Some(approval));
         }
-        let was_pressed =
-            |earlier: &super::checkpoint::Commitment| earlier.control == control && earlier.rounds == rounds;
+        let was_pressed = |earlier: &Commitment| earlier.control == control && earlier.rounds == rounds;
         let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds)
             || self.state.committed.iter().any(was_pressed);
         let limit = self.spec.policy.max_amount.filter(|_| consequence == Consequence::Payment);
@@ -132,8 +132,7 @@ impl Run<'_> {
             _ if scrutiny == Scrutiny::Requested => "is where the task was asked to stop",
             (GatePolicy::Stop, _) => {
                 let setting = if consequence == Consequence::Payment { "payment" } else { "irreversible" };
-                let message =
-                    format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
+                let message = format!("The task stopped before \"{}\", because policy.{setting} is `stop`", shown.name);
                 return Err(Halt::Stop(StopReason::GateReached, message));
             }
             _ if is_repeat => "was already pressed once in this task",
@@ -151,7 +150,7 @@ impl Run<'_> {
         if node.control.is_some() {
             self.reach(on).await?;
         }
-        let message = format!("Pressing \"{}\" on {} {why}", control.name, approval.site);
+        let message = format!("Pressing \"{}\" on {} {why}", shown.name, approval.site);
         Err(self.pause(message, PauseKind::Approval(approval), &[node]).await)
     }
 }

@@ -6,9 +6,10 @@ use super::gate::Scrutiny;
 use super::halt::{Halt, Result, failed};
 use super::judging::Selection;
 use super::matching::{self, Grade, Matches, Use, prefer};
+use super::press::Pointed;
 use super::run::{Remedy, Run};
 use super::{layers, portrait, thresholds};
-use crate::sight::{Found, Handle, Node, Patience, Screen, Spot};
+use crate::sight::{Found, Handle, Node, Patience, Screen};
 use crate::task::{Decider, PauseKind, Target, UnsurePolicy};
 use crate::text;
 
@@ -34,8 +35,7 @@ impl<'t> Want<'t> {
 pub struct Grounded {
     pub found: Found,
     pub scrutiny: Scrutiny,
-    /// Set for a point that only a screenshot showed.
-    pub at: Option<Spot>,
+    pub at: Option<Pointed>,
 }
 
 impl Grounded {
@@ -229,11 +229,11 @@ impl Run<'_> {
             self.answer_own_dialog(screen).await?;
             self.clear_stray_layer(screen).await?;
             let may_see = self.spec.options.vision && want.usage == Use::Press && want.inside.is_none();
-            if may_see
-                && self.effort.first(Remedy::Vision)
-                && let Some(seen) = self.locate(screen, want.target).await?
-            {
-                return Ok(seen);
+            if may_see && !self.effort.has_tried(&Remedy::Vision) {
+                if let Some(seen) = self.locate(screen, want.target).await? {
+                    return Ok(seen);
+                }
+                self.effort.first(Remedy::Vision);
             }
         }
         Err(self.not_yet(missing(screen, want)).await)

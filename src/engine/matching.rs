@@ -232,18 +232,30 @@ fn labelled_by(label: Node, usage: Use) -> Option<Node> {
     (usage.suits(control) && is_next && label.control.is_none() && control.from != NameSource::Label).then_some(node)
 }
 
+/// It says so, or it has no label and room for no more.
 fn is_one_character_box(control: &Control) -> bool {
-    control.is_text_box() && control.field.as_ref().is_some_and(|field| field.max_length == Some(1))
+    let is_unlabelled = matches!(control.from, NameSource::None | NameSource::Nearby);
+    let is_narrow = control.rect().width <= control.rect().height * 2.0;
+    control.is_text_box()
+        && control
+            .field
+            .as_ref()
+            .is_some_and(|field| field.max_length.map_or(is_unlabelled && is_narrow, |most| most == 1))
 }
 
 /// The boxes that a code is spread over, from this one on. Empty for an ordinary field.
 pub fn split_boxes(first: Node) -> Vec<Node> {
-    let run = |outer: Node<'_>| outer.controls().filter(|(_, control)| is_one_character_box(control)).count() >= 3;
-    let row = first
-        .control()
-        .is_some_and(is_one_character_box)
-        .then(|| first.ancestors().take(4).filter(|outer| run(*outer)).last())
-        .flatten();
+    let Some(top) = first.control().filter(|control| is_one_character_box(control)).map(|control| control.rect().y)
+    else {
+        return Vec::new();
+    };
+    let is_box = |control: &Control| {
+        let is_declared = control.field.as_ref().is_some_and(|field| field.max_length.is_some());
+        is_one_character_box(control) && (is_declared || (control.rect().y - top).abs() < 4.0)
+    };
+    let is_row = |outer: &Node| outer.controls().filter(|(_, control)| is_box(control)).count() >= 3;
+    // A table's cells each hold a value of their own.
+    let row = first.ancestors().take(4).take_while(|outer| outer.role != "row").filter(is_row).last();
     let later = row.into_iter().flat_map(Node::controls).skip_while(|(node, _)| *node != first);
-    later.take_while(|(_, control)| is_one_character_box(control)).map(|(node, _)| node).collect()
+    later.take_while(|(_, control)| is_box(control)).map(|(node, _)| node).collect()
 }

@@ -10,7 +10,7 @@ use super::thresholds::OUTCOME_WAIT;
 use super::{checkpoint::Commitment, portrait};
 use crate::browser::Request;
 use crate::sight::{Control, Found, Node, Patience, Spot, host_of};
-use crate::task::same_site;
+use crate::task::{Approval, Changes, ControlRef, StopReason, same_site};
 use crate::text::Phrase;
 
 /// A press on, or by way of, one node.
@@ -19,8 +19,13 @@ pub struct Press {
     pub gesture: Gesture,
     pub scrutiny: Scrutiny,
     pub purpose: Purpose,
-    /// Where to click, for a point that is not the middle of any node.
-    pub at: Option<Spot>,
+    pub at: Option<Pointed>,
+}
+
+/// A place that only a screenshot showed, and what was being looked for there.
+pub struct Pointed {
+    pub spot: Spot,
+    pub control: ControlRef,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,13 +59,14 @@ impl Run<'_> {
         let node = on.node();
         self.meter.may_act()?;
         self.refuse_challenge(node).await?;
-        let gated = self.gate(&on, scrutiny).await?;
+        let (at, control) = at.map_or((None, portrait::reference(node)), |at| (Some(at.spot), at.control));
+        let gated = self.gate(&on, &control, scrutiny).await?;
         let is_click = gesture == Gesture::Click;
         let is_harmless =
             is_click && node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
         let intends = gated.is_some() || !is_harmless && matches!(purpose, Purpose::Last | Purpose::Middle);
         if intends {
-            self.intend(portrait::reference(node), gated.is_some(), purpose == Purpose::Last);
+            self.intend(control, gated.is_some(), purpose == Purpose::Last);
         }
         let spot = match self.prepare(&on, &gesture, at, gated.as_ref()).await {
             Ok(spot) => spot,
@@ -100,7 +106,7 @@ impl Run<'_> {
         on: &Found,
         gesture: &Gesture,
         at: Option<Spot>,
-        gated: Option<&crate::task::Approval>,
+        gated: Option<&Approval>,
     ) -> Result<Spot> {
         let aims = gesture.needs_pointer() && at.is_none();
         let spot = if aims { self.reach(on).await? } else { at.unwrap_or_default() };
@@ -116,7 +122,10 @@ impl Run<'_> {
             // Scrolling to it and saving took time, in which a price can move.
             self.view.outdate();
             let screen = self.look(Patience::Brief).await?;
-            let now = screen.find(&on.node().handle()).map(|node| self.approval_for(node, approval.consequence));
+            let now = screen.find(&on.node().handle()).map(|node| {
+                let control = if at.is_some() { approval.control.clone() } else { portrait::reference(node) };
+                self.approval_for(node, control, approval.consequence)
+            });
             if now.as_ref() != Some(approval) {
                 return Err(Halt::Again);
             }
@@ -152,7 +161,7 @@ impl Run<'_> {
             link.control().and_then(|control| control.href.as_deref()).and_then(|href| url::Url::parse(href).ok());
         let page = |url: &str| url.split('#').next().map(str::to_owned);
         let reacted = !after.same_document(&pressed.before)
-            || after.changes_since(&pressed.before, &self.masker) != Default::default();
+            || after.changes_since(&pressed.before, &self.masker) != Changes::default();
         let was_requested = |url: &url::Url| {
             self.sight
                 .browser
@@ -166,7 +175,7 @@ impl Run<'_> {
             return Ok(pressed);
         };
         match self.go_to(&address, address.as_str()).await {
-            Err(Halt::Stop(crate::task::StopReason::NavigationFailed, why)) => {
+            Err(Halt::Stop(StopReason::NavigationFailed, why)) => {
                 self.note_failure(&why);
                 self.sight.browser.go_back().await?;
                 self.view.outdate();

@@ -10,6 +10,16 @@ use crate::task::{Action, AskedField, PauseKind, Secret, SecretMaterial, host_ma
 use crate::text::Phrase;
 use crate::vault::totp;
 
+/// What a step's text may come to, once a page's or a client's values are in it.
+const MAX_EXPANDED_BYTES: usize = 200_000;
+
+fn bounded(text: String) -> Result<String> {
+    if text.len() > MAX_EXPANDED_BYTES {
+        return failed(format!("with its names filled in, the text is over the limit of {MAX_EXPANDED_BYTES} bytes"));
+    }
+    Ok(text)
+}
+
 pub fn material(secret: &Secret) -> &str {
     let (SecretMaterial::Text(text) | SecretMaterial::Totp(text)) = &secret.material;
     text
@@ -71,7 +81,7 @@ impl Run<'_> {
                 }
             }
             if matches!(usage, TextUse::Other) {
-                *text = self.expand(text);
+                *text = bounded(self.expand(text))?;
             }
         }
         if missing.is_empty() {
@@ -104,7 +114,7 @@ impl Run<'_> {
         }
         let revealed = |name: &str| secrets.iter().find(|(known, _)| *known == name).map(|(_, text)| text.clone());
         match template::expand(written, |name| revealed(name).or_else(|| self.text_of(name))) {
-            Ok(text) => Ok(Typed { text, written: written.into(), is_secret: !secrets.is_empty() }),
+            Ok(text) => Ok(Typed { text: bounded(text)?, written: written.into(), is_secret: !secrets.is_empty() }),
             Err(name) => failed(format!("nothing defines ${{{name}}}")),
         }
     }

@@ -7,12 +7,13 @@ use super::ground::Grounded;
 use super::halt::{Halt, Result, failed};
 use super::judging::{Reuse, judged_stake};
 use super::llm::stop_for;
+use super::press::Pointed;
 use super::run::{Run, decision};
 use super::thresholds::{LIKELY, SEEN};
 use crate::browser::Picture;
 use crate::judge::{Question, Request};
 use crate::sight::{Found, Node, Patience, Screen, Spot};
-use crate::task::{Decider, Decision, Point, Rect, StopReason, Target};
+use crate::task::{ControlRef, Decider, Decision, Point, Rect, StopReason, Target};
 use crate::text::{self, Stake};
 
 /// The sides that Jev takes, in image pixels, with room for rounding.
@@ -85,7 +86,8 @@ impl Run<'_> {
                     point: seen.point,
                     rect: Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 },
                 };
-                Ok(Some(Grounded { found: Found::new(screen, surface), scrutiny, at: Some(spot) }))
+                let control = ControlRef { role: "point".into(), name: target.name.clone().unwrap_or(words) };
+                Ok(Some(Grounded { found: Found::new(screen, surface), scrutiny, at: Some(Pointed { spot, control }) }))
             }
             [only] => Ok(Some(Grounded::new(screen, only, scrutiny))),
             _ => failed(format!(

@@ -11,10 +11,15 @@ pub fn refine(screen: &mut Screen) {
     for index in (0..screen.elements.len()).rev() {
         unwrap_control(screen, index);
     }
-    for index in 0..screen.elements.len() {
-        let Some((node, control)) = screen.node(index).with_control() else { continue };
-        let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
-        let step = stepper_name(node, control);
+    // Every name is worked out before any is given, since a stepper is known by both of its buttons being unnamed.
+    let names: Vec<_> = screen
+        .controls()
+        .map(|(node, control)| {
+            let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
+            (node.index, nearby, stepper_name(node, control))
+        })
+        .collect();
+    for (index, nearby, step) in names {
         let Some(control) = &mut screen.elements[index].control else { continue };
         if let Some(step) = step {
             if control.from == NameSource::Text {

@@ -125,6 +125,10 @@ impl Screen {
         let screen = Self { url: url.clone(), title: title.clone(), scroll: *scroll, below: *below, ..Self::default() };
         let mut builder = Builder { screen, ..Builder::default() };
         builder.frame(main, Point::default());
+        let Screen { frames, text, .. } = &mut builder.screen;
+        if let Some(main) = frames.first_mut().filter(|main| main.language.is_empty()) {
+            main.language = crate::text::guess_language(text);
+        }
         naming::refine(&mut builder.screen);
         builder.screen
     }

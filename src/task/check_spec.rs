@@ -88,13 +88,6 @@ impl TaskSpec {
 }
 
 impl Limits {
-    /// Checks limits that a resume raised. Pointers begin with `/limits`.
-    pub fn check(&self) -> Result<(), Vec<FieldError>> {
-        let mut faults = Faults::default();
-        self.gather(&mut faults);
-        faults.finish(())
-    }
-
     fn gather(&self, faults: &mut Faults) {
         faults.range("/limits/decisions", self.decisions, 1, 100_000);
         faults.range("/limits/actions", self.actions, 0, 100_000);

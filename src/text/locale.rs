@@ -1,5 +1,27 @@
 //! How a language tag's readers write numbers and dates.
 
+use super::vocabulary::list;
+use super::{clip, words};
+
+/// Ends a tag that no page declared.
+const GUESSED: &str = "-x-guessed";
+/// The language of each line of the small words. Portuguese shares a line, and its marks, with Spanish.
+const SMALL_WORDS: [&str; 4] = ["en", "de", "fr", "es"];
+
+/// A tag for a page that declares none: the language with the most small words in it, or English.
+pub fn guess_language(text: &str) -> String {
+    let (words, mut counts) = (words(&clip(text, 1000)), [0; SMALL_WORDS.len()]);
+    for (_, entry) in list("small words").matches(&words) {
+        counts.get_mut(entry.line).into_iter().for_each(|count| *count += 1);
+    }
+    let likeliest = SMALL_WORDS.into_iter().zip(counts).rev().max_by_key(|(_, count)| *count);
+    format!("{}{GUESSED}", likeliest.map_or("en", |(language, _)| language))
+}
+
+pub(super) fn is_guessed(tag: &str) -> bool {
+    tag.ends_with(GUESSED)
+}
+
 /// The tag's language and region, in lower case.
 pub(super) fn parts(tag: &str) -> (String, String) {
     let tag = tag.trim().to_ascii_lowercase();
@@ -29,6 +51,7 @@ pub(super) fn decimal_mark(tag: &str) -> Option<char> {
 pub(super) fn day_comes_first(tag: &str) -> Option<bool> {
     let (language, region) = parts(tag);
     match (language.as_str(), region.as_str()) {
+        _ if is_guessed(tag) => None,
         ("en", "us" | "ph") | ("zh" | "ja" | "ko" | "hu" | "lt" | "fil", _) => Some(false),
         ("en", "" | "ca" | "za") | ("es", "us") => None,
         _ => decimal_mark(tag).map(|_| true),

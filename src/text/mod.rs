@@ -19,6 +19,7 @@ pub use clock::time;
 pub use dates::{date, date_matches, month_caption, month_number};
 pub use filter::Filter;
 pub use formats::{format_date, format_time, has_date_pattern};
+pub use locale::guess_language;
 pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
 pub use measure::{Measure, Ranking};
 pub use names::*;

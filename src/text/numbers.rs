@@ -156,7 +156,13 @@ fn figure(text: &str, digits: Range<usize>, currency: Option<Range<usize>>, lang
         "€" | "EUR" if leads && shown.contains(',') => Some(','),
         sign => Some(if writes_comma(sign) { '.' } else { ',' }).filter(|&mark| shown.contains(mark)),
     });
-    let mut value = value(shown, locale::decimal_mark(language), grouping);
+    let mut value = match locale::decimal_mark(language) {
+        // A guess is only a hint too: it can tell that a mark groups, never that three decimals follow.
+        Some(decimal) if locale::is_guessed(language) => {
+            value(shown, None, grouping.or(shown.chars().find(|mark| ".,".contains(*mark) && *mark != decimal)))
+        }
+        decimal => value(shown, decimal, grouping),
+    };
 
     let after = text[digits.end..].trim_start_matches(SPACES);
     let word = after.split(|mark: char| !mark.is_alphabetic()).next().unwrap_or_default();

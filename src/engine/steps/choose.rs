@@ -88,7 +88,7 @@ impl Run<'_> {
         if let Some(words) = what.and_then(|what| what.within.as_ref()) {
             nodes = screen.within(words, &nodes);
         }
-        prefer(&mut nodes, |node| !nodes_inside(*node));
+        prefer(&mut nodes, |node| node.controls().nth(1).is_none());
         (nodes.len() == 1).then(|| nodes[0])
     }
 
@@ -320,8 +320,4 @@ impl Run<'_> {
             .not_yet(format!("no option is \"{label}\"{}", nearest_labels(label, names.iter().map(String::as_str))))
             .await)
     }
-}
-
-fn nodes_inside(node: Node) -> bool {
-    node.controls().nth(1).is_some()
 }

@@ -2,13 +2,14 @@
 
 use crate::engine::act::Effect;
 use crate::engine::approval::scope_of;
-use crate::engine::gate::{Scrutiny, stake_of};
+use crate::engine::gate::{Scrutiny, could_commit, holds_card, stake_of};
 use crate::engine::gesture::Gesture;
 use crate::engine::halt::{Halt, Result, failed};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::sight::{Found, Node, Patience};
 use crate::task::Key;
+use crate::text::Stake;
 
 #[derive(PartialEq)]
 pub enum ClipboardUse {
@@ -85,13 +86,10 @@ impl Run<'_> {
         }
         let gesture = Gesture::Key(chord.into(), 1);
         if let Some(node) = screen.focused().and_then(|(focused, _)| pressed_by(&key, focused)) {
-            return self
-                .press(Press {
-                    gesture,
-                    scrutiny: Scrutiny::Unjudged,
-                    ..Press::click(Found::new(&screen, node), purpose)
-                })
-                .await;
+            // A form of one field is sent by Enter though it has no button.
+            let sends_card = !could_commit(node) && holds_card(scope_of(node));
+            let scrutiny = if sends_card { Scrutiny::Judged(Some(Stake::Payment), 1.0) } else { Scrutiny::Unjudged };
+            return self.press(Press { gesture, scrutiny, ..Press::click(Found::new(&screen, node), purpose) }).await;
         }
         let usage = clipboard_use(&key);
         if matches!(usage, Some(ClipboardUse::Copy | ClipboardUse::Cut)) {

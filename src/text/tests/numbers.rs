@@ -120,3 +120,14 @@ fn money_in_any_style_is_read_back_and_no_language_misreads_it() {
         assert!(foreign == Ok(value) || matches!(foreign, Err(Unreadable::Ambiguous(_))), "{text} gave {foreign:?}");
     }
 }
+
+#[test]
+fn a_page_with_no_language_is_read_by_its_words_but_never_into_three_decimals() {
+    let (english, german) = (guess_language("Your meter"), guess_language("Ihr Zähler und die Werte"));
+    assert_eq!(number("8,214 kWh", &english), Ok(8214.0));
+    assert_eq!(number("1.299 €", &english), Ok(1299.0));
+    assert_eq!(number("8.214 kWh", &german), Ok(8214.0));
+    for (text, language) in [("8.214 kWh", &english), ("8,214 kWh", &german)] {
+        assert!(matches!(number(text, language), Err(Unreadable::Ambiguous(_))), "{text}");
+    }
+}

@@ -1,13 +1,16 @@
 //! The service around the engine: its API, its tenants, its fleet and its operation.
 
 mod api;
+mod browsers;
 mod chaos;
 mod fleet;
+mod memory;
 mod operations;
 mod pauses;
 mod results;
 mod secrets;
 mod tenants;
+mod upgrade;
 mod waiting;
 mod webhooks;
 

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{assert_ends, assert_refused, assert_succeeds, idle_task, with};
 use crate::support::client::path;
+use crate::support::models::{Jev, Llm};
 use crate::support::shop::{Hold, Shop};
 use crate::support::{Site, TestApp, until};
 
@@ -40,4 +41,49 @@ async fn secrets_are_erased_once_a_task_can_no_longer_resume() {
     until("the secrets erased", async || app.database.count(SEALED).await == 0).await;
     assert_eq!(app.task(&task).await["stop"]["resumable"], false);
     assert_refused(&app.post(&path(&task, "/resume"), json!({})).await, 409, "not_resumable");
+}
+
+#[tokio::test]
+async fn a_canary_that_the_page_echoes_reaches_no_model_reply_log_or_table() {
+    const CANARY: &str = "violet canary&7731";
+    let (jev, llm) =
+        (Jev::wanting("Statements").await, Llm::saying([json!({"steps": [{"click": "Statements"}]})]).await);
+    let app = TestApp::builder().envs(jev.settings()).envs(llm.settings()).env("ERRAND_LOG", "debug").start().await;
+    let site = Site::start().await;
+    let run = site.run();
+    let paused = app
+        .run(json!({
+            "url": run.url("secrets/canary.html"),
+            "secrets": {"password": CANARY},
+            "profile": "canary",
+            "webhook_url": format!("{}/hook/report", site.url),
+            "options": {"screenshots": "steps"},
+            "steps": [
+                {"enter": {"Name": "ada", "Password": "${password}"}},
+                {"click": "Log in"},
+                {"read": {"what": "You sent", "into": "echo"}},
+                {"click": "wherever my monthly papers are"},
+                {"hover": {"role": "slider"}, "timeout": 0.1},
+                {"stop_before": "Remind me"}
+            ]
+        }))
+        .await;
+    assert_eq!(paused["pause"]["kind"], "approval", "{paused:#}");
+    let mut seen = vec![paused.to_string(), app.get(&path(&paused, "/screen")).await.text(), app.database.dump()];
+    let task = app.answer(&paused, json!({"action": "approve"})).await;
+    assert_succeeds(&task);
+    assert_eq!(run.reports()[0], json!(["login", ["ada", CANARY]]));
+    assert_eq!(app.records(&task).await["values"]["echo"], "[secret]");
+    assert!(jev.was_sent("You sent") && llm.was_sent("You sent"), "both models were shown the echoing page");
+
+    for route in ["", "/records", "/journal", "/events", "/screen", "/spec", "/webhooks"] {
+        seen.push(app.get(&path(&task, route)).await.text());
+    }
+    until("both webhooks", async || site.reports_of("hook").len() == 2).await;
+    seen.extend([json!([jev.requests(), llm.requests(), site.reports_of("hook")]).to_string(), app.process.log()]);
+    seen.extend([app.get("/v1/profiles/canary").await.text(), app.database.dump()]);
+    // The word is in every spelling that the page gives it, and a dump writes bytes in hex.
+    for (text, at) in seen.iter().zip(0..) {
+        assert!(!text.to_lowercase().contains("violet") && !text.contains(&HEXLOWER.encode(b"violet")), "in text {at}");
+    }
 }

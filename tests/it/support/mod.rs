@@ -1,6 +1,7 @@
 //! What the tests are built from.
 
 pub mod app;
+pub mod cases;
 pub mod client;
 pub mod link;
 pub mod matching;

@@ -38,6 +38,12 @@ pub fn is_alive(pid: Pid) -> bool {
     fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
 }
 
+fn children_of(pid: Pid) -> Vec<Pid> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let listed: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    listed.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
+}
+
 impl Process {
     pub async fn start(settings: &Settings) -> Self {
         let folder = TempDir::with_prefix("errand-").unwrap();
@@ -74,10 +80,18 @@ impl Process {
 
     /// The processes that it started itself. With `DATABASE_URL` set, that is its Chrome.
     pub fn children(&self) -> Vec<Pid> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.pid())).into_iter().flatten().flatten();
-        let listed: String =
-            threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-        listed.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
+        children_of(self.pid())
+    }
+
+    /// Crashes every page of its Chrome, and leaves Chrome running.
+    pub fn kill_renderers(&self) {
+        let mut pending = self.children();
+        while let Some(pid) = pending.pop() {
+            pending.extend(children_of(pid));
+            if fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|line| line.contains("--type=renderer")) {
+                let _ = kill(pid, Signal::SIGKILL);
+            }
+        }
     }
 
     pub fn kill_chrome(&self) {

@@ -45,6 +45,12 @@ struct Shared {
     hits: Mutex<Vec<String>>,
 }
 
+impl Shared {
+    fn reports_of(&self, name: &str) -> Vec<Value> {
+        self.reports.lock().unwrap().get(name).cloned().unwrap_or_default()
+    }
+}
+
 impl Site {
     /// Serves `tests/pages`.
     pub async fn start() -> Self {
@@ -65,6 +71,11 @@ impl Site {
         Run { base: format!("{}/{name}", self.url), name, shared: self.shared.clone() }
     }
 
+    /// What was posted to `/NAME/report`.
+    pub fn reports_of(&self, name: &str) -> Vec<Value> {
+        self.shared.reports_of(name)
+    }
+
     /// The path and query of every request so far.
     pub fn hits(&self) -> Vec<String> {
         self.shared.hits.lock().unwrap().clone()
@@ -79,7 +90,7 @@ impl Run {
 
     /// The `[what, value]` of each call of `report` by this run's pages, in order.
     pub fn reports(&self) -> Vec<Value> {
-        self.shared.reports.lock().unwrap().get(&self.name).cloned().unwrap_or_default()
+        self.shared.reports_of(&self.name)
     }
 }
 

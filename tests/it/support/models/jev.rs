@@ -42,8 +42,11 @@ impl Asked<'_> {
     }
 
     /// The option with this name, else the one whose description holds `words` most often and most tightly.
+    /// Words that are joined by " & " must all be there.
     pub fn option_with(&self, words: &str) -> Belief {
-        let mentions = |description: &Value| description.to_string().matches(words).count();
+        let mentions = |description: &Value| {
+            words.split(" & ").map(|part| description.to_string().matches(part).count()).min().unwrap_or(0)
+        };
         let named = self.options.iter().find(|(name, _)| *name == words);
         let holding = self.options.iter().filter(|(_, description)| mentions(description) > 0);
         let best =

@@ -7,6 +7,7 @@ mod server;
 
 pub use jev::{Asked, Belief, Jev};
 pub use llm::Llm;
+#[allow(unused_imports, reason = "only the library's unit tests script a reply")]
 pub use server::Canned;
 
 /// Settings as a config, through the real flags and with the real environment left out.
