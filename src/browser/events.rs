@@ -33,13 +33,15 @@ pub struct Attached {
 #[serde(rename_all = "camelCase")]
 struct TargetInfo {
     target_id: String,
+    r#type: String,
     browser_context_id: Option<String>,
     opener_id: Option<String>,
 }
 
-/// Holds each new target of this kind before its first script, so that nothing it does is missed.
-pub fn auto_attach(kind: &str) -> target::SetAutoAttachParams {
-    let filter = target::TargetFilter::new(vec![target::FilterEntry::builder().r#type(kind).build()]);
+/// Holds each new target of these kinds before its first script, so that nothing it does is missed.
+pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
+    let entries = kinds.iter().map(|kind| target::FilterEntry::builder().r#type(*kind).build());
+    let filter = target::TargetFilter::new(entries.collect::<Vec<_>>());
     target::SetAutoAttachParams {
         flatten: Some(true),
         filter: Some(filter),
@@ -85,6 +87,12 @@ impl Shared {
             return;
         }
         let protocol = self.protocol();
+        if !is_tab && info.r#type != "iframe" {
+            // Chrome holds a page's workers back whether or not we ask to hear of them, so each has to be let go.
+            protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
+            protocol.send(parent, target::DetachFromTargetParams::builder().session_id(session.clone()).build());
+            return protocol.end_session(&session, BrowserError::Gone);
+        }
         protocol.route(&session, Arc::downgrade(&self) as _);
         self.state.send_modify(|state| {
             let tab = state.tab_of(parent).map_or(&info.target_id, |tab| &tab.id).clone();
@@ -96,7 +104,7 @@ impl Shared {
             protocol.send(&session, network.max_post_data_size(1).build());
             protocol.send(&session, page::SetInterceptFileChooserDialogParams::new(true));
             protocol.send(&session, emulation::SetFocusEmulationEnabledParams::new(true));
-            protocol.send(&session, auto_attach("iframe"));
+            protocol.send(&session, auto_attach(&["iframe", "worker", "worklet"]));
             if let Some(setup) = &state.setup {
                 setup.apply(protocol, &session, is_tab);
             }
@@ -261,7 +269,7 @@ impl Shared {
             let context = made["id"].as_i64().map(|id| ScriptContext { id, unique: text(&made["uniqueId"]) });
             let worlds = state.worlds.entry((session.to_owned(), text(&made["auxData"]["frameId"]))).or_default();
             if made["auxData"]["isDefault"] == true {
-                *worlds = Worlds { page: context, own: None };
+                *worlds = Worlds { page: context, ..Worlds::default() };
             } else if made["name"] == OWN_WORLD {
                 worlds.own = context;
             }

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::context::refused;
-use super::state::{Navigation, State};
+use super::state::{Navigation, State, Tab};
 use super::{Context, Result};
 use crate::egress::Fault;
 
@@ -37,6 +37,9 @@ impl Context {
 
     /// Starts going back, to the opener if this tab has no earlier page. Says whether there was anywhere to go.
     pub async fn go_back(&self) -> Result<bool> {
+        // A load that failed is in the history only once its error page is drawn.
+        let is_drawn = |tab: &Tab| tab.failure.as_ref().is_none_or(|(address, _)| *address == tab.url);
+        self.until(Duration::from_secs(2), |state| state.tab().is_none_or(is_drawn)).await?;
         let tab = self.tab()?;
         let history: serde_json::Value = self.ask(&tab.session, page::GetNavigationHistoryParams {}).await?;
         let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));

@@ -76,18 +76,24 @@ impl Context {
                 (own_session.map_or(&parent.session, |(session, _)| session).clone(), frame.to_owned())
             }
         };
-        let known = |state: &State| state.worlds.get(&key).and_then(|worlds| worlds.own.clone());
-        let mut own = known(&self.state());
-        if own.is_none() {
+        let exists = |state: &State| state.worlds.get(&key).is_some_and(|worlds| worlds.own.is_some());
+        if !exists(&self.state()) {
             let create = page::CreateIsolatedWorldParams::builder().frame_id(key.1.clone()).world_name(OWN_WORLD);
             self.ask::<_, IgnoredAny>(&key.0, create.build().map_err(refused)?).await?;
-            self.until(Duration::from_millis(100), |state| known(state).is_some()).await?;
-            own = known(&self.state());
-            if let Some(own) = &own {
-                // Commands run in order, so nothing need wait for this one.
-                self.protocol().send(&key.0, evaluation(source.to_owned(), own));
-            }
+            self.until(Duration::from_millis(100), exists).await?;
         }
+        let mut own = None;
+        // Whoever made the world may not have got this far. Commands run in order, so nothing need wait for the reply.
+        self.0.state.send_if_modified(|state| {
+            if let Some(worlds) = state.worlds.get_mut(&key) {
+                own.clone_from(&worlds.own);
+                if let Some(fresh) = own.as_ref().filter(|_| worlds.equipped != own) {
+                    self.protocol().send(&key.0, evaluation(source.to_owned(), fresh));
+                    worlds.equipped.clone_from(&own);
+                }
+            }
+            false
+        });
         Ok(World { own: own.ok_or(BrowserError::Gone)?, session: key.0, frame: key.1 })
     }
 

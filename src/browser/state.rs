@@ -122,6 +122,8 @@ pub enum DownloadProgress {
 pub struct Worlds {
     pub page: Option<ScriptContext>,
     pub own: Option<ScriptContext>,
+    /// The world that our scripts have been sent to.
+    pub equipped: Option<ScriptContext>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -50,7 +50,8 @@ fn likely_cause(text: &str, is_json: bool) -> Option<String> {
 
 fn yaml(text: &str) -> Result<Value> {
     // "No" is a button's name far more often than it is false. An excerpt in an error could show a secret.
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
     Ok(serde_saphyr::from_str_with_options(text, options)?)
 }
 

@@ -107,6 +107,7 @@ impl Run<'_> {
                 .ok()
                 .map(|jpeg| self.host.keep_screenshot(jpeg));
         }
+        self.host.may_act()?;
         self.check()?;
         self.trail.acting = true;
         self.view.outdate();

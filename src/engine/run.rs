@@ -144,10 +144,11 @@ impl<'a> Run<'a> {
         Ok(Self { engine, host, spec, masker, sight, state, meter, view, layers, trail, step, effort, clipboard })
     }
 
-    /// Whether the task may go on. A press that is under way is seen through even if the worker is draining.
+    /// Whether the task may go on. A draining worker still sees a press through, and reads the result of a gated one,
+    /// since no other browser could.
     pub fn check(&self) -> Result<()> {
         match self.host.may_act() {
-            Err(Interrupt::Yield) if self.trail.acting => {}
+            Err(Interrupt::Yield) if self.trail.acting || self.trail.just_committed => {}
             allowed => allowed?,
         }
         if self.meter.time_left().is_zero() { Err(self.meter.out_of_time()) } else { Ok(()) }

@@ -89,22 +89,30 @@ pub struct Decision {
     /// Milliseconds of running time since the task started.
     pub elapsed_ms: u64,
     #[serde(flatten)]
+    #[schema(value_type = ModelCall)]
     pub call: Option<ModelCall>,
 }
 
-/// What one decision cost at a model.
+/// What one decision cost at a model. A decision that asked none has none of these.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct ModelCall {
+    #[schema(required = false)]
     pub model: String,
     pub request_id: Option<String>,
+    #[schema(required = false)]
     pub latency_ms: u64,
+    #[schema(required = false)]
     pub input_tokens: u64,
+    #[schema(required = false)]
     pub usd: f64,
     /// Requests that were answered, over every part and framing.
+    #[schema(required = false)]
     pub requests: u32,
     /// How many parts the questions were divided into.
+    #[schema(required = false)]
     pub parts: u32,
     /// The size of the largest part.
+    #[schema(required = false)]
     pub request_bytes: usize,
 }
 

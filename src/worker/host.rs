@@ -137,6 +137,8 @@ impl Host for TaskHost<'_> {
         if self.is_parked() {
             return Err(Interrupt::Yield);
         }
+        // First, since an answer that ends the task can come at once.
+        self.takeover.keep_picture().await;
         let pause_id = new_id("pause");
         let mut ledger = self.scribe.ledger.lock().await;
         // A client can see the pause before this side hears that it is open, and send input at once.
@@ -149,7 +151,6 @@ impl Host for TaskHost<'_> {
         self.scribe.time_step(None);
         let seat = self.shared.room.seat(&self.tenure.lease.task_id);
         *lock(&self.slot) = None;
-        self.takeover.keep_picture().await;
 
         let answered = async {
             let answer = self.tenure.answer_to(&pause_id).await;

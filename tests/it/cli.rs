@@ -143,7 +143,7 @@ async fn a_mistake_is_named_and_starts_nothing() {
 async fn tasks_resumes_answers_and_reports_a_task() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let (desk, page) = (Desk::using(&app), site.run());
-    let spec = json!({"url": page.url("pauses/payment-approved.html"), "steps": order(), "limits": {"actions": 1}});
+    let spec = json!({"url": page.url("pauses/payment-approved.html"), "steps": order(), "limits": {"actions": 0}});
     let task = app.run(spec).await;
     let id = task["id"].as_str().unwrap();
     let tasks = async |rest: &str| desk.errand(&format!("tasks {}", rest.replace("ID", id)), "").await;

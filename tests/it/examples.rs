@@ -35,8 +35,11 @@ impl Demo {
         demo.settings = [("ERRAND_URL".into(), url), ("ERRAND_API_KEY".into(), key)].into();
         for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap().flatten() {
             let Ok(text) = fs::read_to_string(file.path()) else { continue };
-            fs::write(demo.examples.path().join(file.file_name()), text.replace("http://127.0.0.1:8081", &shop))
-                .unwrap();
+            fs::write(
+                demo.examples.path().join(file.file_name()),
+                text.replace("http://127.0.0.1:8081", shop.trim_end_matches('/')),
+            )
+            .unwrap();
         }
         demo
     }

@@ -124,5 +124,5 @@ function inWindow({ x, y }) {
 function tidy(text, most = 300) {
   if (!text) return "";
   const plain = text.replace(/\s+/g, " ").trim();
-  return plain.length > most ? `${plain.slice(0, most)}…` : plain;
+  return (plain.length > most ? `${plain.slice(0, most)}…` : plain).toWellFormed();
 }

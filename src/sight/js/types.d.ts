@@ -89,3 +89,7 @@ type Aim =
   | { outcome: "ready"; point: Point; rect: number[] }
   | { outcome: "covered"; by: number[] }
   | { outcome: "changed" | "disabled" | "unseen" };
+
+interface String {
+  toWellFormed(): string;
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -96,7 +96,8 @@ impl Process {
 
     pub fn kill_chrome(&self) {
         for child in self.children() {
-            let _ = kill(child, Signal::SIGKILL);
+            // A launcher script and the Chrome that it starts share a group.
+            let _ = killpg(child, Signal::SIGKILL);
         }
     }
 

@@ -106,7 +106,7 @@ async fn answer(
     if name == "report" {
         site.reports.lock().unwrap().entry(run.to_owned()).or_default().push(serde_json::from_slice(&sent).unwrap());
     }
-    let number = |key: &str| query.get(key).map(|value| value.parse::<u16>().unwrap());
+    let number = |key: &str| query.get(key).map(|value| value.parse::<u32>().unwrap());
     let millis = |key: &str| number(key).map(|ms| Duration::from_millis(ms.into()));
     if let Some(delay) = millis("delay") {
         sleep(delay).await;
@@ -124,7 +124,7 @@ async fn answer(
     }
     let status = number("status").unwrap_or(200);
     let bytes = if status == 204 { Vec::new() } else { bytes };
-    reply = reply.status(status).header("content-type", kind).header("content-length", bytes.len());
+    reply = reply.status(status as u16).header("content-type", kind).header("content-length", bytes.len());
     let body = match millis("trickle") {
         Some(time) => trickle(&bytes, time),
         None => bytes.into(),

@@ -1,5 +1,6 @@
 //! Loopback stand-ins for Jev and for a chat LLM. They speak the wire, and show nothing about how real models judge.
 //! The library's unit tests include this folder too, so it uses nothing else of the tests.
+#![allow(dead_code, unused_imports, reason = "each of the two test binaries uses a part")]
 
 mod jev;
 mod llm;
@@ -7,11 +8,9 @@ mod server;
 
 pub use jev::{Asked, Belief, Jev};
 pub use llm::Llm;
-#[allow(unused_imports, reason = "only the library's unit tests script a reply")]
 pub use server::Canned;
 
 /// Settings as a config, through the real flags and with the real environment left out.
-#[allow(dead_code, reason = "only the library's unit tests build a config")]
 pub fn config<T: clap::Args>(settings: &[(&str, String)]) -> T {
     let command = T::augment_args(clap::Command::new("errand").args_override_self(true));
     let flag = |(name, value): &(&str, String)| {
