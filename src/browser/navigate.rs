@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 use url::Url;
 
 use super::context::refused;
 use super::state::{Navigation, State, Tab};
-use super::{Context, Result};
+use super::{BrowserError, Context, Result};
 use crate::egress::Fault;
+
+const ARRIVAL: Duration = Duration::from_secs(2);
 
 /// Why the current tab shows no page.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,9 +41,16 @@ impl Context {
     pub async fn go_back(&self) -> Result<bool> {
         // A load that failed is in the history only once its error page is drawn.
         let is_drawn = |tab: &Tab| tab.failure.as_ref().is_none_or(|(address, _)| *address == tab.url);
-        self.until(Duration::from_secs(2), |state| state.tab().is_none_or(is_drawn)).await?;
+        self.until(ARRIVAL, |state| state.tab().is_none_or(is_drawn)).await?;
         let tab = self.tab()?;
-        let history: serde_json::Value = self.ask(&tab.session, page::GetNavigationHistoryParams {}).await?;
+        let began = Instant::now();
+        let history: serde_json::Value = loop {
+            match self.ask(&tab.session, page::GetNavigationHistoryParams {}).await {
+                // Chrome says that a document has arrived a moment before it takes commands for it.
+                Err(BrowserError::Gone) if began.elapsed() < ARRIVAL => sleep(Duration::from_millis(5)).await,
+                history => break history?,
+            }
+        };
         let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
         let entry =
             earlier.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
