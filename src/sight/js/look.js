@@ -163,6 +163,8 @@ class Walk {
       if (inside.rows) return;
       role = implicitRole(opening.class ?? null);
     }
+    // A widget may keep an input that nobody can see or hear, to hold its value or its place in the tab order.
+    if (inside.faded && opening.muted && opening.tag === "input" && !isToggle(element)) return;
     const rect = drawnBox(element);
     if (rect.width < 1 || rect.height < 1) return;
     const control = describe(element, role, rect);
