@@ -34,5 +34,4 @@ pub use cli::main;
 
 #[cfg(test)]
 #[path = "../tests/it/support/models/mod.rs"]
-#[allow(dead_code, reason = "the integration tests use the rest")]
 mod stand_ins;

@@ -89,8 +89,9 @@ impl Run<'_> {
 
     fn admits<'s>(&self, screen: &'s Screen, want: &Want) -> impl Fn(Node) -> bool + use<'s> {
         let item = want.inside.as_ref().map(|item| screen.find(item));
-        let filled: Vec<usize> =
-            self.effort.filled.iter().filter_map(|field| Some(screen.find(field)?.index)).collect();
+        // `nth` counts every box, filled or not.
+        let taken = self.effort.filled.iter().filter(|_| want.target.nth.is_none());
+        let filled: Vec<usize> = taken.filter_map(|field| Some(screen.find(field)?.index)).collect();
         move |node| {
             item.is_none_or(|item| item.is_some_and(|item| item.contains(node))) && !filled.contains(&node.index)
         }

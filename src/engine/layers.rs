@@ -180,11 +180,19 @@ impl Run<'_> {
             for closer in layers.iter().flat_map(|layer| closers(*layer)).collect::<Vec<_>>() {
                 self.close_with(screen, closer).await?;
             }
-            // Escape closes whatever is on top, or everything.
-            if !screen.nodes().any(|other| other.floats && self.layers.is_held(other))
-                && self.effort.first(Remedy::Escape)
-            {
+            // These close whatever is on top, or everything.
+            let is_safe = !screen.nodes().any(|other| other.floats && self.layers.is_held(other));
+            if is_safe && self.effort.first(Remedy::Escape) {
                 self.act(None, Gesture::Key("Escape".into(), 1), Some("Escape".into()), Patience::Brief).await?;
+                return Err(Halt::Again);
+            }
+            if is_safe
+                && screen.front_layers().next().is_none()
+                && self.effort.first(Remedy::PressOutside)
+                && let Some(spot) = self.sight.blank_spot().await?
+            {
+                self.layers.expect_own(None);
+                self.act_at(None, spot, Gesture::Click, Some("beside a popup".into()), Patience::Brief).await?;
                 return Err(Halt::Again);
             }
         }

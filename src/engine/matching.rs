@@ -195,7 +195,9 @@ fn kind_named(name: &str) -> Option<fn(&Control) -> bool> {
         ["search", "field" | "box" | "input" | "bar"] => is_search_box,
         ["slider"] => |control| control.role == "slider",
         ["checkbox"] | ["check", "box"] => |control| control.role == "checkbox",
-        ["dropdown" | "select" | "combobox" | "list"] | ["drop", "down"] => |control| control.role == "combobox",
+        ["dropdown" | "select" | "combobox" | "list"] | ["drop", "down"] => {
+            |control| control.role == "combobox" || control.name.ends_with(['▾', '▼', '⌄', '⏷'])
+        }
         ["file", "field" | "input"] => |control| control.kind() == "file",
         ["button"] => |control| control.role == "button",
         ["link"] => Control::is_link,
@@ -232,6 +234,10 @@ fn labelled_by(label: Node, usage: Use) -> Option<Node> {
     (usage.suits(control) && is_next && label.control.is_none() && control.from != NameSource::Label).then_some(node)
 }
 
+pub fn states_length(control: &Control) -> bool {
+    control.field.as_ref().is_some_and(|field| field.max_length.is_some())
+}
+
 /// It says so, or it has no label and room for no more.
 fn is_one_character_box(control: &Control) -> bool {
     let is_unlabelled = matches!(control.from, NameSource::None | NameSource::Nearby);
@@ -250,10 +256,10 @@ pub fn split_boxes(first: Node) -> Vec<Node> {
         return Vec::new();
     };
     let is_box = |control: &Control| {
-        let is_declared = control.field.as_ref().is_some_and(|field| field.max_length.is_some());
-        is_one_character_box(control) && (is_declared || (control.rect().y - top).abs() < 4.0)
+        is_one_character_box(control) && (states_length(control) || (control.rect().y - top).abs() < 4.0)
     };
-    let is_row = |outer: &Node| outer.controls().filter(|(_, control)| is_box(control)).count() >= 3;
+    let fewest = if first.control().is_some_and(states_length) { 3 } else { 4 };
+    let is_row = |outer: &Node| outer.controls().filter(|(_, control)| is_box(control)).count() >= fewest;
     // A table's cells each hold a value of their own.
     let row = first.ancestors().take(4).take_while(|outer| outer.role != "row").filter(is_row).last();
     let later = row.into_iter().flat_map(Node::controls).skip_while(|(node, _)| *node != first);

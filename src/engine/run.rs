@@ -70,6 +70,7 @@ pub enum Remedy {
     Uncover,
     Press(Handle),
     Escape,
+    PressOutside,
     Reveal,
     AnswerDialog,
     Vision,

@@ -79,6 +79,12 @@ impl Sight {
         }
     }
 
+    /// A place in the window where a press would reach nothing but the page itself.
+    pub async fn blank_spot(&self) -> Result<Option<Spot>> {
+        let point: Option<Point> = self.call(&self.main_world().await?, "blankPoint", json!([])).await?;
+        Ok(point.map(|point| Spot { point, ..Spot::default() }))
+    }
+
     /// Presses an aimed node. Gives false if the page moved and the press was kept from it, so that nothing happened.
     pub async fn click(&self, node: Node<'_>, spot: Spot) -> Result<bool> {
         let world = node.world().ok_or(BrowserError::Gone)?;

@@ -86,7 +86,7 @@ impl Signals {
         self.waiters().values().for_each(|waiter| waiter.send_replace(()));
         loop {
             match tokio::time::timeout(QUIET, listener.try_recv()).await {
-                Err(_) => drop(bounded(sqlx::query("SELECT 1").execute(&mut listener)).await?),
+                Err(_) => bounded(sqlx::query("SELECT 1").execute(&mut listener)).await.map(drop)?,
                 Ok(received) => {
                     let Some(notification) = received? else { return Ok(()) };
                     if let Some(waiter) = self.waiters().get(notification.payload()) {

@@ -16,7 +16,7 @@ use crate::task::PersonInput;
 use crate::vault::Masker;
 
 /// The longest wait for a picture to keep. A page that spins never gives one.
-pub const PICTURE_PATIENCE: Duration = Duration::from_secs(4);
+pub const PICTURE_PATIENCE: Duration = Duration::from_secs(10);
 const CALL_PATIENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(2);
 
@@ -42,8 +42,8 @@ impl Takeover {
         }
         let mut picture = Picture::default();
         let take = async {
-            picture.jpeg = self.remote.screenshot().await.ok();
             picture.screen = self.remote.screen().await.ok();
+            picture.jpeg = self.remote.screenshot().await.ok();
         };
         let _ = timeout(PICTURE_PATIENCE, take).await;
         if let Err(error) = self.shared.store.keep_picture(&self.tenure.lease, LAST_PICTURE, &picture).await {

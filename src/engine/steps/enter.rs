@@ -8,7 +8,7 @@ use crate::engine::gesture::Gesture;
 use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed, insist};
 use crate::engine::judging::Selection;
-use crate::engine::matching::{Grade, Use, split_boxes};
+use crate::engine::matching::{Grade, Use, split_boxes, states_length};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Remedy, Run};
 use crate::engine::variables::Typed;
@@ -131,7 +131,9 @@ impl Run<'_> {
     pub async fn write(&mut self, found: &Found, typed: &Typed, patience: Patience) -> Result<Effect> {
         let node = found.node();
         let boxes = split_boxes(node);
-        if boxes.len() > 1 && typed.text.chars().count() > 1 {
+        let length = typed.text.chars().filter(|c| c.is_alphanumeric()).count();
+        // Boxes that are merely small are a code's only if the text fills them exactly.
+        if boxes.len() > 1 && length > 1 && (length == boxes.len() || node.control().is_some_and(states_length)) {
             return Box::pin(self.spread(found, &boxes, typed)).await;
         }
         if typed.is_secret {

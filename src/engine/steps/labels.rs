@@ -130,6 +130,12 @@ fn after_line<'a>(lines: &[Line<'a>], at: usize, bond: Bond) -> Vec<Labelled<'a>
         let cells = under(cell).unwrap_or_else(|| cell.next_sibling().into_iter().collect());
         return cells.into_iter().map(|cell| Labelled { bond, values: vec![Shown::of(cell)] }).collect();
     }
+    let next = lines.get(at + 1).map_or(holder.index + holder.subtree().len(), |next| next.node().index);
+    let mut following = (lines[at].node().index..next).filter_map(|index| holder.screen.node(index).control());
+    if following.any(|control| control.field.is_some()) {
+        // It is that field's label, and the lines around it are other things.
+        return Vec::new();
+    }
     let whole = |at: usize| lines.get(at).and_then(|line| part(line, 0..line.text.len()));
     let beside = label.and_then(Node::next_sibling).filter(|next| {
         next.text().lines().count() <= 6 && (next.tag == "dd" || bond == Bond::Label && next.next_sibling().is_none())

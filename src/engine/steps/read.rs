@@ -143,8 +143,10 @@ impl Run<'_> {
         let links = matches(Use::Press).filter(|matches| {
             kind == ValueKind::Url && matches.nodes[0].control().is_some_and(|control| control.href.is_some())
         });
-        if let Some(matches) = fields.iter().chain(&links).find(|matches| matches.grade >= Grade::Near) {
-            return shown(matches.nodes.clone());
+        let named_control = fields.iter().chain(&links).find(|matches| matches.grade >= Grade::Near);
+        let held = named_control.map(|matches| shown(matches.nodes.clone()));
+        if let Some(held) = held.as_ref().filter(|held| held.iter().any(|value| !value.text.is_empty())) {
+            return held.clone();
         }
         let today = self.today();
         let readable = |value: &Shown| value.value(kind, today) != Err(Unreadable::Missing);
@@ -153,6 +155,10 @@ impl Run<'_> {
             .filter_map(|found| Some((found.bond, found.values.into_iter().find(readable)?)))
             .collect();
         let best = found.iter().map(|(bond, _)| *bond).max();
+        // An empty field is the answer, unless the page shows a value under the same label.
+        if let Some(held) = held.filter(|_| best < Some(Bond::Label)) {
+            return held;
+        }
         let is_weak = best < Some(Bond::Loose);
         // A region or an output can be named with no label drawn.
         let named: Vec<_> = screen

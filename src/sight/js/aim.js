@@ -129,6 +129,15 @@ function aimThrough(id, inner, [x, y, width, height]) {
   return { outcome: "ready", point, rect: boxOf(new DOMRect(left + x * scale, top + y * scale, width * scale, height * scale)) };
 }
 
+/** A point at which a press reaches no control, no layer and nothing with a world of its own. */
+function blankPoint() {
+  /** @param {Element} element */
+  const mayReact = (element) =>
+    controlsSeen.has(element) || OPAQUE_TAGS.has(element.localName) || getComputedStyle(element).cursor === "pointer";
+  const points = [0.01, 0.5, 0.97].flatMap((y) => [0.005, 0.97, 0.5].map((x) => ({ x: innerWidth * x, y: innerHeight * y })));
+  return points.find((point) => !lineage(hitAt(point)).some(mayReact));
+}
+
 /** @param {Event} event */
 function checkPress(event) {
   if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return;

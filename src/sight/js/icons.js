@@ -3,7 +3,7 @@
 const ICON_NOISE = new Set(
   `icon icons ico svg img image png gif jpg jpeg webp btn button glyph glyphicon fa fas far fab fal bi mdi ion ri ti ui
    lucide feather material symbols outlined rounded solid regular outline fill filled light sm md lg xs xl px fw
-   sprite js is has hover active default clickable`.split(/\s+/),
+   sprite js is has hover active default clickable only`.split(/\s+/),
 );
 
 const ICON_CLASS = /icon|glyph|^(?:fa|bi|mdi|ion|ri|ti|lucide|feather)-/i;

@@ -7,6 +7,7 @@ const CALLS = {
   adoptFrame,
   aim,
   aimThrough,
+  blankPoint,
   blurUnlessOwner,
   changed,
   expectProbe,

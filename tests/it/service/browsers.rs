@@ -6,6 +6,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{assert_ends, assert_succeeds, until_step};
+use crate::support::process::Family;
 use crate::support::shop::{Hold, Shop};
 use crate::support::visitor::chrome;
 use crate::support::{Site, TestApp, until};
@@ -55,7 +56,8 @@ async fn a_chrome_that_is_already_running_is_used_and_left_running() {
     let mut command = tokio::process::Command::new(chrome());
     command.args(["--headless", "--no-sandbox", "--remote-debugging-port=0", "--proxy-server=http://nowhere.invalid"]);
     command.arg(format!("--user-data-dir={}", profile.path().display())).stderr(Stdio::null());
-    let mut running = command.kill_on_drop(true).spawn().unwrap();
+    let mut running = command.spawn().unwrap();
+    let _family = Family(running.id().unwrap());
     let port = || {
         Some(std::fs::read_to_string(profile.path().join("DevToolsActivePort")).ok()?.split_once('\n')?.0.to_owned())
     };

@@ -44,6 +44,22 @@ fn children_of(pid: Pid) -> Vec<Pid> {
     listed.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap())).collect()
 }
 
+fn descendants(pid: Pid) -> Vec<Pid> {
+    children_of(pid).into_iter().flat_map(|child| [vec![child], descendants(child)].concat()).collect()
+}
+
+/// Kills a process and all that it started when dropped. Debian's Chrome outlives the script that launches it.
+pub struct Family(pub u32);
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        let head = Pid::from_raw(self.0 as i32);
+        for pid in descendants(head).into_iter().chain([head]) {
+            let _ = kill(pid, Signal::SIGKILL);
+        }
+    }
+}
+
 impl Process {
     pub async fn start(settings: &Settings) -> Self {
         let folder = TempDir::with_prefix("errand-").unwrap();
@@ -85,9 +101,7 @@ impl Process {
 
     /// Crashes every page of its Chrome, and leaves Chrome running.
     pub fn kill_renderers(&self) {
-        let mut pending = self.children();
-        while let Some(pid) = pending.pop() {
-            pending.extend(children_of(pid));
+        for pid in descendants(self.pid()) {
             if fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|line| line.contains("--type=renderer")) {
                 let _ = kill(pid, Signal::SIGKILL);
             }

@@ -10,6 +10,7 @@ use serde_json::json;
 use tempfile::TempDir;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::process::Family;
 use super::{PATIENCE, until};
 
 /// Keeps whatever would show in red in the developer tools.
@@ -37,6 +38,7 @@ pub fn chrome() -> PathBuf {
 
 pub struct Visitor {
     page: Page,
+    _family: Family,
     _browser: Browser,
     _events: AbortOnDropHandle<usize>,
     _profile: TempDir,
@@ -47,12 +49,13 @@ impl Visitor {
         let profile = TempDir::new().unwrap();
         let config = BrowserConfig::builder().chrome_executable(chrome()).user_data_dir(&profile).no_sandbox();
         let config = config.window_size(1280, 900).viewport(None).launch_timeout(PATIENCE).request_timeout(PATIENCE);
-        let (browser, events) = Browser::launch(config.build().unwrap()).await.unwrap();
+        let (mut browser, events) = Browser::launch(config.build().unwrap()).await.unwrap();
+        let family = Family(browser.get_mut_child().unwrap().inner.id().unwrap());
         let events = AbortOnDropHandle::new(tokio::spawn(events.count()));
         let page = browser.new_page("about:blank").await.unwrap();
         page.evaluate_on_new_document(WATCH).await.unwrap();
         page.goto(url).await.unwrap();
-        Self { page, _browser: browser, _events: events, _profile: profile }
+        Self { page, _family: family, _browser: browser, _events: events, _profile: profile }
     }
 
     pub async fn read<T: DeserializeOwned>(&self, expression: &str) -> T {

@@ -1,30 +1,21 @@
-#!/usr/bin/env python3
 """Measures what a large database and many waiting clients cost the service.
 
-Usage: benches/database [ENDED [QUEUED]]
-
-It starts two services, each on a private cluster, fills one, and times both turn by turn. ERRAND_BIN names the
-binary; without it a release build is made. It needs psql and pgbench, and about 2 GB under /tmp.
+It starts two services, each on a private cluster, fills one, and times both turn by turn. It needs psql and pgbench,
+and about 2 GB under /tmp.
 """
 
-import json
-import os
 import re
 import resource
 import socket
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from http.client import HTTPConnection
-from pathlib import Path
 from statistics import median
-from typing import Any
 
-KEY = "benchmark-key-0123456789"
+from service import KEY, Service, serve
+
 TASK = {"url": "https://shop.example", "steps": [{"click": "Add to basket"}, {"verify": {"text": "Added"}}]}
 PAGE = 20
 ROUNDS = 15
@@ -50,18 +41,10 @@ DELETE FROM tasks WHERE worker = 'benchmark';
 """
 
 
-class Service:
-    def __init__(self, folder: Path, port: int) -> None:
-        self.port = port
-        self.postgres = ["--host", str(folder / "postgres"), "--port", "5432", "--username", "errand", "postgres"]
-        self.http = HTTPConnection("127.0.0.1", port)
-
-    def call(self, method: str, path: str, body: object = None) -> Any:
-        self.http.request(method, path, json.dumps(body) if body else None, {"Authorization": f"Bearer {KEY}"})
-        reply = self.http.getresponse()
-        text = reply.read()
-        assert reply.status < 300, text
-        return json.loads(text)
+class Database:
+    def __init__(self, service: Service) -> None:
+        self.port, self.call = service.port, service.call
+        self.postgres = [f"--host={service.folder / 'postgres'}", "--port=5432", "--username=errand", "postgres"]
 
     def sql(self, statement: str) -> str:
         return subprocess.check_output(["psql", "-XAtc", statement, *self.postgres], text=True).strip()
@@ -87,30 +70,13 @@ class Service:
         return float(re.findall(r"([\d.]+) .*claim_task", report)[0])
 
 
-@contextmanager
-def service(binary: str) -> Iterator[Service]:
-    with tempfile.TemporaryDirectory(prefix="errand-bench-", dir="/tmp") as folder:
-        settings = {k: v for k, v in os.environ.items() if k in ("PATH", "ERRAND_POSTGRES_BIN")}
-        command = [binary, "serve", "--roles=api", "--listen=127.0.0.1:0", f"--data-dir={folder}", f"--api-key={KEY}"]
-        log = Path(folder, "log")
-        process = subprocess.Popen(command, env=settings, stderr=log.open("w"))
-        try:
-            while not (listening := re.search(r"http://127\.0\.0\.1:(\d+)", log.read_text())):
-                assert process.poll() is None, log.read_text()
-                time.sleep(0.05)
-            yield Service(Path(folder), int(listening[1]))
-        finally:
-            process.terminate()
-            process.wait()
-
-
-def compare(name: str, measure: Callable[[Service], float], empty: Service, full: Service) -> None:
+def compare(name: str, measure: Callable[[Database], float], empty: Database, full: Database) -> None:
     rounds = [(measure(empty), measure(full)) for _ in range(ROUNDS)]
     before, after = (median(column) for column in zip(*rounds, strict=True))
     print(f"| {name} | {before:.2f} ms | {after:.2f} ms | {after / before:.2f}x |", flush=True)
 
 
-def wait_in_numbers(api: Service) -> None:
+def wait_in_numbers(api: Database) -> None:
     """Half are long polls and half streams, each on a task of its own."""
     tasks = api.call("GET", f"/v1/tasks?status=queued&limit={WAITERS}")["items"]
     waiters = []
@@ -135,13 +101,10 @@ def wait_in_numbers(api: Service) -> None:
 
 
 def main(ended: int = 1_000_000, queued: int = 10_000) -> None:
-    os.chdir(Path(__file__).parent.parent)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 8192), most))
-    if not (binary := os.environ.get("ERRAND_BIN")):
-        subprocess.check_call(["cargo", "build", "--release", "--locked"])
-        binary = os.path.join(os.environ.get("CARGO_TARGET_DIR", "target"), "release/errand")
-    with service(binary) as empty, service(binary) as full:
+    with serve("--roles=api") as first, serve("--roles=api") as second:
+        empty, full = Database(first), Database(second)
         # Even the empty one needs a page of each kind, or its lists would have less to send.
         empty.fill(PAGE + 1, PAGE + 1)
         full.fill(ended, queued)
@@ -153,8 +116,8 @@ def main(ended: int = 1_000_000, queued: int = 10_000) -> None:
             ("List the succeeded", f"/v1/tasks?limit={PAGE}&status=succeeded"),
             ("List pauses, with none open", "/v1/pauses"),
         ]:
-            compare(name, partial(Service.get_ms, path=path), empty, full)
-        compare("Claim", Service.claim_ms, empty, full)
+            compare(name, partial(Database.get_ms, path=path), empty, full)
+        compare("Claim", Database.claim_ms, empty, full)
         wait_in_numbers(full)
 
 

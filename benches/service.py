@@ -1,0 +1,65 @@
+"""Starts `errand serve` on a private cluster, and calls it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+KEY = "benchmark-key-0123456789"
+
+
+def chrome() -> str:
+    """The one Chrome that Errand and its peers all use."""
+    names = (os.environ.get("ERRAND_CHROME", ""), "chromium-headless-shell", "chromium", "google-chrome")
+    return next(path for name in names if (path := shutil.which(name)))
+
+
+class Service:
+    def __init__(self, folder: Path, port: int, pid: int) -> None:
+        self.folder, self.port, self.pid = folder, port, pid
+        self.connections = threading.local()
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        http = vars(self.connections).setdefault("http", HTTPConnection("127.0.0.1", self.port))
+        http.request(method, path, json.dumps(body).encode() if body else None, {"Authorization": f"Bearer {KEY}"})
+        reply = http.getresponse()
+        text = reply.read()
+        assert reply.status < 300, text
+        return json.loads(text)
+
+    def run(self, url: str, steps: list[Any], **more: object) -> Any:
+        """The task, which has to succeed."""
+        task = self.call("POST", "/v1/tasks?wait=60", {"url": url, "steps": steps, **more})
+        assert task["status"] == "succeeded", task
+        return task
+
+    def journal(self, task: Any, kind: str) -> list[Any]:
+        entries = self.call("GET", f"/v1/tasks/{task['id']}/journal?limit=1000")["items"]
+        return [entry for entry in entries if entry["kind"] == kind]
+
+
+@contextmanager
+def serve(*flags: str) -> Iterator[Service]:
+    with tempfile.TemporaryDirectory(prefix="errand-bench-", dir="/tmp") as folder:
+        settings = {k: v for k, v in os.environ.items() if k in ("PATH", "ERRAND_POSTGRES_BIN", "ERRAND_NO_SANDBOX")}
+        command = [os.environ["ERRAND_BIN"], "serve", "--listen=127.0.0.1:0", f"--data-dir={folder}"]
+        command += [f"--api-key={KEY}", f"--chrome={chrome()}", "--allow-private=127.0.0.1", *flags]
+        log = Path(folder, "log")
+        process = subprocess.Popen(command, env=settings, stderr=log.open("w"))
+        try:
+            while not (listening := re.search(r"http://127\.0\.0\.1:(\d+)", log.read_text())):
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+            yield Service(Path(folder), int(listening[1]), process.pid)
+        finally:
+            process.terminate()
+            process.wait()

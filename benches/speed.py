@@ -1,0 +1,219 @@
+"""Measures Errand beside Playwright and browser-use, turn by turn on the same Chrome and pages."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from pages import JEV_SECONDS, Site
+from playwright.async_api import async_playwright
+from service import Service, chrome, serve
+
+VIEWPORT = {"width": 1280, "height": 800}
+STEPS = [
+    {"enter": {"Search": "kettle"}},
+    {"press": "Enter"},
+    {"click": "Glass kettle"},
+    {"choose": {"what": "Colour", "option": "Smoke"}},
+    {"check": "Gift wrap"},
+    {"click": "Add to basket"},
+    {"read": {"what": "Total", "into": "total", "as": "number"}},
+    {"click": "Checkout"},
+    {"enter": {"Name": "Ada"}},
+    {"enter": {"Postcode": "LS1 4AP"}},
+    {"click": "Place your order"},
+    {"verify": {"text": "Order confirmed"}},
+]
+POSTED = {"colour=Smoke&wrap=on", "name=Ada&postcode=LS1+4AP"}
+# Long enough for what a turn leaves behind, such as closing its context, to be charged to nobody's next turn.
+REST = 0.7
+AT_ONCE = 8
+Measure = Callable[[], Awaitable[float]]
+site = Site()
+
+
+def row(measure: str, ours: float, theirs: float, unit: str, against: str) -> None:
+    print(f"| {measure} | {ours:.0f} {unit} | {theirs:.0f} {unit} ({against}) | {ours / theirs:.2f}x |", flush=True)
+
+
+async def in_turns(rounds: int, *measures: Measure) -> list[float]:
+    """The median of each, after one round to warm up."""
+    taken: list[list[float]] = [[] for _ in measures]
+    for _ in range(rounds + 1):
+        for results, measure in zip(taken, measures, strict=True):
+            await asyncio.sleep(REST)
+            results.append(await measure())
+    return [median(results[1:]) for results in taken]
+
+
+async def milliseconds(work: Awaitable[object]) -> float:
+    began = time.perf_counter()
+    await work
+    return (time.perf_counter() - began) * 1000
+
+
+async def errand_journey(errand: Service) -> None:
+    await asyncio.to_thread(errand.run, site.url, STEPS, policy={"payment": "allow"})
+
+
+async def scripted_journey(browser: Any) -> Any:
+    context = await browser.new_context(viewport=VIEWPORT)
+    page = await context.new_page()
+    await page.goto(site.url)
+    await page.fill("[name=q]", "kettle")
+    await page.press("[name=q]", "Enter")
+    await page.click("li:nth-child(2) a")
+    await page.select_option("[name=colour]", "Smoke")
+    await page.check("[name=wrap]")
+    await page.click("button")
+    assert await page.inner_text("#total") == "£21.00"
+    await page.click("[href='/checkout']")
+    await page.fill("[name=name]", "Ada")
+    await page.fill("[name=postcode]", "LS1 4AP")
+    await page.click("button")
+    await page.wait_for_selector("text=Order confirmed")
+    return context
+
+
+async def journey(errand: Service, browser: Any) -> None:
+    async def scripted() -> float:
+        taken = await milliseconds(scripted_journey(browser))
+        await browser.contexts[0].close()
+        return taken
+
+    ours, theirs = await in_turns(20, lambda: milliseconds(errand_journey(errand)), scripted)
+    assert set(site.posted) == POSTED
+    row("A 12-step journey", ours, theirs, "ms", "Playwright")
+
+
+async def throughput(errand: Service, browser: Any) -> None:
+    async def a_minute(one: Callable[[], Awaitable[None]], each: int = 5) -> float:
+        async def lane() -> None:
+            for _ in range(each):
+                await one()
+
+        return AT_ONCE * each * 60_000 / await milliseconds(asyncio.gather(*(lane() for _ in range(AT_ONCE))))
+
+    async def scripted() -> None:
+        await (await scripted_journey(browser)).close()
+
+    ours, theirs = await in_turns(3, lambda: a_minute(lambda: errand_journey(errand)), lambda: a_minute(scripted))
+    row(f"Journeys, {AT_ONCE} at once", ours, theirs, "a minute", "Playwright")
+
+
+async def look(errand: Service, browser: Any) -> None:
+    from browser_use import BrowserSession
+
+    flags = ["--disable-gpu"]
+    session = BrowserSession(
+        executable_path=chrome(), headless=True, chromium_sandbox=False, enable_default_extensions=False, args=flags
+    )
+    await session.start()
+    page = await browser.new_page(viewport=VIEWPORT)
+
+    async def ours() -> float:
+        # Every action ends with a full look, so this is a key press, settling, the look and its comparison.
+        task = await asyncio.to_thread(errand.run, page.url, [{"press": "Shift"}] * 5, options={"screenshots": "none"})
+        return float(median(action["took_ms"] for action in errand.journal(task, "action")))
+
+    for elements in (2000, 20000):
+        await page.goto(f"{site.url}/large?elements={elements}")
+        await session.navigate_to(page.url)
+        own, aria, state = await in_turns(
+            3,
+            ours,
+            lambda: milliseconds(page.locator("body").aria_snapshot()),
+            lambda: milliseconds(session.get_browser_state_summary(include_screenshot=False)),
+        )
+        row(f"A look at {elements:,} elements", own, aria, "ms", "Playwright's aria snapshot")
+        row(f"A look at {elements:,} elements", own, state, "ms", "browser-use's DOM state")
+    await asyncio.gather(session.kill(), page.close())
+
+
+async def judged(_: Service, __: Any) -> None:
+    steps = [*[{"click": "whatever takes me further"}] * 20, {"verify": {"text": "Count: 20"}}]
+    with serve(f"--typesafe-base-url={site.url}") as errand:
+        task = errand.run(f"{site.url}/counter?elements=200", steps, options={"memory": False})
+        assert task["usage"]["jev_requests"] == 20
+        began = [datetime.fromisoformat(step["at"]).timestamp() for step in errand.journal(task, "step")]
+    own = median(later - earlier for earlier, later in pairwise(began)) - JEV_SECONDS
+    row("Own time in a judged step", own * 1000, JEV_SECONDS * 1000, "ms", "the stand-in for Jev")
+
+
+async def start(errand: Service, browser: Any) -> None:
+    async def ours() -> float:
+        began = time.perf_counter()
+        await asyncio.to_thread(errand.run, site.url, [{"verify": {"text": "Shop"}}])
+        return (site.opened_at - began) * 1000
+
+    async def cold() -> float:
+        began = time.perf_counter()
+        launched = await browser.browser_type.launch(executable_path=chrome())
+        await (await launched.new_page(viewport=VIEWPORT)).goto(site.url)
+        await launched.close()
+        return (site.opened_at - began) * 1000
+
+    own, launch = await in_turns(10, ours, cold)
+    row("From POST to the page's server", own, launch, "ms", "a cold Chrome and context")
+
+
+def megabytes(pid: int, field: str) -> float:
+    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def family(pid: int) -> list[int]:
+    children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+    return [member for child in children for member in (child, *family(child))]
+
+
+def chrome_megabytes(errand: Service) -> float:
+    members = (pid for pid in family(errand.pid) if "chrom" in Path(f"/proc/{pid}/comm").read_text())
+    return sum(megabytes(pid, "Pss:") for pid in members)
+
+
+async def memory(_: Service, __: Any) -> None:
+    waiting = {"url": site.url, "steps": [{"wait_for": {"text": "Never"}, "timeout": 120}]}
+    with serve("--slots=32") as errand:
+        chrome_at = []
+        for more in (1, 31):
+            tasks = [errand.call("POST", "/v1/tasks", waiting) for _ in range(more)]
+            while not all(errand.journal(task, "step") for task in tasks):
+                time.sleep(0.5)
+            time.sleep(3)
+            chrome_at.append(chrome_megabytes(errand))
+        print(f"\nAt 32 tasks the service holds {megabytes(errand.pid, 'Rss:'):.0f} MB (RSS),", end=" ")
+        print(f"and Chrome {(chrome_at[1] - chrome_at[0]) / 31:.0f} MB (PSS) for each further task.", flush=True)
+
+
+async def endurance(_: Service, __: Any) -> None:
+    print("\n| Tasks | Service (RSS) | Descriptors | Chrome (PSS) |\n|---|---|---|---|")
+    with serve() as errand, ThreadPoolExecutor(4) as pool:
+        for done in range(500, 2001, 500):
+            list(pool.map(lambda _: errand.run(f"{site.url}/counter", [{"click": "Onward"}]), range(500)))
+            time.sleep(3)
+            held, descriptors = megabytes(errand.pid, "Rss:"), len(list(Path(f"/proc/{errand.pid}/fd").iterdir()))
+            print(f"| {done:,} | {held:.0f} MB | {descriptors} | {chrome_megabytes(errand):.0f} MB |", flush=True)
+
+
+async def main(chosen: list[str]) -> None:
+    measures = {each.__name__: each for each in (journey, throughput, look, judged, start, memory, endurance)}
+    if unknown := set(chosen) - set(measures):
+        raise SystemExit(f"unknown measure {unknown.pop()}; there are {', '.join(measures)}")
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(AT_ONCE))
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chrome())
+        with serve(f"--slots={AT_ONCE}") as errand:
+            print("| Measure | Errand | Against | Ratio |\n|---|---|---|---|")
+            for name in chosen or measures:
+                await measures[name](errand, browser)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(sys.argv[1:]))
