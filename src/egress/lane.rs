@@ -81,20 +81,23 @@ struct Proxy {
     route: Route,
     tasks: Tasks,
     pool: Client<Route, Incoming>,
+    /// For requests that must not be sent twice, and so cannot risk a connection that the server is closing.
+    fresh: Client<Route, Incoming>,
 }
 
 impl Proxy {
     fn new(route: Route, tasks: Tasks) -> Self {
         // Servers are held to what a browser would accept, not to the letter of the standard.
-        let pool = Client::builder(tasks.clone())
+        let mut builder = Client::builder(tasks.clone());
+        builder
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(KEEP_IDLE)
             .http1_preserve_header_case(true)
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_allow_obsolete_multiline_headers_in_responses(true)
-            .http1_ignore_invalid_headers_in_responses(true)
-            .build(route.clone());
-        Self { route, tasks, pool }
+            .http1_ignore_invalid_headers_in_responses(true);
+        let pool = builder.build(route.clone());
+        Self { fresh: builder.pool_max_idle_per_host(0).build(route.clone()), route, tasks, pool }
     }
 
     async fn accept(self, listener: TcpListener) {
@@ -139,7 +142,8 @@ impl Proxy {
     async fn forward(&self, mut request: Request<Incoming>, to: &Destination) -> Result<Response<Body>, Fault> {
         drop_hop_by_hop(request.headers_mut());
         request.headers_mut().extend(self.route.credentials().map(|value| (PROXY_AUTHORIZATION, value)));
-        let mut response = self.pool.request(request).await.map_err(|error| {
+        let client = if request.method().is_safe() { &self.pool } else { &self.fresh };
+        let mut response = client.request(request).await.map_err(|error| {
             let fault = error.source().and_then(|cause| cause.downcast_ref().cloned());
             fault.unwrap_or_else(|| Fault::unreachable(to, "the connection ended without a valid reply"))
         })?;

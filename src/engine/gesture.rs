@@ -73,6 +73,11 @@ impl Gesture {
                 if !sight.click(node, spot).await? || !sight.focus(node).await? {
                     return Ok(false);
                 }
+                if node.control().is_some_and(|control| control.kind() == "code") {
+                    // Such an editor keeps a selection of its own.
+                    browser.press_key(&key(if cfg!(target_os = "macos") { "Meta+a" } else { "Control+a" })?).await?;
+                    return replace_selection(sight, text, text.len()).await.map(|()| true);
+                }
                 let last = text.char_indices().next_back().filter(|(_, last)| last.is_ascii_graphic());
                 replace_selection(sight, text, last.map_or(text.len(), |(at, _)| at)).await?;
             }
@@ -80,7 +85,10 @@ impl Gesture {
                 if !sight.focus(node).await? {
                     return Ok(false);
                 }
-                browser.press_key(&key("Backspace")?).await?;
+                // A part of a date starts afresh with each focus, and would only lose a digit.
+                if node.shown_role() != "spinbutton" {
+                    browser.press_key(&key("Backspace")?).await?;
+                }
                 replace_selection(sight, text, if text.len() > MAX_KEYSTROKES { text.len() } else { 0 }).await?;
             }
             (Self::Set(value), Some(node)) => return sight.set_value(node, value).await,

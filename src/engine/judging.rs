@@ -1,6 +1,6 @@
 //! Puts questions to the judge: what they cost, when an answer is used again, and the choice of one node.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use super::halt::{Halt, Result};
 use super::run::{Run, decision};
 use super::{portrait, thresholds};
 use crate::judge::{Answers, Choice, Chosen, Question, Request};
-use crate::sight::{Found, Node, Screen};
+use crate::sight::{Control, Found, Node, Screen};
 use crate::task::{Decider, Decision, StopReason};
 use crate::text::{self, Stake};
 
@@ -111,7 +111,15 @@ impl<'s> Slate<'s> {
     }
 
     pub fn stake_questions(&self) -> Vec<Question> {
-        self.leaders().filter(|node| could_commit(*node)).take(MAX_STAKED).flat_map(stake_questions).collect()
+        let mut nodes: Vec<_> = self.leaders().filter(|node| could_commit(*node)).collect();
+        // A winner that is not among these costs a second request. After the best-worded come the page's own controls.
+        let (mut names, best_worded) = (HashSet::new(), nodes.len().min(FEW));
+        let is_rare: HashSet<_> =
+            nodes.iter().filter(|node| names.insert(node.name())).map(|node| node.index).collect();
+        nodes[best_worded..].sort_by_cached_key(|node| {
+            (node.is_peripheral(), !is_rare.contains(&node.index), node.control().is_some_and(Control::is_link))
+        });
+        nodes.into_iter().take(MAX_STAKED).flat_map(stake_questions).collect()
     }
 
     /// The journal's account of a choice among these.

@@ -20,7 +20,11 @@ impl Use {
     pub fn suits(self, control: &Control) -> bool {
         match self {
             Self::Fill => control.field.is_some() && control.kind() != "file",
-            Self::Choose => !control.is_toggle() && !control.is_link() && control.kind() != "file",
+            Self::Choose => {
+                let leads_away =
+                    control.href.as_deref().is_some_and(|href| href.starts_with("http") && !href.ends_with('#'));
+                !control.is_toggle() && !leads_away && control.kind() != "file"
+            }
             Self::Toggle | Self::Upload => control.field.is_none() || control.kind() == "file",
             Self::Press | Self::Point => true,
         }
@@ -184,7 +188,7 @@ fn kind_named(name: &str) -> Option<fn(&Control) -> bool> {
     let words: Vec<&str> = words.iter().map(String::as_str).skip_while(|word| matches!(*word, "the" | "a")).collect();
     Some(match words[..] {
         ["text", "field" | "box" | "input"] | ["textbox" | "field" | "input"] => Control::is_text_box,
-        ["text", "area"] | ["textarea"] => |control| matches!(control.kind(), "textarea" | "editor"),
+        ["text", "area"] | ["textarea"] => |control| matches!(control.kind(), "textarea" | "editor" | "code"),
         ["date", "field" | "box" | "input" | "picker"] => |control| {
             let hints = control.field.iter().flat_map(|field| [&field.placeholder, &field.key]);
             control.kind().starts_with("date")

@@ -53,7 +53,7 @@ pub enum NameSource {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Field {
-    /// An input's type, or `textarea`, `select`, `editor` or `custom`.
+    /// An input's type, or `textarea`, `select`, `editor`, `code` or `custom`.
     pub kind: String,
     /// A password shows as dots.
     pub value: String,
@@ -101,7 +101,7 @@ impl Control {
     pub fn is_text_box(&self) -> bool {
         matches!(
             self.kind(),
-            "text" | "search" | "email" | "tel" | "url" | "password" | "number" | "textarea" | "editor"
+            "text" | "search" | "email" | "tel" | "url" | "password" | "number" | "textarea" | "editor" | "code"
         )
     }
 

@@ -47,14 +47,21 @@ impl Node<'_> {
 /// The row of column names above a table's row.
 fn header_of(row: Node) -> Option<Node> {
     let table = row.ancestors().take(4).find(|outer| matches!(outer.role.as_str(), "table" | "grid" | "treegrid"))?;
-    table.subtree().take_while(|node| node.index < row.index).take(400).filter(|node| node.names_columns()).last()
+    let headers =
+        table.subtree().take_while(|node| node.index < row.index).take(400).filter(|node| node.names_columns());
+    // A heading across the table titles a group of rows.
+    headers.max_by_key(|header| header.children().filter(|cell| !cell.text().is_empty()).count().min(2))
 }
 
 /// Whether siblings of one make are a list, and not the lines, cells or chips of something else.
 fn is_list(items: &[Node]) -> bool {
     let first = items[0];
+    // Under column names even short rows are data, unless those are the days of a week.
     let is_marker = |item: &Node| item.text().chars().filter(|c| c.is_alphanumeric()).take(4).count() <= 3;
-    if items.iter().all(is_marker) || matches!(first.role.as_str(), "cell" | "gridcell" | "columnheader" | "heading") {
+    if items.iter().all(is_marker)
+        && (first.role != "row" || header_of(first).is_none_or(|header| header.children().count() == 7))
+        || matches!(first.role.as_str(), "cell" | "gridcell" | "columnheader" | "heading")
+    {
         return false;
     }
     let declared = matches!(first.role.as_str(), "row" | "listitem" | "article" | "option" | "radio");

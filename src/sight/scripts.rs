@@ -15,6 +15,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "icons",
     "names",
     "behaviour",
+    "faces",
     "controls",
     "layers",
     "hosts",

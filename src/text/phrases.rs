@@ -39,6 +39,9 @@ pub enum Phrase {
     Total,
     Loading,
     Chosen,
+    YearPart,
+    MonthPart,
+    DayPart,
 }
 
 impl Phrase {

@@ -123,7 +123,13 @@ impl Run<'_> {
         }
         // A list that takes several options stays open.
         let screen = self.look(Patience::Brief).await?;
-        if screen.find(&handle).and_then(Node::control).is_some_and(|control| control.expanded == Some(true)) {
+        let is_new = screen.newness(&closed);
+        let floats = |node: Node| {
+            node.role == "listbox" && is_new(node) && node.lineage().any(|outer| outer.floats && is_new(outer))
+        };
+        let is_expanded =
+            screen.find(&handle).and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
+        if is_expanded || labels.len() > 1 && screen.nodes().any(floats) {
             self.act(None, Gesture::Key("Escape".into(), 1), Some("Escape".into()), Patience::Brief).await?;
         }
         Ok(())
@@ -226,12 +232,14 @@ impl Run<'_> {
                 && widget.is_none_or(|widget| !node.contains(widget))
                 && (is_new(node) || node.shown_role() == "option")
         };
-        let is_open = screen.nodes().any(|node| {
-            is_row(node)
-                && !node.text().is_empty()
-                && widget.is_none_or(|widget| !widget.contains(node) || node.shown_role() == "option")
-        }) && (self.effort.has_tried(&Remedy::Open)
-            || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true)));
+        let shows = |node: Node| is_row(node) && !node.text().is_empty();
+        let is_opened = self.effort.has_tried(&Remedy::Open)
+            || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
+        let is_outside = |node: Node| widget.is_none_or(|widget| !widget.contains(node));
+        let is_open = screen.nodes().filter(|node| shows(*node)).any(|node| match node.shown_role() {
+            "option" => is_opened || is_new(node) && is_outside(node),
+            _ => is_opened && is_outside(node),
+        });
         if !is_open && let Some(widget) = widget.filter(|_| self.effort.first(Remedy::Open)) {
             self.press(Press::click(Found::new(&screen, widget), Purpose::Widget)).await?;
             return Err(Halt::Again);

@@ -2,6 +2,7 @@
 
 use jiff::civil::{Date, Time};
 
+use super::date_parts::date_parts;
 use crate::engine::act::Effect;
 use crate::engine::fingerprint::Fingerprint;
 use crate::engine::gesture::Gesture;
@@ -14,7 +15,7 @@ use crate::engine::run::{Remedy, Run};
 use crate::engine::variables::Typed;
 use crate::engine::{portrait, thresholds};
 use crate::sight::{Control, Field, Found, Node, Patience, Screen};
-use crate::task::{Slot, Target};
+use crate::task::{Decider, Slot, Target};
 use crate::text;
 
 pub fn iso_date(text: &str) -> Option<Date> {
@@ -32,6 +33,10 @@ fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
     let same_words = shown.split_whitespace().eq(typed.split_whitespace());
     if same_words || field.kind == "password" || bare(typed).is_empty() {
         return shown == typed || same_words && field.kind != "password";
+    }
+    if field.kind == "code" {
+        // It draws line numbers, and only the lines near its caret.
+        return bare(shown).contains(&bare(typed.trim_end().lines().last().unwrap_or_default()));
     }
     if let Ok(number) = typed.parse::<f64>() {
         let is_equal = shown.parse() == Ok(number) || text::number(shown, language) == Ok(number);
@@ -68,11 +73,14 @@ impl Run<'_> {
     }
 
     async fn enter_slot(&mut self, slot: &Slot) -> Result<()> {
-        let is_date = iso_date(&self.expand(&slot.text)).is_some();
+        let date = iso_date(&self.expand(&slot.text));
         let screen = self.look(Patience::Brief).await?;
+        if let Some((date, parts)) = date.and_then(|date| Some((date, date_parts(&screen, &slot.field)?))) {
+            return self.enter_in_parts(parts, date).await;
+        }
         let want = |usage| Want::new("enter", usage, &slot.field);
         // A date is often chosen behind a button that has no box at all.
-        let is_picker = is_date
+        let is_picker = date.is_some()
             && self.matches(&screen, &want(Use::Fill)).is_none()
             && self.matches(&screen, &want(Use::Choose)).is_some_and(|matches| matches.grade >= Grade::Text);
         let field = self.ground(&want(if is_picker { Use::Choose } else { Use::Fill })).await?.found;
@@ -141,7 +149,13 @@ impl Run<'_> {
         }
         let is_set = node.control().is_some_and(|control| !control.is_text_box() && control.kind() != "custom");
         let (text, detail) = (|| typed.text.clone(), || Some(typed.written.clone()));
-        let gesture = if is_set { Gesture::Set(text().replacen(' ', "T", 1)) } else { Gesture::Fill(text()) };
+        let gesture = match node.with_control() {
+            _ if is_set => Gesture::Set(text().replacen(' ', "T", 1)),
+            Some((_, control)) if control.role == "spinbutton" && !matches!(control.kind(), "number" | "text") => {
+                Gesture::Type(text())
+            }
+            _ => Gesture::Fill(text()),
+        };
         let mut effect = self.act(Some(found), gesture, detail(), patience).await?;
         let mut refusal = self.refusal(node, &effect.after, typed).await?;
         if let Some((field, _)) = refusal.as_ref().filter(|_| !is_set) {
@@ -179,6 +193,29 @@ impl Run<'_> {
         let complaint =
             if read.complaint.is_empty() { String::new() } else { format!(" and says \"{}\"", read.complaint) };
         Ok(Some((node.index, format!("{} refused the text: it holds {holds}{complaint}", portrait::title(node)))))
+    }
+
+    async fn enter_in_parts(&mut self, parts: [Node<'_>; 3], date: Date) -> Result<()> {
+        for (node, number) in parts.into_iter().zip([date.year(), date.month().into(), date.day().into()]) {
+            let print = Fingerprint::of(node);
+            // Setting one part often redraws the others.
+            let screen = self.look(Patience::Brief).await?;
+            let Some(node) = screen.find(&node.handle()).or_else(|| print.find_loosely(&screen)) else {
+                return Err(self.not_yet(format!("{} went away", portrait::title(node))).await);
+            };
+            let (found, typed) = (Found::new(&screen, node), Typed::plain(&format!("{number:02}")));
+            let options =
+                node.control().and_then(|control| control.field.as_ref()).map_or(&[][..], |field| &field.options);
+            let is_it =
+                |label: &&String| label.parse().ok().or(text::month_number(label).map(i16::from)) == Some(number);
+            self.settle_on(Decider::Code, "enter", node)?;
+            match options.iter().map(|option| &option.label).find(is_it) {
+                Some(label) => self.choose_in(&found, std::slice::from_ref(label)).await?,
+                None if options.is_empty() => self.write(&found, &typed, Patience::Brief).await.map(drop)?,
+                None => return Err(self.not_yet(format!("{} does not offer {number}", portrait::title(node))).await),
+            }
+        }
+        Ok(())
     }
 
     /// Puts one character of a code in each box.

@@ -54,7 +54,7 @@ fn pager<'s>(screen: &'s Screen, list: &List, loads: u32) -> Option<Node<'s>> {
             .filter(|node| is_outside(*node) && !is_off(*node) && stake_of(*node).is_none());
         usable.min_by_key(|node| (node.index < last, node.index.abs_diff(last)))
     };
-    let named = |phrase: Phrase| first(&|_, control| control.names().any(|name| phrase.is(name)));
+    let says_more = |name: &str| Phrase::LoadMore.is(name) || Phrase::NextPage.is(name);
     let numbered = || {
         let number = |node: Node| {
             node.text().parse::<u32>().ok().or_else(|| node.name().to_lowercase().strip_prefix("page ")?.parse().ok())
@@ -77,8 +77,7 @@ fn pager<'s>(screen: &'s Screen, list: &List, loads: u32) -> Option<Node<'s>> {
         })
     };
     first(&|_, control| control.rel.as_deref() == Some("next"))
-        .or_else(|| named(Phrase::LoadMore))
-        .or_else(|| named(Phrase::NextPage))
+        .or_else(|| first(&|_, control| control.expanded.is_none() && control.names().any(says_more)))
         .or_else(numbered)
 }
 
@@ -161,9 +160,12 @@ impl Run<'_> {
         let found = |list: &List| {
             let shows = |(field, kind): &(&String, &crate::task::ValueKind)| {
                 column_of(list, field).is_some()
-                    || list.items.iter().take(5).any(|item| cell(None, *item, field, **kind, today).is_some())
+                    || list.items.iter().take(30).any(|item| cell(None, *item, field, **kind, today).is_some())
             };
-            extract.fields.iter().filter(shows).count()
+            let count = extract.fields.iter().filter(shows).count();
+            // Any list has a title. With no model to place the other fields, that alone does not make it the one.
+            let is_generic = count == 1 && extract.fields.len() > 1 && list.header.is_none();
+            if is_generic && !self.engine.judge.is_model() { 0 } else { count }
         };
         let counts: HashMap<_, _> =
             screen.lists().iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();

@@ -64,8 +64,12 @@ fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> 
         .match_indices([':', '：'])
         .map(|(at, colon)| at + colon.len())
         .filter(|at| !text[*at..].starts_with(|c: char| c.is_ascii_digit() || c == '/'));
-    let separators: Vec<_> =
-        text.match_indices(['·', '|', '•']).map(|(at, mark)| (at, at + mark.len())).take(20).collect();
+    let separators: Vec<_> = text
+        .match_indices(['·', '|', '•'])
+        .filter(|(at, _)| text[..*at].ends_with(' '))
+        .map(|(at, mark)| (at, at + mark.len()))
+        .take(20)
+        .collect();
     let mut cuts: Vec<_> = line.pieces().map(|(_, piece)| piece.end).chain(colons).take(40).collect();
     cuts.sort_unstable();
     let segment = |cut: usize| {
@@ -130,9 +134,10 @@ fn after_line<'a>(lines: &[Line<'a>], at: usize, bond: Bond) -> Vec<Labelled<'a>
         let cells = under(cell).unwrap_or_else(|| cell.next_sibling().into_iter().collect());
         return cells.into_iter().map(|cell| Labelled { bond, values: vec![Shown::of(cell)] }).collect();
     }
-    let next = lines.get(at + 1).map_or(holder.index + holder.subtree().len(), |next| next.node().index);
-    let mut following = (lines[at].node().index..next).filter_map(|index| holder.screen.node(index).control());
-    if following.any(|control| control.field.is_some()) {
+    let next = lines.get(at + 1).map_or(usize::MAX, |next| next.node().index);
+    let mut following =
+        holder.screen.nodes().skip(lines[at].node().index).take_while(|node| node.index < next).take(20);
+    if following.any(|node| node.control().is_some_and(|control| control.field.is_some())) {
         // It is that field's label, and the lines around it are other things.
         return Vec::new();
     }

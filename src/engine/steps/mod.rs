@@ -4,6 +4,7 @@ mod calendar;
 mod choose;
 mod columns;
 mod conditions;
+mod date_parts;
 mod enter;
 mod extract;
 mod files;

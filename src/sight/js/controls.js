@@ -4,26 +4,6 @@ const MAX_VALUE = 2000;
 const MAX_OPTIONS = 2000;
 const VALUE_ROLES = new Set(["textbox", "searchbox", "combobox", "slider", "spinbutton"]);
 
-/** Labels that stand for a toggle or a file input which the page has hidden. @type {WeakMap<Element, Element>} */
-const standIns = new WeakMap();
-
-/** @param {Element} element */
-function subjectOf(element) {
-  return standIns.get(element) ?? element;
-}
-
-/**
- * The input that only this label shows, if there is one.
- * @param {HTMLLabelElement} label
- */
-function hiddenInputOf({ control: input }) {
-  if (!(input instanceof HTMLInputElement) || !/^(?:checkbox|radio|file)$/.test(input.type)) return null;
-  const { width, height, right } = input.getBoundingClientRect();
-  const style = getComputedStyle(input);
-  const unseen = width < 2 || height < 2 || right + scrollX <= 0 || style.visibility !== "visible";
-  return unseen || style.pointerEvents === "none" || isClipped(input, style) ? input : null;
-}
-
 /** @param {Element} element */
 function isDisabled(element) {
   return element.matches(":disabled") || !!element.closest("[aria-disabled=true]");
@@ -34,6 +14,8 @@ function isDisabled(element) {
  * @param {Element} element
  */
 function valueIn(element) {
+  const editor = codeEditorOf(element);
+  if (editor instanceof HTMLElement) return editor.innerText;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
@@ -49,7 +31,9 @@ function fieldOf(element) {
   const input = element instanceof HTMLInputElement ? element : null;
   const native = input || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
   const editable = element instanceof HTMLElement && element.isContentEditable;
-  const kind = input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
+  // What draws its own slider listens to keys and the pointer, not to the hidden input.
+  const drawnKind = codeEditorOf(element) ? "code" : input?.type === "range" && fieldsWithFaces.has(input) ? "custom" : null;
+  const kind = drawnKind ?? input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
   const value = kind === "password" ? "•".repeat(Math.min(valueIn(element).length, 1) * 8) : valueIn(element);
   /** @param {string} name */
   const flag = (name) => element.hasAttribute(name) || element.getAttribute(`aria-${name}`) === "true" || undefined;
@@ -88,7 +72,7 @@ function ariaFlag(element, attribute) {
 }
 
 /**
- * @param {Element} shown the element that is drawn, which may be a label for the real one
+ * @param {Element} shown the element that is drawn, which may be the face of a hidden one
  * @param {string} role
  * @param {DOMRect} rect
  * @returns {Control}

@@ -3,6 +3,7 @@
 const MAX_ELEMENTS = 250_000;
 const MAX_TEXT = 4_000_000;
 const MAX_DEPTH = 600;
+const SEEN = { opacityProperty: true, visibilityProperty: true };
 const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
 /** What these hold is their value or their fallback, not text of the page. */
 const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video audio object img".split(" "));
@@ -28,9 +29,9 @@ let controlsSeen = new WeakMap();
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function isClipped(element, style, position = style.position) {
+function isClipped(element, style, position = style.position, overflow = style.overflowY) {
   const placed = position === "absolute" || position === "fixed";
-  const cuts = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
+  const cuts = overflow !== "visible" && element !== document.body && element !== document.documentElement;
   if (!placed && !cuts) return false;
   if (placed && /^rect\([01]px, [01]px|^inset\((?:50|100)%/.test(style.clip === "auto" ? style.clipPath : style.clip)) return true;
   const rect = element.getBoundingClientRect();
@@ -64,24 +65,43 @@ class Walk {
     if (UNREAD_TAGS.has(tag) || around.depth > MAX_DEPTH || this.overflowed) return;
     this.elements++;
     const style = getComputedStyle(element);
-    const { display, position } = style;
+    const { display } = style;
     if (display === "none") return;
     if (tag === "br") {
       this.tokens.push("\n");
       return;
     }
-    const inside = this.surround(element, style, position, around);
-    const drawn = !inside.clipped && style.visibility === "visible";
+    // Reading styles is most of a look's cost, so each is read once, and only where it can matter.
+    const position = style.position;
+    const overflow = display === "inline" ? "visible" : style.overflowY;
+    const plainlyShown = element.checkVisibility(SEEN);
+    const escapes = position === "fixed" || (position === "absolute" && around.escapable);
+    const clippedAbove = around.clipped && !escapes;
+    /** @type {Surround} */
+    const inside = {
+      clipped: clippedAbove || isClipped(element, style, position, overflow),
+      escapable: position === "static" && (!clippedAbove || around.escapable),
+      faded: around.faded || (!plainlyShown && style.opacity === "0"),
+      inert: around.inert || element.hasAttribute("inert"),
+      pointer: style.cursor === "pointer",
+      inControl: around.inControl,
+      rows: false,
+      depth: around.depth + 1,
+    };
+    const drawn = !inside.clipped && (plainlyShown || style.visibility === "visible");
     const role = roleOf(element);
     const opening = this.opening(element, role, display);
     const start = this.tokens.push(opening);
     if (drawn && !inside.inert) this.findControl(element, opening, around, inside);
-    if (drawn && !inside.faded) this.noteLayout(element, opening, style, position);
+    if (drawn && !inside.faded) this.noteLayout(element, opening, style, position, overflow);
 
     const root = rootOf(element);
-    if (root) observe(root);
+    if (root) {
+      observe(root);
+      findFaces(root);
+    }
     const holdsValue = OPAQUE_TAGS.has(tag) || opening.control?.field?.kind === "editor";
-    if (!holdsValue && (display === "inline" || style.contentVisibility !== "hidden")) {
+    if (!holdsValue && (display === "inline" || !element.hasAttributes() || style.contentVisibility !== "hidden")) {
       eachChild(element, (child) => {
         if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
         else if (child.nodeType === Node.TEXT_NODE && drawn && !inside.faded) this.text(child.nodeValue ?? "", element, style);
@@ -98,28 +118,6 @@ class Walk {
     }
     opening.id = idOf(element);
     this.tokens.push(0);
-  }
-
-  /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
-   * @param {string} position
-   * @param {Surround} around
-   * @returns {Surround}
-   */
-  surround(element, style, position, around) {
-    const escapes = position === "fixed" || (position === "absolute" && around.escapable);
-    const clippedAbove = around.clipped && !escapes;
-    return {
-      clipped: clippedAbove || isClipped(element, style, position),
-      escapable: position === "static" && (!clippedAbove || around.escapable),
-      faded: around.faded || style.opacity === "0",
-      inert: around.inert || element.hasAttribute("inert"),
-      pointer: style.cursor === "pointer",
-      inControl: around.inControl,
-      rows: false,
-      depth: around.depth + 1,
-    };
   }
 
   /**
@@ -150,11 +148,9 @@ class Walk {
    * @param {Surround} inside
    */
   findControl(element, opening, around, inside) {
-    const hiddenInput = element instanceof HTMLLabelElement ? hiddenInputOf(element) : null;
-    if (hiddenInput) standIns.set(element, hiddenInput);
-    else if (element.localName === "label") standIns.delete(element);
-    else if (opening.tag === "input" && labelsOf(element).some((label) => hiddenInputOf(label) && label.checkVisibility())) return;
-    let role = hiddenInput ? roleOf(hiddenInput) : opening.role;
+    if (fieldsWithFaces.has(element)) return;
+    const hiddenField = fieldsByFace.get(element);
+    let role = hiddenField ? roleOf(hiddenField) : opening.role;
     const implicit = !role || !CONTROL_ROLES.has(role);
     if (!role || implicit) {
       if (around.inControl) return;
@@ -172,7 +168,7 @@ class Walk {
     if (inside.faded && !(opening.tag === "select" || opening.tag === "input") ) control.faint = true;
     if (implicit) control.implicit = true;
     if (subjectOf(element) === this.focused) control.focused = true;
-    inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenInput);
+    inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenField);
     opening.control = control;
     controlsSeen.set(element, control);
     this.witnesses.push(element);
@@ -183,11 +179,12 @@ class Walk {
    * @param {Opening} opening
    * @param {CSSStyleDeclaration} style
    * @param {string} position
+   * @param {string} overflow
    */
-  noteLayout(element, opening, style, position) {
+  noteLayout(element, opening, style, position, overflow) {
     if (style.textDecorationLine === "line-through") opening.struck = true;
     if (opening.role === "heading") this.witnesses.push(element);
-    if (opening.box && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1) {
+    if ((overflow === "auto" || overflow === "scroll") && element.scrollHeight > element.clientHeight + 1) {
       opening.scrolls = true;
     }
     if (position !== "fixed" && position !== "absolute" && !opening.role?.endsWith("dialog")) return;
@@ -253,6 +250,7 @@ function look() {
   elementsById.clear();
   controlsSeen = new WeakMap();
   unexplained = [];
+  findFaces(document);
   const top = { clipped: false, escapable: false, faded: false, inert: false, pointer: false, inControl: false, rows: false, depth: 0 };
   if (document.documentElement) walk.visit(document.documentElement, top);
   const page = document.scrollingElement;

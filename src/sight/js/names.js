@@ -46,7 +46,7 @@ function pictureLabel(element) {
 function ariaName(element) {
   const labels = referenced(element, "aria-labelledby");
   const said = labels.map((label) => label.getAttribute("aria-label") || wordsWithin(label) || label.textContent);
-  return tidy(said.join(" ")) || tidy(element.getAttribute("aria-label"));
+  return tidy([...new Set(said)].join(" ")) || tidy(element.getAttribute("aria-label"));
 }
 
 /** @param {Element} element */

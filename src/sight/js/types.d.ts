@@ -5,7 +5,7 @@ declare const CHANNEL: string;
 declare function getEventListeners(target: EventTarget): Record<string, unknown[]>;
 
 interface Element {
-  checkVisibility(options?: { visibilityProperty?: boolean }): boolean;
+  checkVisibility(options?: { opacityProperty?: boolean; visibilityProperty?: boolean }): boolean;
 }
 
 interface CSSStyleDeclaration {
