@@ -15,7 +15,9 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 from service import chrome, serve
 
-ROLES = "button|link|checkbox|radio|switch|tab|option|menuitem\\w*|treeitem|textbox|searchbox|combobox|slider|spinbutton"
+ROLES = (
+    "button|link|checkbox|radio|switch|tab|option|menuitem\\w*|treeitem|textbox|searchbox|combobox|slider|spinbutton"
+)
 # What a person can see: something of it is drawn, and a press there would not be taken by a box that hides it.
 VISIBLE_BOX = """function () {
     if (!this.checkVisibility?.({visibilityProperty: true, opacityProperty: true}) || this.closest("select option")) return null;

@@ -169,7 +169,9 @@ def megabytes(pid: int, field: str) -> float:
 
 
 def family(pid: int) -> list[int]:
-    children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
+    children = [
+        int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+    ]
     return [member for child in children for member in (child, *family(child))]
 
 
@@ -185,8 +187,8 @@ async def memory(_: Service, __: Any) -> None:
         for more in (1, 31):
             tasks = [errand.call("POST", "/v1/tasks", waiting) for _ in range(more)]
             while not all(errand.journal(task, "step") for task in tasks):
-                time.sleep(0.5)
-            time.sleep(3)
+                await asyncio.sleep(0.5)
+            await asyncio.sleep(3)
             chrome_at.append(chrome_megabytes(errand))
         print(f"\nAt 32 tasks the service holds {megabytes(errand.pid, 'Rss:'):.0f} MB (RSS),", end=" ")
         print(f"and Chrome {(chrome_at[1] - chrome_at[0]) / 31:.0f} MB (PSS) for each further task.", flush=True)
@@ -197,7 +199,7 @@ async def endurance(_: Service, __: Any) -> None:
     with serve() as errand, ThreadPoolExecutor(4) as pool:
         for done in range(500, 2001, 500):
             list(pool.map(lambda _: errand.run(f"{site.url}/counter", [{"click": "Onward"}]), range(500)))
-            time.sleep(3)
+            await asyncio.sleep(3)
             held, descriptors = megabytes(errand.pid, "Rss:"), len(list(Path(f"/proc/{errand.pid}/fd").iterdir()))
             print(f"| {done:,} | {held:.0f} MB | {descriptors} | {chrome_megabytes(errand):.0f} MB |", flush=True)
 

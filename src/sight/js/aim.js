@@ -23,7 +23,9 @@ function reaches(element, hit) {
   if (!hit || hit === document.body || hit === document.documentElement) return false;
   if (line.some((other) => other instanceof HTMLLabelElement && other.control === subjectOf(element))) return true;
   // Parts of one widget lie over each other, and text that takes no presses leaves them to its container.
-  const widget = lineage(element).slice(1, 4).find((ancestor) => line.includes(ancestor));
+  const widget = lineage(element)
+    .slice(1, 4)
+    .find((ancestor) => line.includes(ancestor));
   if (!widget) return false;
   if (widget === hit) return getComputedStyle(element).pointerEvents === "none";
   const snug = widget.getBoundingClientRect().height <= drawnBox(element).height + 24;
@@ -38,8 +40,10 @@ function openPoint(element, spots) {
   const own = [...element.getClientRects()].filter(({ width, height }) => width >= 1 && height >= 1).slice(0, 4);
   for (const box of own.length ? own : [drawnBox(element)]) {
     // Of a box that is larger than the window, the part inside it.
-    const [left, right] = box.width > innerWidth ? [Math.max(box.left, 0), Math.min(box.right, innerWidth)] : [box.left, box.right];
-    const [top, bottom] = box.height > innerHeight ? [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)] : [box.top, box.bottom];
+    const [left, right] =
+      box.width > innerWidth ? [Math.max(box.left, 0), Math.min(box.right, innerWidth)] : [box.left, box.right];
+    const [top, bottom] =
+      box.height > innerHeight ? [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)] : [box.top, box.bottom];
     for (const spot of SPOTS.slice(0, spots)) {
       const point = { x: left + (right - left) * spot.x, y: top + (bottom - top) * spot.y };
       if (inWindow(point) && reaches(element, hitAt(point))) return point;
@@ -106,7 +110,12 @@ async function aim(id, known, centred) {
  * @returns {Aim}
  */
 function coveredAt(point, line) {
-  return { outcome: "covered", by: lineage(hitAt(point)).filter((cover) => !line.includes(cover)).map(idOf) };
+  return {
+    outcome: "covered",
+    by: lineage(hitAt(point))
+      .filter((cover) => !line.includes(cover))
+      .map(idOf),
+  };
 }
 
 /**
@@ -126,7 +135,11 @@ function aimThrough(id, inner, [x, y, width, height]) {
   const point = { x: left + inner.x * scale, y: top + inner.y * scale };
   if (!inWindow(point)) return { outcome: "unseen" };
   if (hitAt(point) !== frame) return coveredAt(point, lineage(frame));
-  return { outcome: "ready", point, rect: boxOf(new DOMRect(left + x * scale, top + y * scale, width * scale, height * scale)) };
+  return {
+    outcome: "ready",
+    point,
+    rect: boxOf(new DOMRect(left + x * scale, top + y * scale, width * scale, height * scale)),
+  };
 }
 
 /** A point at which a press reaches no control, no layer and nothing with a world of its own. */
@@ -134,7 +147,9 @@ function blankPoint() {
   /** @param {Element} element */
   const mayReact = (element) =>
     controlsSeen.has(element) || OPAQUE_TAGS.has(element.localName) || getComputedStyle(element).cursor === "pointer";
-  const points = [0.01, 0.5, 0.97].flatMap((y) => [0.005, 0.97, 0.5].map((x) => ({ x: innerWidth * x, y: innerHeight * y })));
+  const points = [0.01, 0.5, 0.97].flatMap((y) =>
+    [0.005, 0.97, 0.5].map((x) => ({ x: innerWidth * x, y: innerHeight * y })),
+  );
   return points.find((point) => !lineage(hitAt(point)).some(mayReact));
 }
 

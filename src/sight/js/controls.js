@@ -16,8 +16,10 @@ function isDisabled(element) {
 function valueIn(element) {
   const editor = codeEditorOf(element);
   if (editor instanceof HTMLElement) return editor.innerText;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map((file) => file.name).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.replace(/\n$/, "");
   return element.getAttribute("aria-valuenow") ?? wordsWithin(element, { drawn: true });
@@ -32,7 +34,11 @@ function fieldOf(element) {
   const native = input || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
   const editable = element instanceof HTMLElement && element.isContentEditable;
   // What draws its own slider listens to keys and the pointer, not to the hidden input.
-  const drawnKind = codeEditorOf(element) ? "code" : input?.type === "range" && fieldsWithFaces.has(input) ? "custom" : null;
+  const drawnKind = codeEditorOf(element)
+    ? "code"
+    : input?.type === "range" && fieldsWithFaces.has(input)
+      ? "custom"
+      : null;
   const kind = drawnKind ?? input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
   const value = kind === "password" ? "•".repeat(Math.min(valueIn(element).length, 1) * 8) : valueIn(element);
   /** @param {string} name */

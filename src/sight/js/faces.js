@@ -30,12 +30,16 @@ function invitesTyping(face) {
 
 /** @param {Element} field */
 function faceOf(field) {
-  const label = field.matches("[type=checkbox], [type=radio], [type=file]") && labelsOf(field).find((label) => label.checkVisibility());
+  const label =
+    field.matches("[type=checkbox], [type=radio], [type=file]") &&
+    labelsOf(field).find((label) => label.checkVisibility());
   if (label || field.matches("[type=file]") || !field.checkVisibility({ visibilityProperty: true })) return label;
-  const face = lineage(field).slice(1, 4).find((outer) => {
-    const { width, height } = outer.getBoundingClientRect();
-    return width >= 8 && height >= 8;
-  });
+  const face = lineage(field)
+    .slice(1, 4)
+    .find((outer) => {
+      const { width, height } = outer.getBoundingClientRect();
+      return width >= 8 && height >= 8;
+    });
   if (!face || face === document.body || CONTROL_ROLES.has(roleOf(face) ?? "")) return null;
   const isAlone = face.querySelectorAll("input, textarea, button, a[href]").length === 1;
   return isAlone && (field.localName !== "textarea" || invitesTyping(face)) ? face : null;
@@ -47,7 +51,9 @@ function faceOf(field) {
  */
 function findFaces(root) {
   if (root === document) for (const known of [fieldsByFace, fieldsWithFaces]) known.clear();
-  for (const field of root.querySelectorAll("textarea, input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox])")) {
+  for (const field of root.querySelectorAll(
+    "textarea, input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox])",
+  )) {
     const face = isHiddenField(field) && faceOf(field);
     if (!face) continue;
     fieldsByFace.set(face, field);

@@ -82,7 +82,10 @@ function readBack(id) {
   if (!element) return null;
   const described = [...referenced(element, "aria-errormessage"), ...referenced(element, "aria-describedby")];
   const complaint = described.map((note) => wordsWithin(note)).join(" ");
-  return { value: valueIn(element), complaint: tidy(complaint || /** @type {HTMLInputElement} */ (element).validationMessage) };
+  return {
+    value: valueIn(element),
+    complaint: tidy(complaint || /** @type {HTMLInputElement} */ (element).validationMessage),
+  };
 }
 
 /** What Control+C would copy. A password box gives nothing. */

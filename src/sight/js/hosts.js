@@ -10,7 +10,7 @@ const askedAbout = new WeakSet();
 /** Custom elements of one name are all built alike, so one answers for the rest. @type {Set<string>} */
 const namesAskedAbout = new Set();
 /** @type {Element[]} */
-let unexplained = [];
+const unexplained = [];
 
 /**
  * @param {Element} element

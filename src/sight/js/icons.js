@@ -12,7 +12,10 @@ const PRIVATE_USE = /\p{Co}/gu;
 
 /** @param {string | null | undefined} identifier */
 function wordsIn(identifier) {
-  const words = (identifier ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+  const words = (identifier ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\d]+/u);
   return [...new Set(words.filter((word) => word.length > 1 && !/\d/.test(word) && !ICON_NOISE.has(word)))].join(" ");
 }
 

@@ -33,11 +33,14 @@ function isClipped(element, style, position = style.position, overflow = style.o
   const placed = position === "absolute" || position === "fixed";
   const cuts = overflow !== "visible" && element !== document.body && element !== document.documentElement;
   if (!placed && !cuts) return false;
-  if (placed && /^rect\([01]px, [01]px|^inset\((?:50|100)%/.test(style.clip === "auto" ? style.clipPath : style.clip)) return true;
+  if (placed && /^rect\([01]px, [01]px|^inset\((?:50|100)%/.test(style.clip === "auto" ? style.clipPath : style.clip))
+    return true;
   const rect = element.getBoundingClientRect();
-  if (cuts && style.display !== "inline" && style.display !== "contents" && (rect.width <= 1 || rect.height <= 1)) return true;
+  if (cuts && style.display !== "inline" && style.display !== "contents" && (rect.width <= 1 || rect.height <= 1))
+    return true;
   if (!placed || !rect.width || !rect.height) return false;
-  if (position === "fixed") return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
+  if (position === "fixed")
+    return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
   return Number.parseFloat(style.left) <= -999 || Number.parseFloat(style.top) <= -999;
 }
 
@@ -104,7 +107,8 @@ class Walk {
     if (!holdsValue && (display === "inline" || !element.hasAttributes() || style.contentVisibility !== "hidden")) {
       eachChild(element, (child) => {
         if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
-        else if (child.nodeType === Node.TEXT_NODE && drawn && !inside.faded) this.text(child.nodeValue ?? "", element, style);
+        else if (child.nodeType === Node.TEXT_NODE && drawn && !inside.faded)
+          this.text(child.nodeValue ?? "", element, style);
       });
     }
 
@@ -165,7 +169,7 @@ class Walk {
     if (rect.width < 1 || rect.height < 1) return;
     const control = describe(element, role, rect);
     // A native input is often left see-through over the picture that stands for it.
-    if (inside.faded && !(opening.tag === "select" || opening.tag === "input") ) control.faint = true;
+    if (inside.faded && !(opening.tag === "select" || opening.tag === "input")) control.faint = true;
     if (implicit) control.implicit = true;
     if (subjectOf(element) === this.focused) control.focused = true;
     inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenField);
@@ -249,9 +253,18 @@ function look() {
   const walk = new Walk();
   elementsById.clear();
   controlsSeen = new WeakMap();
-  unexplained = [];
+  unexplained.length = 0;
   findFaces(document);
-  const top = { clipped: false, escapable: false, faded: false, inert: false, pointer: false, inControl: false, rows: false, depth: 0 };
+  const top = {
+    clipped: false,
+    escapable: false,
+    faded: false,
+    inert: false,
+    pointer: false,
+    inControl: false,
+    rows: false,
+    depth: 0,
+  };
   if (document.documentElement) walk.visit(document.documentElement, top);
   const page = document.scrollingElement;
   return {

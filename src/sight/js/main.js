@@ -1,7 +1,8 @@
 // What the Rust side may call. The other files share this scope, in a world that the page cannot see.
 
 observe(document);
-for (const type of ["input", "change", "toggle", "transitionend", "animationend"]) addEventListener(type, noteChange, true);
+for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
+  addEventListener(type, noteChange, true);
 
 const CALLS = {
   adoptFrame,
@@ -42,7 +43,9 @@ Object.assign(globalThis, {
     async call(name, values) {
       const json = JSON.stringify((await Reflect.apply(CALLS[name], null, values)) ?? null);
       // Only a lone surrogate is written as an escape.
-      return json.includes("\\ud") ? json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd")) : json;
+      return json.includes("\\ud")
+        ? json.replace(/\\\\|\\ud[89a-f]../g, (found) => (found === "\\\\" ? found : "\ufffd"))
+        : json;
     },
   },
 });

@@ -51,7 +51,11 @@ function ariaName(element) {
 
 /** @param {Element} element */
 function labelName(element) {
-  return tidy(labelsOf(element).map((label) => wordsWithin(label, { skip: element })).join(" "));
+  return tidy(
+    labelsOf(element)
+      .map((label) => wordsWithin(label, { skip: element }))
+      .join(" "),
+  );
 }
 
 /** Labels by what they label. An element's own `labels` searches the whole page each time. */

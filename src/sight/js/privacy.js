@@ -35,10 +35,12 @@ function readStorage() {
     let room = MAX_STORED;
     const items = Object.keys(storage).map((name) => ({ name, value: storage.getItem(name) ?? "" }));
     // Logins are small, and caches are what is left out.
-    return items.sort((a, b) => a.value.length - b.value.length).filter(({ value }) => {
-      room -= value.length;
-      return room >= 0;
-    });
+    return items
+      .sort((a, b) => a.value.length - b.value.length)
+      .filter(({ value }) => {
+        room -= value.length;
+        return room >= 0;
+      });
   };
   try {
     return { origin: self.origin, local: read(localStorage), session: read(sessionStorage) };

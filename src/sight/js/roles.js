@@ -8,7 +8,9 @@ const CONTROL_ROLES = new Set(
 /** Regions hold controls. A tab stop alone does not make one a control. */
 const REGION_ROLES = new Set(
   `menu menubar list listbox grid treegrid tree table tabpanel tablist dialog alertdialog main navigation banner
-   contentinfo complementary search form region group radiogroup toolbar application document article feed log`.split(/\s+/),
+   contentinfo complementary search form region group radiogroup toolbar application document article feed log`.split(
+    /\s+/,
+  ),
 );
 
 const ROLES_BY_TAG = new Map(

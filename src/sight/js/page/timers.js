@@ -58,7 +58,13 @@ function track(schedule, cancel, family) {
     if (typeof callback !== "function") return call();
     const delay = (typeof values[1] !== "object" && Number(values[1])) || 0;
     const animates = (repeats && delay <= 50) || family === "frame";
-    const job = { action: running?.action ?? action, depth: (running?.depth ?? 0) + 1, delay, due: now() + delay, animates };
+    const job = {
+      action: running?.action ?? action,
+      depth: (running?.depth ?? 0) + 1,
+      delay,
+      due: now() + delay,
+      animates,
+    };
     values[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
       if (!repeats) jobs.delete(key);
       running = job;
