@@ -55,7 +55,7 @@ def letters(name: str) -> str:
 
 
 def compare(theirs: list[tuple[str, str, Any]], ours: list[Any]) -> Counter[str]:
-    """Controls are paired by where they are drawn, so neither name nor role has a say in it."""
+    """Controls are paired by their boxes, so neither name nor role has a say in it."""
     tally: Counter[str] = Counter()
     for role, name, box in theirs:
         there = [control for control in ours if all(abs(control["box"][side] - box[side]) <= 2 for side in box)]
@@ -64,7 +64,7 @@ def compare(theirs: list[tuple[str, str, Any]], ours: list[Any]) -> Counter[str]
         tally.update(listed=1, seen=bool(there), same_role=same_role)
         tally.update(named=bool(letters(name)), same_name=bool(letters(name)) and same_name)
         if not there or not same_role or (letters(name) and not same_name):
-            print(f"  Chrome: {role} {name!r:.70}; Errand: {[(each['role'], each['name'][:70]) for each in there]}")
+            print(f"  Chrome: {role} {name!r:.70} at {[round(side) for side in box.values()]}; Errand: {[(each['role'], each['name'][:70]) for each in there]}")
     return tally
 
 
@@ -73,13 +73,15 @@ def main(pages: list[str]) -> None:
     threading.Thread(target=files.serve_forever, daemon=True).start()
     tally: Counter[str] = Counter()
     with serve() as errand, sync_playwright() as playwright:
-        # As in Errand's own browser, nothing but loopback is reached.
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = playwright.chromium.launch(executable_path=chrome(), args=flags)
+        # As in Errand's own browser. Told that it is headless, Playwright would set other fonts and move the boxes.
+        flags = ["--headless", "--disable-gpu", "--hide-scrollbars"]
+        flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+        browser = playwright.chromium.launch(executable_path=chrome(), headless=False, args=flags)
         for name in pages:
             url = name if "://" in name else f"http://127.0.0.1:{files.server_port}{Path(name).absolute()}"
             page = browser.new_page(viewport={"width": 1280, "height": 800})
             page.goto(url, wait_until="networkidle")
+            page.wait_for_timeout(1000)
             theirs = chromes_controls(page)
             page.close()
             task = errand.run(url, [{"verify": {"not": {"url": "about:blank"}}}])

@@ -14,6 +14,7 @@ mod pauses;
 mod problem;
 mod profiles;
 mod records;
+mod schemas;
 mod tasks;
 mod tenant;
 

@@ -37,6 +37,7 @@ pub fn with_document(routes: Routes) -> Router<Arc<App>> {
     for (path, item) in members(&mut document["paths"]) {
         members(item).for_each(|(_, operation)| complete(path, operation));
     }
+    super::schemas::flatten(&mut document);
     let text = axum::body::Bytes::from(format!("{document:#}\n"));
     router.route("/openapi.json", get(([(CONTENT_TYPE, "application/json")], text)))
 }

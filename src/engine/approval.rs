@@ -23,6 +23,17 @@ pub fn scope_of(node: Node) -> Node {
     own_form.or_else(|| node.ancestors().find(bounds)).or_else(|| node.ancestors().last()).unwrap_or(node)
 }
 
+fn is_total(amount: &Amount) -> bool {
+    Phrase::Total.within(&amount.label).or(Phrase::Amount.within(&amount.label)).is_some()
+}
+
+/// A sum whose currency, if it shows one at all, is in its label.
+fn bare_total(label: &str, figure: &str, language: &str) -> Option<Amount> {
+    let value = text::number(figure, language).ok().filter(|_| !figure.contains(char::is_alphabetic))?;
+    Some(Amount { label: text::clip(label.trim_end_matches([' ', ':']), 80), value, currency: String::new() })
+        .filter(is_total)
+}
+
 fn amounts_in(scope: Node) -> Vec<Amount> {
     let text = scope.text_without(|part| part.struck);
     let (mut amounts, mut above) = (Vec::new(), "");
@@ -37,18 +48,46 @@ fn amounts_in(scope: Node) -> Vec<Amount> {
             amounts.extend(money.value.map(|value| Amount { label, value, currency: money.currency.clone() }));
             from = money.span.end;
         }
+        if let Some(at) = line.find(|c: char| c.is_ascii_digit()).filter(|_| found.is_empty()) {
+            amounts.extend(bare_total(if at == 0 { above } else { &line[..at] }, &line[at..], scope.language()));
+        }
         above = if found.is_empty() { line } else { "" };
     }
+    let typed =
+        scope.controls().filter_map(|(_, control)| bare_total(&control.name, control.value()?, scope.language()));
+    amounts.extend(typed);
     // Totals come last.
     amounts.split_off(amounts.len().saturating_sub(MAX_SHOWN))
 }
 
+/// A button often stands in a form of its own, beside the summary that it pays for. An item has its own price.
+fn amounts_paid_by(scope: Node) -> Vec<Amount> {
+    let mut nearest = Vec::new();
+    for outer in scope.lineage() {
+        let amounts = amounts_in(outer);
+        let is_priced_item = outer.is_item() && !outer.is_section() && amounts.iter().any(|amount| !is_aside(amount));
+        if amounts.iter().any(is_total) || nearest.is_empty() && is_priced_item {
+            return amounts;
+        }
+        if nearest.is_empty() {
+            nearest = amounts;
+        }
+    }
+    nearest
+}
+
+fn is_aside(amount: &Amount) -> bool {
+    Phrase::Fee.within(&amount.label).is_some()
+}
+
 /// The most that the press may charge: the highest total or amount on the control, or with neither the highest of all.
+/// Fees alone say nothing of it.
 pub fn total(approval: &Approval) -> Option<f64> {
-    let is_total = |amount: &&Amount| Phrase::Total.within(&amount.label).is_some();
+    let amounts = || approval.amounts.iter();
     let on_control = text::amounts(&approval.control.name, "").into_iter().filter_map(|money| money.value);
-    let stated = approval.amounts.iter().filter(is_total).map(|amount| amount.value).chain(on_control).reduce(f64::max);
-    stated.or_else(|| approval.amounts.iter().map(|amount| amount.value).reduce(f64::max))
+    let stated =
+        amounts().filter(|amount| is_total(amount)).map(|amount| amount.value).chain(on_control).reduce(f64::max);
+    stated.or_else(|| amounts().map(|amount| amount.value).reduce(f64::max).filter(|_| !amounts().all(is_aside)))
 }
 
 /// Whether what was approved is what is about to be pressed.
@@ -96,10 +135,7 @@ impl Run<'_> {
                 form.insert(label, text::clip(&self.masker.mask(value), 200));
             }
         }
-        // A button often stands in a form of its own, beside the summary that it pays for.
-        let reach = if consequence == Consequence::Payment { usize::MAX } else { 1 };
-        let amounts =
-            scope.lineage().take(reach).map(amounts_in).find(|amounts| !amounts.is_empty()).unwrap_or_default();
+        let amounts = if consequence == Consequence::Payment { amounts_paid_by(scope) } else { amounts_in(scope) };
         Approval { consequence, control, site: node.host(), form, amounts }
     }
 }

@@ -1,12 +1,12 @@
 //! The one gate in front of every press that may commit something. A model's answer can raise it, never lower it.
 
 use super::approval::{covers, scope_of, total};
-use super::checkpoint::Commitment;
+use super::checkpoint::{Commitment, Grant};
 use super::fingerprint::Fingerprint;
 use super::halt::{Halt, Result};
 use super::run::Run;
 use crate::sight::{Control, Found, Node, Patience};
-use crate::task::{Approval, Consequence, ControlRef, GatePolicy, PauseKind, StopReason};
+use crate::task::{Consequence, ControlRef, GatePolicy, PauseKind, StopReason};
 use crate::text::{self, Phrase, Stake};
 
 /// The longest text that counts as the question which a bare "Yes" answers.
@@ -95,7 +95,7 @@ pub fn holds_card(scope: Node) -> bool {
 
 impl Run<'_> {
     /// Returns only if the press may be made, with what it was cleared for if it is gated.
-    pub async fn gate(&mut self, on: &Found, shown: &ControlRef, scrutiny: Scrutiny) -> Result<Option<Approval>> {
+    pub async fn gate(&mut self, on: &Found, shown: &ControlRef, scrutiny: Scrutiny) -> Result<Option<Grant>> {
         let node = on.node();
         let (stake, sure) = match (stake_of(node), scrutiny) {
             (stake, Scrutiny::Judged(judged, sure)) => (stake.max(judged), sure),
@@ -116,10 +116,13 @@ impl Run<'_> {
         }
         let approval = self.approval_for(node, shown.clone(), consequence);
         let (control, rounds) = (Fingerprint::of(node), self.state.position.rounds());
-        let is_granted = self.state.grant.as_ref().is_some_and(|grant| covers(grant, &approval, &control.context));
-        let confirms_last = on.screen.dialog.is_some() && self.trail.just_committed && scrutiny != Scrutiny::Requested;
-        if is_granted || confirms_last {
-            return Ok(Some(approval));
+        let cleared =
+            |max_amount| Some(Grant { approval: approval.clone(), context: control.context.clone(), max_amount });
+        if let Some(grant) = self.state.grant.as_ref().filter(|grant| covers(grant, &approval, &control.context)) {
+            return Ok(cleared(grant.max_amount));
+        }
+        if on.screen.dialog.is_some() && self.trail.just_committed && scrutiny != Scrutiny::Requested {
+            return Ok(cleared(None));
         }
         let was_pressed = |earlier: &Commitment| earlier.control == control && earlier.rounds == rounds;
         let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds)
@@ -142,7 +145,7 @@ impl Run<'_> {
             _ => match (limit, total(&approval)) {
                 (Some(_), None) => "makes a payment whose amount could not be read",
                 (Some(limit), Some(amount)) if amount > limit => "makes a payment above policy.max_amount",
-                _ => return Ok(Some(approval)),
+                _ => return Ok(cleared(limit.or(Some(f64::MAX)))),
             },
         };
         self.state.grant = None;

@@ -1,16 +1,18 @@
 //! Every press, by pointer or by key: the gate, the intent, the input and its outcome.
 
 use super::act::Effect;
+use super::approval::covers;
+use super::checkpoint::{Commitment, Grant};
 use super::fingerprint::Fingerprint;
 use super::gate::Scrutiny;
 use super::gesture::Gesture;
 use super::halt::{Halt, Result};
+use super::portrait;
 use super::run::Run;
 use super::thresholds::OUTCOME_WAIT;
-use super::{checkpoint::Commitment, portrait};
 use crate::browser::Request;
 use crate::sight::{Control, Found, Node, Patience, Spot, host_of};
-use crate::task::{Approval, Changes, ControlRef, StopReason, same_site};
+use crate::task::{Changes, ControlRef, StopReason, same_site};
 use crate::text::Phrase;
 
 /// A press on, or by way of, one node.
@@ -106,7 +108,7 @@ impl Run<'_> {
         on: &Found,
         gesture: &Gesture,
         at: Option<Spot>,
-        gated: Option<&Approval>,
+        gated: Option<&Grant>,
     ) -> Result<Spot> {
         let aims = gesture.needs_pointer() && at.is_none();
         let spot = if aims { self.reach(on).await? } else { at.unwrap_or_default() };
@@ -118,15 +120,15 @@ impl Run<'_> {
         {
             self.sight.browser.grant_geolocation().await?;
         }
-        if let Some(approval) = gated {
+        if let Some(grant @ Grant { approval, .. }) = gated {
             // Scrolling to it and saving took time, in which a price can move.
             self.view.outdate();
             let screen = self.look(Patience::Brief).await?;
-            let now = screen.find(&on.node().handle()).map(|node| {
+            let is_covered = screen.find(&on.node().handle()).is_some_and(|node| {
                 let control = if at.is_some() { approval.control.clone() } else { portrait::reference(node) };
-                self.approval_for(node, control, approval.consequence)
+                covers(grant, &self.approval_for(node, control, approval.consequence), &node.context())
             });
-            if now.as_ref() != Some(approval) {
+            if !is_covered {
                 return Err(Halt::Again);
             }
         }

@@ -11,7 +11,7 @@ use super::run::Run;
 use super::saving::shown;
 use super::thresholds::{NAVIGATION_WAIT, WAIT_SLICE};
 use crate::sight::{Found, Mark, Patience, Spot, WebStorage};
-use crate::task::{Action, Answer, Event, PauseKind, StopReason, StorageState};
+use crate::task::{Action, Answer, Event, PauseKind, Step, StopReason, StorageState};
 
 /// How long a control that was used before gets to appear again.
 const REDO_WAIT: Duration = Duration::from_secs(3);
@@ -21,6 +21,10 @@ fn lost(why: impl std::fmt::Display) -> Halt {
         StopReason::WorkerLost,
         format!("The task's browser was lost, and its page could not be brought back: {why}"),
     )
+}
+
+fn is_check(step: &Step) -> bool {
+    matches!(step.action, Action::Verify(_) | Action::WaitFor(_))
 }
 
 impl Run<'_> {
@@ -65,6 +69,14 @@ impl Run<'_> {
             }
         }
         self.state.intent = None;
+        if let (Some(Answer::Continue { .. }), Some(PauseKind::Approval(_))) =
+            (&answer, pending.as_ref().map(|pending| &pending.ask.kind))
+            && self.only_checks_follow()
+        {
+            // A person made the press in a browser that is gone, and its result went with it.
+            self.state.verified = false;
+            return Ok(false);
+        }
         self.bring_back(self.state.place.clone()).await?;
         self.keep_place();
         if let (Some(pending), Some(answer)) = (pending, answer) {
@@ -74,6 +86,14 @@ impl Run<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Whether the current step is one press, with nothing but checks after it.
+    fn only_checks_follow(&self) -> bool {
+        let remaining = self.state.position.remaining();
+        remaining
+            .split_first()
+            .is_some_and(|(step, later)| !matches!(step.action, Action::Do(_)) && later.iter().copied().all(is_check))
     }
 
     async fn ask_outcome(&mut self, intent: &Intent) -> Result<Answer> {
@@ -106,8 +126,7 @@ impl Run<'_> {
             state.history.push(Turn::unseen(control.name, "It went through, and the page was then loaded again."));
         }
         state.position.next_step();
-        let only_checks =
-            state.position.remaining().iter().all(|step| matches!(step.action, Action::Verify(_) | Action::WaitFor(_)));
+        let only_checks = state.position.remaining().into_iter().all(is_check);
         // The page from before the press is safe to open, unless it is one that the press asked for as well.
         let earlier = Some(intent.place.url).filter(|url| Some(url) != intent.requested.as_ref());
         let url = url.map(String::from).or(earlier).unwrap_or_else(|| self.spec.url.to_string());

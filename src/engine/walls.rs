@@ -35,7 +35,10 @@ fn completes(control: &Control, token: &str) -> bool {
 }
 
 fn is_code_box(control: &Control) -> bool {
-    completes(control, "one-time-code") || is_called(control, Phrase::CodeField)
+    // A field's key says "code" whatever kind its label says that it wants.
+    let is_labelled_otherwise =
+        control.names().any(|name| text::contains_words(name, "code") && Phrase::CodeField.within(name).is_none());
+    completes(control, "one-time-code") || is_called(control, Phrase::CodeField) && !is_labelled_otherwise
 }
 
 fn login_wall(screen: &Screen) -> Option<Login<'_>> {

@@ -254,7 +254,14 @@ impl Builder {
         if words.is_empty() {
             return;
         }
+        let Element { tag, class, .. } = &self.screen.elements[index];
         let text = &mut self.screen.text;
+        // Cents are often set off by their size alone.
+        let is_grouped_by_points = text.as_bytes().iter().rev().nth(3) == Some(&b'.');
+        let are_cents = words.len() == 2
+            && words.bytes().all(|byte| byte.is_ascii_digit())
+            && text.ends_with(|c: char| c.is_ascii_digit())
+            && (tag == "sup" || ["cent", "fraction", "decimal"].iter().any(|word| class.contains(word)));
         // Neighbouring elements are often kept apart by a margin alone.
         let is_new_word = self.just_closed
             && text.ends_with(|c: char| c.is_lowercase() || c.is_numeric())
@@ -262,6 +269,7 @@ impl Builder {
         match self.gap.max(is_new_word.into()) {
             SPACE if !text.is_empty() => text.push(' '),
             LINE if !text.is_empty() => text.push('\n'),
+            _ if are_cents => text.push(if is_grouped_by_points { ',' } else { '.' }),
             _ => {}
         }
         self.screen.runs.push((index, text.len()..text.len() + words.len()));

@@ -37,6 +37,9 @@ pub enum Phrase {
     PlaceBox,
     OpensItem,
     Total,
+    /// A field or a line that says how much is being sent.
+    Amount,
+    Fee,
     Loading,
     Chosen,
     YearPart,

@@ -60,7 +60,13 @@ fn pressed_by<'a>(key: &Key, focused: Node<'a>) -> Option<Node<'a>> {
                     .filter_map(|(node, _)| Some((stake_of(node)?, node)))
                     .max_by_key(|(stake, _)| *stake)
             };
-            default_button(focused).or_else(|| gravest().map(|(_, node)| node)).or(Some(focused))
+            let button = default_button(focused).or_else(|| gravest().map(|(_, node)| node));
+            // In a box for several lines, a bare Enter may send a message but pays for nothing.
+            let adds_line = key.modifiers == 0 && focused.control().is_some_and(|control| control.kind() == "textarea");
+            match button.and_then(stake_of) {
+                Some(Stake::Payment) if adds_line => None,
+                _ => button.or(Some(focused)),
+            }
         }
         "Enter" | " " if !is_field => Some(focused),
         _ => None,

@@ -58,6 +58,13 @@ impl Run<'_> {
         if let Some(nth) = what.nth.filter(|_| what.role.is_none() && what.name.is_some()) {
             sources = sources.into_iter().skip(nth.saturating_sub(1)).take(1).collect();
         }
+        // "Log in to see your balance" is not the balance.
+        sources.retain(|source| {
+            source.node.control.is_some()
+                || source.text.len() > 200
+                || Phrase::LoginWall.within(&source.text).is_none()
+                || what.role.is_some()
+        });
         prefer(&mut sources, |source| !source.node.behind);
         prefer(&mut sources, |source| !source.node.is_peripheral());
         let mut by = Some(Decider::Code);

@@ -228,7 +228,11 @@ fn read(rest: &[Token]) -> Option<Vec<Action>> {
 
 fn condition(rest: &[Token]) -> Option<Condition> {
     let words = skip(rest, "that");
-    if let [Token { quoted: Some(text), .. }, tail @ ..] = skip(bare(words), "text") {
+    let stated = match bare(words) {
+        [page, says, stated @ ..] if page.is("page") && says.is("says shows contains has") => stated,
+        _ => words,
+    };
+    if let [Token { quoted: Some(text), .. }, tail @ ..] = skip(bare(stated), "text") {
         let shown = Condition::Text((*text).into());
         if tail.iter().all(|word| word.is("to is be appear appears show shows shown visible displayed")) {
             return Some(shown);

@@ -138,3 +138,17 @@ async fn a_running_task_can_be_watched_but_not_touched_and_keeps_a_last_picture(
     let unseen = app.run(with(shop.task("bo", "allow"), json!({"options": {"screenshots": "none"}}))).await;
     assert_refused(&app.get(&path(&unseen, "/screenshot")).await, 404, "not_found");
 }
+
+#[tokio::test]
+async fn a_payment_by_hand_counts_though_its_browser_is_gone() {
+    let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Nothing).await);
+    let mut first = app.worker().await;
+    let task = app.run(shop.task("ada", "ask")).await;
+    app.post(&path(&task, "/input"), json!({"key": "Enter"})).await.ok();
+    until("the order", async || shop.orders("ada") == 1).await;
+    first.stop().await;
+    let _second = app.worker().await;
+    let task = app.answer(&task, json!({"action": "continue"})).await;
+    assert_succeeds(&task);
+    assert_eq!((&task["stop"]["verified"], shop.orders("ada")), (&json!(false), 1));
+}
