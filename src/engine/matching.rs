@@ -98,6 +98,9 @@ pub fn find<'a>(screen: &'a Screen, target: &Target, usage: Use, pool: impl Fn(N
         let texts = screen.mentions(name).into_iter().filter_map(|(node, exact)| {
             let node = match (usage, &role) {
                 (Use::Fill | Use::Choose, _) => labelled_by(node, usage).filter(|_| exact)?,
+                (Use::Upload, None) if node.lineage().all(|outer| outer.control.is_none()) => {
+                    labelled_by(node, usage).unwrap_or(node)
+                }
                 (_, Some(role)) => node.lineage().take(4).find(|outer| has_role(*outer, role))?,
                 _ => node,
             };

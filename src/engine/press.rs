@@ -11,7 +11,7 @@ use super::portrait;
 use super::run::Run;
 use super::thresholds::OUTCOME_WAIT;
 use crate::browser::Request;
-use crate::sight::{Control, Found, Node, Patience, Spot, host_of};
+use crate::sight::{Control, Found, Node, Patience, Refusal, Spot, host_of};
 use crate::task::{Changes, ControlRef, StopReason, same_site};
 use crate::text::Phrase;
 
@@ -58,6 +58,7 @@ fn is_plain_link(control: &Control) -> bool {
 impl Run<'_> {
     pub async fn press(&mut self, press: Press) -> Result<Effect> {
         let Press { on, gesture, scrutiny, purpose, at } = press;
+        let on = if gesture == Gesture::Click && at.is_none() { self.receiver_of(on).await? } else { on };
         let node = on.node();
         self.meter.may_act()?;
         self.refuse_challenge(node).await?;
@@ -100,6 +101,20 @@ impl Run<'_> {
             return self.follow(node, effect).await;
         }
         Ok(effect)
+    }
+
+    /// A card's link is often stretched over its words, and is then what a press on them means.
+    async fn receiver_of(&self, on: Found) -> Result<Found> {
+        if on.node().control.is_some() {
+            return Ok(on);
+        }
+        let Err(Refusal::Covered(Some(by))) = self.aim(&on).await? else { return Ok(on) };
+        let is_its_own = |cover: &Node| {
+            let mut cards =
+                on.node().ancestors().take(3).filter(|outer| !matches!(outer.tag.as_str(), "body" | "html"));
+            cover.control().is_some_and(Control::is_link) && cards.any(|card| card.contains(*cover))
+        };
+        Ok(on.screen.find(&by).filter(is_its_own).map_or_else(|| on.clone(), |link| Found::new(&on.screen, link)))
     }
 
     /// Commits the intent, and checks that the node is still the one that was decided on.

@@ -25,6 +25,8 @@ pub enum ScrollTo {
     Bottom,
     /// By nearly a window.
     Down,
+    /// To the bottom, or if that is far only until the node is at the top: a long list may draw only what is in view.
+    Past,
 }
 
 impl Sight {

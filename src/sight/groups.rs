@@ -74,9 +74,13 @@ impl<'a> Node<'a> {
         let (mut names, own) = (Vec::<String>::new(), self.name());
         for (inner, outer) in self.lineage().zip(self.ancestors()) {
             let small = outer.subtree().len() <= 120;
-            let row = (small && outer.label.is_empty() && outer.is_item()).then(|| outer.own_words());
+            let row = (small && outer.label.is_empty() && outer.role != "group" && outer.is_item())
+                .then(|| outer.own_words());
             let heading = row.is_none().then(|| inner.heading_before().map(Node::line)).flatten();
-            for name in [heading, row, Some(outer.label.clone())].into_iter().flatten() {
+            // Where a row has one such control, its column says nothing.
+            let has_twin = || outer.controls().take(30).any(|(other, control)| other != self && control.name == own);
+            let column = (outer.role == "row" && has_twin()).then(|| inner.column().map(Node::line)).flatten();
+            for name in [heading, row, column, Some(outer.label.clone())].into_iter().flatten() {
                 let name = text::clip(&name, MAX_GROUP_CHARS);
                 if !name.is_empty() && name != own && !names.contains(&name) {
                     names.push(name);
@@ -130,6 +134,11 @@ impl Screen {
 
     /// Those of `candidates` (in page order) that share their tightest section, row or card with these words.
     pub fn within<'a>(&'a self, words: &str, candidates: &[Node<'a>]) -> Vec<Node<'a>> {
+        let is_under = |node: &&Node| node.column().is_some_and(|name| text::fit(words, name.text()) > Some(Fit::Part));
+        let in_column: Vec<_> = candidates.iter().filter(is_under).copied().collect();
+        if !in_column.is_empty() {
+            return in_column;
+        }
         let inside = |scope: &Range<usize>| {
             let [first, last] = [scope.start, scope.end].map(|at| candidates.partition_point(|node| node.index < at));
             &candidates[first..last]

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::screen::{Node, Screen};
+use super::tables::cells_of;
 
 /// Links or buttons in a row are results only if they say this much.
 const MIN_BARE_CONTROL_CHARS: usize = 20;
@@ -20,9 +21,14 @@ pub struct List<'a> {
 impl<'a> List<'a> {
     /// What the page calls it, innermost first.
     pub fn names(&self) -> Vec<String> {
-        let first = self.items[0];
-        let own = first.parent().filter(|parent| parent.is_item()).unwrap_or(first);
-        own.groups()
+        let groups = |item: Node<'a>| item.parent().filter(|parent| parent.is_item()).unwrap_or(item).groups();
+        let (first, last) = (self.items[0], self.items[self.items.len() - 1]);
+        let mut names = groups(first);
+        if first.parent() != last.parent() {
+            let shared = groups(last);
+            names.retain(|name| shared.contains(name));
+        }
+        names
     }
 
     /// The name of each column, with one entry for every column that a name spans.
@@ -31,35 +37,13 @@ impl<'a> List<'a> {
     }
 }
 
-/// A row's cells, with one entry for every column that a cell spans.
-pub fn cells_of(row: Node) -> impl Iterator<Item = Node> {
-    row.children().flat_map(|cell| std::iter::repeat_n(cell, cell.span.min(50)))
-}
-
-impl Node<'_> {
-    /// Whether this is a table's row of column names.
-    pub fn names_columns(self) -> bool {
-        let is_name = |cell: Node| cell.role == "columnheader" || cell.text().is_empty();
-        self.role == "row" && (self.children().all(is_name) || self.parent().is_some_and(|part| part.tag == "thead"))
-    }
-}
-
-/// The row of column names above a table's row.
-fn header_of(row: Node) -> Option<Node> {
-    let table = row.ancestors().take(4).find(|outer| matches!(outer.role.as_str(), "table" | "grid" | "treegrid"))?;
-    let headers =
-        table.subtree().take_while(|node| node.index < row.index).take(400).filter(|node| node.names_columns());
-    // A heading across the table titles a group of rows.
-    headers.max_by_key(|header| header.children().filter(|cell| !cell.text().is_empty()).count().min(2))
-}
-
 /// Whether siblings of one make are a list, and not the lines, cells or chips of something else.
 fn is_list(items: &[Node]) -> bool {
     let first = items[0];
     // Under column names even short rows are data, unless those are the days of a week.
     let is_marker = |item: &Node| item.text().chars().filter(|c| c.is_alphanumeric()).take(4).count() <= 3;
     if items.iter().all(is_marker)
-        && (first.role != "row" || header_of(first).is_none_or(|header| header.children().count() == 7))
+        && (first.role != "row" || first.header().is_none_or(|header| header.children().count() == 7))
         || matches!(first.role.as_str(), "cell" | "gridcell" | "columnheader" | "heading")
     {
         return false;
@@ -101,7 +85,8 @@ impl Screen {
                     continue;
                 }
                 let cards = grid_cards(&items);
-                if cards.is_some() {
+                // Under headings of their own, a grid's rows are lists too.
+                if cards.is_some() && items[0].heading_before() == items[items.len() - 1].heading_before() {
                     merged_until = container.end;
                 }
                 let items = cards.unwrap_or(items);
@@ -115,7 +100,7 @@ impl Screen {
                             })
                     };
                     let nested = lists.iter().rev().filter(|list| !list.nested).take(20).any(holder);
-                    lists.push(List { container, header: header_of(items[0]), items, nested });
+                    lists.push(List { container, header: items[0].header(), items, nested });
                 }
             }
         }

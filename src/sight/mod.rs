@@ -17,17 +17,19 @@ mod reading;
 mod screen;
 mod scripts;
 mod settle;
+mod tables;
 
 pub use aim::{Refusal, Spot};
 pub use control::{Control, Field, NameSource};
 pub use fields::ScrollTo;
 pub use lines::Line;
-pub use lists::{List, cells_of};
+pub use lists::List;
 pub use private::WebStorage;
 pub use screen::{Found, Frame, Handle, Node, Screen, host_of};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use settle::{Mark, Patience};
+pub use tables::cells_of;
 
 use crate::browser::{BrowserError, Context, Result, Setup, World};
 use crate::task::BrowserSettings;

@@ -16,10 +16,11 @@ pub fn refine(screen: &mut Screen) {
         .controls()
         .map(|(node, control)| {
             let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
-            (node.index, nearby, stepper_name(node, control))
+            let column = needs_nearby(control).then(|| node.column()).flatten().map(Node::line);
+            (node.index, nearby, column, stepper_name(node, control))
         })
         .collect();
-    for (index, nearby, step) in names {
+    for (index, nearby, column, step) in names {
         let Some(control) = &mut screen.elements[index].control else { continue };
         if let Some(step) = step {
             if control.from == NameSource::Text {
@@ -29,6 +30,7 @@ pub fn refine(screen: &mut Screen) {
                 control.from = NameSource::Nearby;
             }
         }
+        control.aliases.extend(column);
         match nearby {
             Some(words) if control.name.is_empty() => (control.name, control.from) = (words, NameSource::Nearby),
             nearby => control.nearby = nearby,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::{self, MapAccess, Visitor};
 
 use super::screen::{Element, Frame, Screen};
-use super::{Control, Field, NameSource, naming};
+use super::{Control, Field, NameSource, naming, tables};
 use crate::browser::{Dialog, DialogKind, World};
 use crate::task::Point;
 
@@ -55,6 +55,7 @@ struct Opening {
     selected: bool,
     scrolls: bool,
     span: usize,
+    rows: usize,
     frame: Option<String>,
     /// Where that frame's window begins.
     corner: Point,
@@ -129,6 +130,7 @@ impl Screen {
         if let Some(main) = frames.first_mut().filter(|main| main.language.is_empty()) {
             main.language = crate::text::guess_language(text);
         }
+        tables::carry_spans(&mut builder.screen);
         naming::refine(&mut builder.screen);
         builder.screen
     }
@@ -210,6 +212,8 @@ impl Builder {
             control: control.map(|control| Control { given_name: control.name.clone(), ..control }),
             block: gap == LINE,
             span: span.max(1),
+            rows: opening.rows,
+            carried: Vec::new(),
             end: index + 1,
             range: start..start,
             id,

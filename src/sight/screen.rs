@@ -6,6 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::Control;
+use super::tables::Carried;
 use crate::browser::{Dialog, World};
 use crate::task::Point;
 
@@ -62,6 +63,9 @@ pub struct Element {
     pub in_front: bool,
     /// How many columns a cell takes.
     pub span: usize,
+    /// How many rows it takes.
+    pub(super) rows: usize,
+    pub(super) carried: Vec<Carried>,
     pub control: Option<Control>,
     pub(super) frame: usize,
     pub(super) parent: Option<usize>,

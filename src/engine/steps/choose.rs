@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::enter::iso_date;
+use super::enter::{iso_date, iso_time};
 use crate::engine::fingerprint::Fingerprint;
 use crate::engine::gate::Scrutiny;
 use crate::engine::gesture::Gesture;
@@ -21,6 +21,10 @@ use crate::text::{self, Fit};
 
 fn is_widget(control: &Control) -> bool {
     control.field.is_some() || control.expanded.is_some() || control.operates_page
+}
+
+fn is_time(label: &str, wanted: &str) -> bool {
+    iso_time(wanted).is_some_and(|time| text::time(label) == Some(time))
 }
 
 fn nearest_labels<'a>(wanted: &str, labels: impl IntoIterator<Item = &'a str>) -> String {
@@ -139,8 +143,11 @@ impl Run<'_> {
     fn label_among<'f>(&self, field: &'f Field, wanted: &str, language: &str) -> Option<&'f str> {
         let date = iso_date(wanted);
         let fit = |label: &str| {
-            text::fit(wanted, label).or_else(|| {
-                date.is_some_and(|date| text::date_matches(label, date, language, self.today())).then_some(Fit::Loose)
+            // "06:30" is in "06:30 PM", and is another time.
+            let is_other_time = iso_time(wanted).is_some() && text::time(label).is_some() && !is_time(label, wanted);
+            text::fit(wanted, label).filter(|_| !is_other_time).or_else(|| {
+                let is_date = date.is_some_and(|date| text::date_matches(label, date, language, self.today()));
+                (is_date || is_time(label, wanted)).then_some(Fit::Loose)
             })
         };
         let fitting: Vec<_> = field
@@ -249,7 +256,12 @@ impl Run<'_> {
             return self.choose_day(date).await;
         }
         let labelled = matching::find(&screen, &Target::named(label), Use::Toggle, is_row);
-        let mut rows = labelled.as_ref().map_or(days, |found| found.nodes.clone());
+        let times = screen
+            .usable()
+            .filter(|(node, control)| is_row(*node) && is_time(&control.name, label))
+            .map(|(node, _)| node);
+        let mut rows =
+            labelled.as_ref().map_or_else(|| days.into_iter().chain(times).collect(), |found| found.nodes.clone());
         prefer(&mut rows, |node| node.shown_role() == "option");
         let is_whole = labelled.is_none_or(|found| found.grade >= Grade::Piece || found.grade == Grade::Text);
         let searches = screen.focused().filter(|(_, control)| {

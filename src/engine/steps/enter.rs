@@ -22,7 +22,7 @@ pub fn iso_date(text: &str) -> Option<Date> {
     text.parse().ok().filter(|_| text.len() == 10)
 }
 
-fn iso_time(text: &str) -> Option<Time> {
+pub fn iso_time(text: &str) -> Option<Time> {
     text.parse().ok().filter(|_| text.len() == 5)
 }
 

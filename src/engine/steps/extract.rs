@@ -218,24 +218,26 @@ impl Run<'_> {
         let is_read = |list: &List| list.items.iter().map(|item| item.text()).eq(last_load.iter().map(String::as_str));
         let screen = self.look(Patience::Full).await?;
         let Some(list) = screen.lists().into_iter().find(is_read) else { return Ok(!last_load.is_empty()) };
-        let wait = match pager(&screen, &list, loads) {
-            Some(pager) => {
-                self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await.map(|_| TARGET_WAIT)?
-            }
-            None => {
-                let end = Found::new(&screen, list.items[list.items.len() - 1]);
-                self.act(Some(&end), Gesture::Scroll(ScrollTo::Bottom), None, Patience::Full)
-                    .await
-                    .map(|_| SCROLL_WAIT)?
-            }
-        };
         // A list may be emptied for a moment while its next page is fetched.
         let has_changed = |now: &Screen| {
             let lists = now.lists();
             !lists.iter().any(is_read) && lists.iter().any(|other| other.items[0].looks_like(list.items[0]))
                 || !now.same_document(&screen)
         };
-        let changed = self.await_effect(wait, has_changed).await?;
+        let mut changed = None;
+        if let Some(pager) = pager(&screen, &list, loads) {
+            self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await?;
+            changed = self.await_effect(TARGET_WAIT, &has_changed).await?;
+        } else {
+            let end = Found::new(&screen, list.items[list.items.len() - 1]);
+            for to in [ScrollTo::Past, ScrollTo::Bottom] {
+                let below = self.act(Some(&end), Gesture::Scroll(to), None, Patience::Full).await?.after.below;
+                changed = self.await_effect(SCROLL_WAIT, &has_changed).await?;
+                if changed.is_some() || below == 0.0 {
+                    break;
+                }
+            }
+        }
         Ok(changed.is_some() || !self.look(Patience::Full).await?.lists().iter().any(is_read))
     }
 }

@@ -53,7 +53,13 @@ fn part<'a>(line: &Line<'a>, range: std::ops::Range<usize>) -> Option<Shown<'a>>
 fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> {
     let line = &lines[at];
     let (text, end) = (line.text, line.text.len());
-    let is_label = |label: &str| label.len() <= MAX_LABEL_BYTES && text::fit(words, label) > Some(Fit::Part);
+    let is_label = |label: &str| {
+        // A few words in brackets may be the value, and more are a note on the label.
+        let noted = label.trim_end().strip_suffix(')').and_then(|label| label.split_once('('));
+        let bare = noted.filter(|(_, note)| note.split_whitespace().count() >= 3).map(|(bare, _)| bare);
+        label.len() <= MAX_LABEL_BYTES
+            && bare.into_iter().chain([label]).any(|label| text::fit(words, label) > Some(Fit::Part))
+    };
     let one = |bond, value: Option<Shown<'a>>| value.map(|value| vec![Labelled { bond, values: vec![value] }]);
     let is_heading = line.node().lineage().take(3).any(|node| node.role == "heading");
     if is_label(text) {
@@ -109,7 +115,7 @@ fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> 
         || cuts.iter().find(|cut| **cut <= MAX_LABEL_BYTES && text::contains_words(&text[..**cut], words)).copied();
     let found = one(Bond::Label, leading.or_else(spaced)).or_else(|| one(Bond::Loose, trailing()));
     found.unwrap_or_else(|| match longer().map(|cut| part(line, cut..end)) {
-        Some(Some(value)) => vec![Labelled { bond: Bond::PartOfLabel, values: vec![value] }],
+        Some(Some(rest)) => vec![Labelled { bond: Bond::PartOfLabel, values: vec![set_off(line, rest)] }],
         Some(None)
             if !text.contains(char::is_numeric)
                 && text.split_whitespace().count() <= words.split_whitespace().count() + 3 =>
@@ -119,11 +125,26 @@ fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> 
         _ => {
             let rest =
                 spaces().find(|cut| text::contains_words(&text[..*cut], words)).and_then(|cut| part(line, cut..end));
-            let rest = rest
-                .map(|rest| Shown { text: rest.text.trim_start_matches("is ").trim_end_matches('.').into(), ..rest });
+            let rest = rest.map(|rest| {
+                let stated = rest.text.trim_start_matches("is ").trim_end_matches('.');
+                set_off(line, Shown { text: stated.into(), ..rest })
+            });
             vec![Labelled { bond: Bond::Sentence, values: rest.into_iter().chain(part(line, 0..end)).collect() }]
         }
     })
+}
+
+/// Where a sentence sets something off, in bold or otherwise, and then ends, that alone is the value.
+fn set_off<'a>(line: &Line<'a>, rest: Shown<'a>) -> Shown<'a> {
+    let pieces = line.pieces().filter(|(holder, _)| *holder != line.holder());
+    let goes_on_in_prose = |after: &str| {
+        after.starts_with(['.', ',', '!', ' ']) && !after.trim_start_matches(['.', ',']).starts_with(char::is_numeric)
+    };
+    let mut pieces = pieces.map(|(_, piece)| &line.text[piece]);
+    match pieces.find(|piece| rest.text.strip_prefix(piece).is_some_and(goes_on_in_prose)) {
+        Some(piece) => Shown { text: piece.into(), ..rest },
+        None => rest,
+    }
 }
 
 /// The label has a line to itself.

@@ -155,6 +155,13 @@ impl Run<'_> {
         if let Some(held) = held.as_ref().filter(|held| held.iter().any(|value| !value.text.is_empty())) {
             return held.clone();
         }
+        let is_in_group =
+            |node: Node| node.groups().first().is_some_and(|group| text::fit(words, group) > Some(text::Fit::Part));
+        let ticked = screen.controls().filter(|(node, control)| control.checked == Some(true) && is_in_group(*node));
+        if let ticked @ [(node, _), ..] = &ticked.collect::<Vec<_>>()[..] {
+            let names: Vec<_> = ticked.iter().map(|(_, control)| control.name.as_str()).collect();
+            return vec![Shown { node: *node, text: names.join(", ") }];
+        }
         let today = self.today();
         let readable = |value: &Shown| value.value(kind, today) != Err(Unreadable::Missing);
         let found: Vec<_> = labelled(root, words)
@@ -232,8 +239,9 @@ impl Run<'_> {
         let inside = what.within.as_ref().map(|words| {
             screen.within(words, &screen.nodes().filter(|node| node.subtree().len() < 20).collect::<Vec<_>>())
         });
-        offered.retain(|(_, source)| {
+        offered.retain(|(label, source)| {
             !source.text.is_empty()
+                && Phrase::LoginWall.within(label).or(Phrase::LoginWall.within(&source.text)).is_none()
                 && source.value(kind, today) != Err(Unreadable::Missing)
                 && inside.as_ref().is_none_or(|inside| inside.contains(&source.node))
         });

@@ -93,7 +93,8 @@ async function aim(id, known, centred) {
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     if (point) break;
     const before = boxOf(element.getBoundingClientRect()).join();
-    element.scrollIntoView({ block, inline: "nearest", behavior: /** @type {ScrollBehavior} */ ("instant") });
+    const drawn = (element instanceof HTMLAreaElement && imageOf(element)) || element;
+    drawn.scrollIntoView({ block, inline: "nearest", behavior: /** @type {ScrollBehavior} */ ("instant") });
     if (centred || before !== boxOf(element.getBoundingClientRect()).join()) await holdStill(element);
     point = openPoint(element, SPOTS.length);
   }

@@ -69,7 +69,8 @@ class Walk {
     this.elements++;
     const style = getComputedStyle(element);
     const { display } = style;
-    if (display === "none") return;
+    // A region of an image map is drawn by its image.
+    if (display === "none" && tag !== "area") return;
     if (tag === "br") {
       this.tokens.push("\n");
       return;
@@ -141,6 +142,7 @@ class Walk {
     if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
     if (!role && element.hasAttribute("aria-live")) opening.role = "status";
     if (element instanceof HTMLTableCellElement && element.colSpan > 1) opening.span = element.colSpan;
+    if (element instanceof HTMLTableCellElement && element.rowSpan > 1) opening.rows = element.rowSpan;
     if (!role || !CONTROL_ROLES.has(role)) opening.label = ariaName(element) || labelName(element) || undefined;
     return opening;
   }
@@ -221,7 +223,6 @@ class Walk {
    */
   keepsEmpty(element, opening, inside) {
     const { tag } = opening;
-    if (tag === "td" || tag === "th" || tag === "canvas" || opening.floats) return true;
     if (tag === "iframe" || tag === "frame") {
       const { x, y, width, height } = element.getBoundingClientRect();
       opening.frame = frameIds.get(element);
@@ -229,6 +230,7 @@ class Walk {
       opening.label ||= tidy(element.getAttribute("title")) || undefined;
       return width > 4 && height > 4;
     }
+    if (tag === "td" || tag === "th" || tag === "canvas" || opening.floats) return true;
     if (inside.inControl) return false;
     const pictures = tag === "img" || tag === "svg" || tag === "i" || (inside.pointer && !!opening.class);
     opening.label ||= tidy(pictureLabel(element) || element.getAttribute("title")) || undefined;
@@ -242,11 +244,33 @@ class Walk {
  * @param {Element} element
  */
 function drawnBox(element) {
+  if (element instanceof HTMLAreaElement) return areaBox(element);
   const own = element.getBoundingClientRect();
   if (own.width >= 1 && own.height >= 1) return own;
   const content = new Range();
   content.selectNodeContents(element);
   return content.getBoundingClientRect();
+}
+
+/** @param {HTMLAreaElement} area */
+function imageOf(area) {
+  const name = area.closest("map")?.name;
+  return [...document.images].find((image) => image.useMap === `#${name}`);
+}
+
+/**
+ * The box around one region of an image map.
+ * @param {HTMLAreaElement} area
+ */
+function areaBox(area) {
+  const image = imageOf(area)?.getBoundingClientRect();
+  const numbers = area.coords.split(/[\s,]+/).map(Number);
+  if (!image?.width || numbers.length < 3) return image ?? new DOMRect();
+  const [x, y, radius] = numbers;
+  const corners = numbers.length === 3 ? [x - radius, y - radius, x + radius, y + radius] : numbers.slice(0, 2000);
+  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, at) => at % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
 function look() {

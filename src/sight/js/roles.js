@@ -74,6 +74,7 @@ function roleOf(element) {
 function nativeRole(element) {
   switch (element.localName) {
     case "a":
+    case "area":
       return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : undefined;
     case "input":
       return ROLES_BY_INPUT_TYPE.get(/** @type {HTMLInputElement} */ (element).type) ?? "textbox";

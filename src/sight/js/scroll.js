@@ -22,12 +22,16 @@ function scrollerOf(element) {
 /**
  * Says whether anything moved.
  * @param {number} id 0 for the page
- * @param {"top" | "bottom" | "down"} where
+ * @param {"top" | "bottom" | "down" | "past"} where
  */
 async function scrollTowards(id, where) {
   const scroller = scrollerOf(elementOf(id));
   const before = scroller.scrollTop;
-  const top = { top: 0, bottom: scroller.scrollHeight, down: before + scroller.clientHeight * 0.9 }[where];
+  const { scrollHeight: bottom, clientHeight: height } = scroller;
+  const edge = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
+  const node = before + (elementOf(id)?.getBoundingClientRect().top ?? 0) - edge;
+  const past = node > before + 1 && node + height < bottom ? node : bottom;
+  const top = { top: 0, bottom, down: before + height * 0.9, past }[where];
   scroller.scrollTo({ top, behavior: /** @type {ScrollBehavior} */ ("instant") });
   // Scroll events come with the next frame, and intersection observers after it.
   await nextFrame();

@@ -76,6 +76,7 @@ interface Opening {
   selected?: boolean;
   scrolls?: boolean;
   span?: number;
+  rows?: number;
   frame?: string;
   corner?: Point;
   control?: Control;
