@@ -1,19 +1,17 @@
 //! What a task must satisfy beyond its shape.
 
-use jsonschema::{PatternOptions, Validator};
 use serde_json::Value;
 use url::Url;
 
 use super::check_steps::{Author, StepCheck};
 use super::decode::{Faults, child, decode_bounded};
-use super::{BrowserSettings, FieldError, Limits, SecretMaterial, TaskSpec, hosts, plain};
+use super::{BrowserSettings, FieldError, Limits, SecretMaterial, TaskSpec, compile_schema, hosts, plain};
 
 const MAX_INPUTS: usize = 200;
 const MAX_SECRETS: usize = 50;
 const MAX_HOSTS: usize = 100;
 const MAX_URL_BYTES: usize = 8192;
 const MAX_METADATA_BYTES: usize = 16 * 1024;
-const MAX_SCHEMA_BYTES: usize = 32 * 1024;
 const DAY: u32 = 86_400;
 
 impl TaskSpec {
@@ -127,15 +125,6 @@ pub const PLAIN_NAME_RULE: &str = "must have 1 to 64 letters, digits, dots, dash
 pub fn is_plain_name(name: &str) -> bool {
     let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
     plain && (1..=64).contains(&name.len())
-}
-
-/// Compiles an `output_schema`. It fetches nothing, and its patterns run in linear time.
-pub fn compile_schema(schema: &Value) -> Result<Validator, String> {
-    if !schema.is_object() || schema.to_string().len() > MAX_SCHEMA_BYTES {
-        return Err(format!("must be a JSON Schema object of {MAX_SCHEMA_BYTES} bytes at most"));
-    }
-    let options = jsonschema::options().offline().with_pattern_options(PatternOptions::regex());
-    options.build(schema).map_err(|error| format!("is not a self-contained JSON Schema: {error}"))
 }
 
 pub(super) fn web_address(faults: &mut Faults, pointer: &str, url: &Url) {

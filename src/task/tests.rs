@@ -116,10 +116,19 @@ fn each_mistake_is_named_at_its_place() {
 }
 
 #[test]
-fn a_schema_that_refers_to_itself_is_refused_or_finishes() {
-    for schema in [json!({"$ref": "#"}), json!({"allOf": [{"$ref": "#"}], "type": "string"})] {
-        let verdict = compile_schema(&schema).map(|validator| validator.is_valid(&json!("text")));
-        assert_ne!(verdict, Ok(false), "{schema}");
+fn a_schema_may_share_parts_but_not_stand_for_endless_work() {
+    let doubling = |levels: usize| {
+        let twice = |level: usize| {
+            let next = json!({"$ref": format!("#/$defs/{}", level + 1)});
+            if level < levels { json!({"allOf": [next, next]}) } else { json!({"type": "string"}) }
+        };
+        let parts = Value::from_iter((0..=levels).map(|level| (level.to_string(), twice(level))));
+        json!({"$ref": "#/$defs/0", "$defs": parts})
+    };
+    let shared = compile_schema(&doubling(4)).unwrap();
+    assert!(shared.is_valid(&json!("text")) && !shared.is_valid(&json!(1)));
+    for schema in [json!({"$ref": "#"}), json!({"allOf": [{"$ref": "#"}]}), doubling(30)] {
+        assert!(compile_schema(&schema).unwrap_err().contains("written out"), "{schema}");
     }
 }
 
