@@ -52,8 +52,8 @@ impl Client {
         Self::new(base.clone(), key.trim().to_owned())
     }
 
-    pub fn credentials(&self) -> (&Url, &str) {
-        (&self.base, &self.key)
+    pub fn credentials(&self) -> (&str, &str) {
+        (self.base.as_str().trim_end_matches('/'), &self.key)
     }
 
     /// `path` is the segments after `/v1`.

@@ -50,7 +50,7 @@ pub async fn run(DemoArgs { yes, serve, shop_port, mut config }: DemoArgs) -> Re
     let service = OwnService::throwaway(config).await?;
     let outcome = if serve {
         let (url, key) = service.client.credentials();
-        println!("Console  {url}\nAPI key  {key}\nShop     http://{}/\n", shop.address);
+        println!("Console  {url}\nAPI key  {key}\nShop     http://{}\n", shop.address);
         println!(
             "In another terminal:\n  export ERRAND_URL={url} ERRAND_API_KEY={key}\n  errand run examples/order.json\n"
         );

@@ -35,11 +35,8 @@ impl Demo {
         demo.settings = [("ERRAND_URL".into(), url), ("ERRAND_API_KEY".into(), key)].into();
         for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap().flatten() {
             let Ok(text) = fs::read_to_string(file.path()) else { continue };
-            fs::write(
-                demo.examples.path().join(file.file_name()),
-                text.replace("http://127.0.0.1:8081", shop.trim_end_matches('/')),
-            )
-            .unwrap();
+            fs::write(demo.examples.path().join(file.file_name()), text.replace("http://127.0.0.1:8081", &shop))
+                .unwrap();
         }
         demo
     }
@@ -71,6 +68,14 @@ async fn the_demo_places_one_order_and_touches_no_database_of_the_users() {
     let demo = run(errand().arg("demo").env("DATABASE_URL", "belongs to another project"), "").await.exited(0);
     assert_eq!(demo.json(), json!({"total": 1.45, "order": "L-1001"}));
     assert!(demo.err.contains("The shop received: Plain oat milk for £1.45.\n"), "{}", demo.err);
+}
+
+#[tokio::test]
+async fn the_readmes_curl_session_runs_as_written() {
+    let session = include_str!("../../README.md").split("```sh\n").nth(2).unwrap().split("```").next().unwrap();
+    let demo = Demo::start().await;
+    let ran = demo.run(Command::new("bash"), ["-ec", &session.replace("@examples/", "@")], "").await.exited(0);
+    assert_eq!(ran.out, "\"succeeded\"\n{\"total\":1.45,\"order\":\"L-1001\"}\n");
 }
 
 #[tokio::test]

@@ -37,10 +37,7 @@ function endingPanel(task, stop, changed) {
     limit && h("input", { type: "number", step: "any", required: true, value: `${task.limits[limit] * 2}` });
   const resume = () =>
     post(`/tasks/${task.id}/resume`, raised ? { limits: { [limit]: raised.valueAsNumber } } : {}).then(changed);
-  const checked = stop.verified
-    ? "The result was checked on the page."
-    : "Nothing checked the page after the last action.";
-  const advice = task.status === "succeeded" ? checked : ADVICE[stop.reason];
+  const advice = stop.verified === false ? "End with a verify step to be sure of the result." : ADVICE[stop.reason];
   return h(
     "section",
     { class: `card notice stack ${task.status}` },

@@ -74,7 +74,7 @@ function entryLine(entry) {
     case "rescue":
       return line(words(entry.kind), "jev", h("details", {}, h("summary", {}, "Its steps"), json(entry.steps)));
     case "end":
-      return line("Ended", "", entry.message);
+      return line("Ended", "", words(entry.reason));
     default:
       return line(words(entry.kind), "");
   }
