@@ -64,7 +64,9 @@ def compare(theirs: list[tuple[str, str, Any]], ours: list[Any]) -> Counter[str]
         tally.update(listed=1, seen=bool(there), same_role=same_role)
         tally.update(named=bool(letters(name)), same_name=bool(letters(name)) and same_name)
         if not there or not same_role or (letters(name) and not same_name):
-            print(f"  Chrome: {role} {name!r:.70} at {[round(side) for side in box.values()]}; Errand: {[(each['role'], each['name'][:70]) for each in there]}")
+            print(
+                f"  Chrome: {role} {name!r:.70} at {[round(side) for side in box.values()]}; Errand: {[(each['role'], each['name'][:70]) for each in there]}"
+            )
     return tally
 
 

@@ -72,7 +72,8 @@ type Entry = { seq: number; at: string; step: string | null } & (
   | { kind: "step"; text: string }
   | { kind: "observation" | "resume"; url: string }
   | { kind: "record"; name: string }
-  | { kind: "failure" | "end"; message: string }
+  | { kind: "failure"; message: string }
+  | { kind: "end"; reason: string }
   | { kind: "pause"; pause: Pause }
   | { kind: "answer"; action: string }
   | { kind: "plan" | "rescue"; steps: unknown[] }

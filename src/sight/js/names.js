@@ -35,7 +35,8 @@ function wordsWithin(root, { drawn = false, skip } = {}) {
 
 /** @param {Element} element */
 function pictureLabel(element) {
-  if (element.localName === "img" || element.localName === "area") return element.getAttribute("alt") || element.getAttribute("title") || "";
+  if (element.localName === "img" || element.localName === "area")
+    return element.getAttribute("alt") || element.getAttribute("title") || "";
   return element.localName === "svg" ? (element.querySelector("title")?.textContent ?? "") : "";
 }
 
