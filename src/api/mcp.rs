@@ -151,7 +151,9 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
             if TaskSpec::parse(&task)?.policy.payment == GatePolicy::Allow {
                 may_pay(caller, "allow payments")?;
             }
-            json!(caller.create(&task, idempotency_key.as_deref(), wait.into()).await?.0)
+            // Models fill an optional string with nothing.
+            let key = idempotency_key.filter(|key| !key.is_empty());
+            json!(caller.create(&task, key.as_deref(), wait.into()).await?.0)
         }
         "get_task" => {
             let GetTask { task_id, wait } = decode_bounded(arguments)?;

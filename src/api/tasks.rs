@@ -66,6 +66,9 @@ struct Resume {
 impl Caller {
     /// The flag says that an earlier request with the same key made the task.
     pub async fn create(&self, body: &Value, idempotency_key: Option<&str>, wait: Wait) -> Result<(Task, bool)> {
+        if idempotency_key.is_some_and(|key| !(1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
+            return Err(unfit_key());
+        }
         let spec = TaskSpec::parse(body)?;
         if let Some(part) = spec.needs_model().filter(|_| !self.app.has_model)
             && !self.store().fleet_has_model().await?
@@ -162,11 +165,11 @@ fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
 }
 
 fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>> {
-    let Some(key) = headers.get("idempotency-key") else { return Ok(None) };
-    let key = key.to_str().ok().filter(|key| (1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len()));
-    key.map(Some).ok_or_else(|| {
-        Problem::bad_parameter(format!("Idempotency-Key must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} ASCII characters."))
-    })
+    headers.get("idempotency-key").map(|key| key.to_str().map_err(|_| unfit_key())).transpose()
+}
+
+fn unfit_key() -> Problem {
+    Problem::bad_parameter(format!("An idempotency key must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} ASCII characters."))
 }
 
 /// Create a task

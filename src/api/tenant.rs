@@ -4,6 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
+use url::Host;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -11,7 +12,7 @@ use super::Routes;
 use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::page::{Page, Paging};
-use super::problem::Result;
+use super::problem::{Problem, Result};
 use crate::store::Delivery;
 
 pub fn routes() -> Routes {
@@ -20,6 +21,8 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+// A mistyped parameter must not forget everything.
+#[serde(deny_unknown_fields)]
 struct Scope {
     /// Forget only what was learnt on this host.
     #[param(nullable = false, example = "shop.example")]
@@ -40,7 +43,9 @@ struct WebhookSecret {
 #[utoipa::path(delete, path = "/v1/memory", tag = "Memory", params(Scope),
     responses((status = 204, description = "It is forgotten.")))]
 async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<StatusCode> {
-    caller.store().forget(&caller.tenant, scope.host.map(|host| host.to_lowercase()).as_deref()).await?;
+    let host = scope.host.map(|host| Host::parse(&host).map(|host| host.to_string())).transpose();
+    let host = host.map_err(|_| Problem::bad_parameter("`host` must be a host, with no scheme, port or path."))?;
+    caller.store().forget(&caller.tenant, host.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -13,7 +13,7 @@ use super::BrowserError;
 use super::context::Shared;
 use super::protocol::{Listener, ROOT};
 use super::state::*;
-use super::traffic::{Request, Traffic};
+use super::traffic::{ABORTED, Request, Traffic};
 use crate::task::MAX_FILE_BYTES;
 
 /// The name of the isolated world in which sight runs.
@@ -229,15 +229,14 @@ impl Shared {
                         loads_page,
                         began,
                         open,
-                        fault: None,
+                        status: None,
+                        error: None,
                     });
                 }
             }
             "Network.responseReceived" => {
                 let status = params["response"]["status"].as_u64().unwrap_or_default();
-                if status >= 400 {
-                    state.traffic.fail(&id, status.to_string());
-                }
+                state.traffic.answer(&id, status);
                 // Chrome reports no end for a body that the page never reads, or for a stream.
                 if status == 204 || params["response"]["mimeType"] == "text/event-stream" {
                     state.traffic.end(&id);
@@ -245,17 +244,14 @@ impl Shared {
             }
             "Network.loadingFinished" => state.traffic.end(&id),
             "Network.loadingFailed" => {
-                // A download, a 204 and a navigation that another replaced all end this way, and leave the page alone.
-                let error = Some(text(&params["errorText"])).filter(|error| error != "net::ERR_ABORTED");
-                if let Some(error) = &error {
-                    state.traffic.fail(&id, error.clone());
-                }
-                state.traffic.end(&id);
+                let error = text(&params["errorText"]);
+                state.traffic.fail(&id, error.clone());
                 if let Some(tab) = state.tab_of_mut(session)
                     && let Navigation::Fetching { request, url } = &tab.navigation
                     && *request == id
                 {
-                    tab.failure = error.map(|error| (url.clone(), error));
+                    // A download, a 204 and a navigation that another replaced all abort, and leave the page alone.
+                    tab.failure = (error != ABORTED).then(|| (url.clone(), error));
                     tab.navigation = Navigation::Idle;
                 }
             }

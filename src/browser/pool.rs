@@ -62,14 +62,6 @@ impl Browsers {
 
     /// A browser context that shares nothing with any other, with one blank tab.
     pub async fn context(&self) -> Result<Context> {
-        match self.take_spare().await {
-            Ok(context) if context.tab().is_ok() => Ok(context),
-            // It may have crashed while it waited, which is no fault of the task's.
-            _ => self.take_spare().await,
-        }
-    }
-
-    async fn take_spare(&self) -> Result<Context> {
         let spare = {
             let mut slot = self.serving.lock().await;
             let serving = self.ready(&mut slot).await.map_err(|fault| BrowserError::Refused(format!("{fault:#}")))?;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use tokio::time::Instant;
 
 const MAX_KEPT: usize = 500;
+pub(super) const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Default)]
 pub struct Traffic(VecDeque<Request>);
@@ -21,8 +22,27 @@ pub struct Request {
     pub loads_page: bool,
     pub began: Instant,
     pub open: bool,
-    /// An error status, or Chrome's name for the network error.
-    pub fault: Option<String>,
+    pub status: Option<u64>,
+    /// Chrome's name for the network error.
+    pub error: Option<String>,
+}
+
+impl Request {
+    /// The page gave it up, or it became a download, or another navigation replaced it.
+    pub fn was_aborted(&self) -> bool {
+        self.error.as_deref() == Some(ABORTED)
+    }
+
+    /// What went wrong, unless the page itself meant that.
+    pub fn fault(&self) -> Option<String> {
+        let error = self.error.clone().filter(|_| !self.was_aborted());
+        error.or(self.status.filter(|status| *status >= 400).map(|status| status.to_string()))
+    }
+
+    /// Whether nothing has come back that says how the server dealt with it.
+    pub fn is_unanswered(&self) -> bool {
+        self.status.map_or(self.open || self.error.is_some(), |status| status >= 500)
+    }
 }
 
 impl Traffic {
@@ -40,9 +60,15 @@ impl Traffic {
         self.0.push_back(request);
     }
 
-    pub fn fail(&mut self, id: &str, fault: String) {
+    pub fn answer(&mut self, id: &str, status: u64) {
         if let Some(request) = self.find(id) {
-            request.fault = Some(fault);
+            request.status = Some(status);
+        }
+    }
+
+    pub fn fail(&mut self, id: &str, error: String) {
+        if let Some(request) = self.find(id) {
+            (request.open, request.error) = (false, Some(error));
         }
     }
 

@@ -26,11 +26,14 @@ pub enum Answerer {
 /// Gives the task once it has ended, or has a pause that nobody is there to answer.
 pub async fn follow(client: &Client, id: &str, answerer: Answerer) -> Result<Task> {
     let mut seq = 0;
-    let mut last_heard = Instant::now();
+    let mut away_since = None;
     loop {
-        let task = match print_until_it_rests(client, id, &mut seq).await {
+        let seen = seq;
+        let outcome = print_until_it_rests(client, id, &mut seq).await;
+        away_since = away_since.filter(|_| outcome.is_err() && seq == seen);
+        let task = match outcome {
             Ok(task) => task,
-            Err(error) if last_heard.elapsed() > OUTAGE => return Err(error),
+            Err(error) if away_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE => return Err(error),
             Err(_) => {
                 sleep(RECHECK).await;
                 continue;
@@ -39,7 +42,7 @@ pub async fn follow(client: &Client, id: &str, answerer: Answerer) -> Result<Tas
         match &task.pause {
             Some(pause) if !settle(client, pause, answerer).await => return Ok(task),
             None if task.stop.is_some() => return Ok(task),
-            _ => last_heard = Instant::now(),
+            _ => {}
         }
     }
 }
@@ -52,7 +55,12 @@ async fn print_until_it_rests(client: &Client, id: &str, seq: &mut u64) -> Resul
             eprintln!("{line}");
         }
         if entry["kind"] == "pause" || entry["kind"] == "end" {
-            return client.get(&["tasks", id]).await;
+            let task: Task = client.get(&["tasks", id]).await?;
+            // The journal is read from its start, so this pause may have been answered long ago.
+            let is_open = task.pause.as_ref().is_some_and(|open| entry["pause_id"] == open.id);
+            if is_open || entry["kind"] == "end" && task.stop.is_some() {
+                return Ok(task);
+            }
         }
     }
     sleep(RECHECK).await;

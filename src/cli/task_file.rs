@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Map, Value};
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 const MAX_BYTES: u64 = 4 << 20;
 
@@ -52,7 +53,26 @@ fn yaml(text: &str) -> Result<Value> {
     // "No" is a button's name far more often than it is false. An excerpt in an error could show a secret.
     let options =
         serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
-    Ok(serde_saphyr::from_str_with_options(text, options)?)
+    Ok(serde_saphyr::from_str_with_options(&with_codes_quoted(text), options)?)
+}
+
+/// As numbers, +447700900123 would be typed without its plus and 0x1F as 31.
+fn with_codes_quoted(text: &str) -> String {
+    let is_code = |plain: &str| match plain.as_bytes() {
+        [b'+', digits @ ..] => !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
+        [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', digits @ ..] => digits.iter().all(u8::is_ascii_hexdigit),
+        _ => false,
+    };
+    let codes = Parser::new_from_str(text).map_while(Result::ok).filter_map(|(event, span)| match event {
+        Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if is_code(&value) => span.byte_range(),
+        _ => None,
+    });
+    let (mut quoted, mut done) = (String::new(), 0);
+    for code in codes {
+        quoted.extend([&text[done..code.start], "'", &text[code.clone()], "'"]);
+        done = code.end;
+    }
+    quoted + &text[done..]
 }
 
 #[cfg(test)]
@@ -107,5 +127,7 @@ mod tests {
             Value::Object(task),
             json!({"click": "No", "zip": "01234", "day": "2027-03-14", "time": "18:30", "max": 5})
         );
+        let task = parse("é: +447700900123 # mine\nkeys: [0x1F, +0.5, '+1']".as_bytes(), false).unwrap();
+        assert_eq!(Value::Object(task), json!({"é": "+447700900123", "keys": ["0x1F", 0.5, "+1"]}));
     }
 }

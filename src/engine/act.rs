@@ -83,7 +83,9 @@ impl Run<'_> {
             || effect.after.dialog.is_some()
             || effect.before.dialog.is_some();
         if is_here && (sets_value || !effect.sent_something()) && (node.is_some() || gesture != Gesture::Click) {
-            self.trail.add(Redo { on: node.map(Fingerprint::of), gesture, sets_value });
+            let now = node.and_then(|node| effect.after.find(&node.handle())?.control()?.field.as_ref());
+            let is_secret = now.is_some_and(|field| field.secret);
+            self.trail.add(Redo { on: node.map(Fingerprint::of), gesture, sets_value, is_secret });
         }
         Ok(effect)
     }
@@ -152,7 +154,7 @@ impl Run<'_> {
         let Underway { before, downloads, entry, .. } = underway;
         let requests = self.sight.browser.requests_since(self.view.mark.at);
         let failure = |request: &Request| {
-            Some(format!("{}: {}", text::clip(&self.masker.mask(&request.url), 200), request.fault.as_ref()?))
+            Some(format!("{}: {}", text::clip(&self.masker.mask(&request.url), 200), request.fault()?))
         };
         let changes = Changes {
             download: self.sight.browser.downloads().get(downloads).map(|download| download.name.clone()),

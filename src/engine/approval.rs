@@ -117,6 +117,16 @@ pub fn covers(Grant { approval: given, context, max_amount }: &Grant, now: &Appr
         && is_affordable
 }
 
+/// Whether a dialog stays within what was granted for the press that raised it.
+pub fn asks_no_more(grant: &Grant, dialog: &Approval) -> bool {
+    if dialog.consequence != Consequence::Payment {
+        return true;
+    }
+    let most = total(&grant.approval).or(grant.max_amount);
+    let is_dearer = total(dialog).zip(most).is_some_and(|(amount, most)| amount > most);
+    grant.approval.consequence != Consequence::Irreversible && !is_dearer
+}
+
 impl Run<'_> {
     pub fn approval_for(&self, node: Node, control: ControlRef, consequence: Consequence) -> Approval {
         let scope = scope_of(node);

@@ -9,8 +9,9 @@ use serde_json::{Map, Value};
 use super::fingerprint::Fingerprint;
 use super::gesture::Gesture;
 use super::position::Position;
-use crate::sight::WebStorage;
-use crate::task::{Approval, Ask, ControlRef, Cookie, Records, Secret};
+use crate::sight::{Node, WebStorage};
+use crate::task::{Answer, Approval, Ask, ControlRef, Cookie, PauseKind, Records, Secret};
+use crate::text;
 
 /// It holds secrets, so it is only ever stored encrypted.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -57,13 +58,17 @@ pub struct Redo {
     pub on: Option<Fingerprint>,
     pub gesture: Gesture,
     pub sets_value: bool,
+    /// It typed a secret, or a part of one too short for the masker to know.
+    #[serde(default)]
+    pub is_secret: bool,
 }
 
 /// A press that was about to be made, kept until its result is known and can be shown again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Intent {
     pub control: ControlRef,
-    pub gated: bool,
+    /// What a gated press counts as once it is known to have been made.
+    pub commitment: Option<Commitment>,
     /// Whether its step ends with it.
     pub last: bool,
     /// Whether any request of it may be unanswered.
@@ -73,6 +78,12 @@ pub struct Intent {
     /// Where to go back to if it did not happen.
     pub position: Position,
     pub place: Place,
+}
+
+impl Intent {
+    pub fn is_gated(&self) -> bool {
+        self.commitment.is_some()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,6 +97,21 @@ pub struct Pending {
     pub ask: Ask,
     /// The control to approve, the candidates to review or the fields to sign in with.
     pub about: Vec<Fingerprint>,
+    /// The step has more to do after the press that is to be approved.
+    #[serde(default)]
+    pub midway: bool,
+}
+
+impl Pending {
+    pub fn new(message: &str, kind: PauseKind, about: &[Node]) -> Self {
+        let about = about.iter().copied().map(Fingerprint::of).collect();
+        Self { ask: Ask { message: text::sentence(message), kind }, about, midway: false }
+    }
+
+    /// Whether this answer says that a person made the press by hand.
+    pub fn is_done_by_hand(&self, answer: &Answer) -> bool {
+        matches!((&self.ask.kind, answer), (PauseKind::Approval(_), Answer::Continue { .. }))
+    }
 }
 
 /// An approval that has not been used yet.

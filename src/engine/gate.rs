@@ -1,10 +1,11 @@
 //! The one gate in front of every press that may commit something. A model's answer can raise it, never lower it.
 
-use super::approval::{covers, scope_of, total};
-use super::checkpoint::{Commitment, Grant};
+use super::approval::{asks_no_more, covers, scope_of, total};
+use super::checkpoint::{Commitment, Grant, Pending};
 use super::fingerprint::Fingerprint;
 use super::halt::{Halt, Result};
 use super::run::Run;
+use crate::browser::DialogKind;
 use crate::sight::{Control, Found, Node, Patience};
 use crate::task::{Consequence, ControlRef, GatePolicy, PauseKind, StopReason};
 use crate::text::{self, Phrase, Stake};
@@ -41,7 +42,7 @@ pub fn could_commit(node: Node) -> bool {
 pub fn stake_of(node: Node) -> Option<Stake> {
     // Words inside a control are pressed as that control.
     let node = node.lineage().take(6).find(|outer| outer.control.is_some()).unwrap_or(node);
-    let is_alert = node.screen.dialog.as_ref().is_some_and(|dialog| dialog.kind == crate::browser::DialogKind::Alert);
+    let is_alert = node.screen.dialog.as_ref().is_some_and(|dialog| dialog.kind == DialogKind::Alert);
     // A point in a screenshot belongs to the whole page, whose words are not its name.
     if !could_commit(node) || is_alert || node.parent().is_none() {
         return None;
@@ -60,6 +61,11 @@ pub fn stake_of(node: Node) -> Option<Stake> {
         commits || Phrase::Proceed.within(&name).is_some() || node.control().is_some_and(|control| control.submits);
     let by_form = (is_priced || sends && holds_card(scope_of(node))).then_some(Stake::Payment);
     by_words.max(by_question).max(by_form)
+}
+
+/// Whether it is the OK of a `confirm()` or `prompt()`, which is what lets the press that raised it go ahead.
+fn confirms(node: Node) -> bool {
+    node.screen.dialog.as_ref().is_some_and(|dialog| dialog.kind != DialogKind::Alert) && node.name() == "OK"
 }
 
 fn in_dialog(node: Node) -> bool {
@@ -95,8 +101,15 @@ pub fn holds_card(scope: Node) -> bool {
 
 impl Run<'_> {
     /// Returns only if the press may be made, with what it was cleared for if it is gated.
-    pub async fn gate(&mut self, on: &Found, shown: &ControlRef, scrutiny: Scrutiny) -> Result<Option<Grant>> {
+    pub async fn gate(
+        &mut self,
+        on: &Found,
+        shown: &ControlRef,
+        scrutiny: Scrutiny,
+        ends_step: bool,
+    ) -> Result<Option<Grant>> {
         let node = on.node();
+        let confirmed = self.trail.just_granted.clone().filter(|_| confirms(node));
         let (stake, sure) = match (stake_of(node), scrutiny) {
             (stake, Scrutiny::Judged(judged, sure)) => (stake.max(judged), sure),
             (stake, Scrutiny::Unjudged) if stake < Some(Stake::Payment) => {
@@ -107,7 +120,11 @@ impl Run<'_> {
         let (consequence, policy) = match stake {
             Some(Stake::Payment) => (Consequence::Payment, self.spec.policy.payment),
             Some(Stake::Irreversible) => (Consequence::Irreversible, self.spec.policy.irreversible),
-            None if scrutiny == Scrutiny::Requested => (Consequence::Requested, GatePolicy::Ask),
+            None if scrutiny == Scrutiny::Requested || confirmed.is_some() => (Consequence::Requested, GatePolicy::Ask),
+            // What gated it before may be gone: a `stop_before`, a filled card field or Jev's opinion.
+            None if (scrutiny != Scrutiny::Words || self.state.position.is_written()) && self.was_committed(node) => {
+                (Consequence::Requested, GatePolicy::Ask)
+            }
             None => return Ok(None),
         };
         if !self.view.is_final() {
@@ -115,18 +132,17 @@ impl Run<'_> {
             return Err(Halt::Again);
         }
         let approval = self.approval_for(node, shown.clone(), consequence);
-        let (control, rounds) = (Fingerprint::of(node), self.state.position.rounds());
-        let cleared =
-            |max_amount| Some(Grant { approval: approval.clone(), context: control.context.clone(), max_amount });
-        if let Some(grant) = self.state.grant.as_ref().filter(|grant| covers(grant, &approval, &control.context)) {
+        let context = node.context();
+        let cleared = |max_amount| Some(Grant { approval: approval.clone(), context: context.clone(), max_amount });
+        if let Some(grant) = self.state.grant.as_ref().filter(|grant| covers(grant, &approval, &context)) {
             return Ok(cleared(grant.max_amount));
         }
-        if on.screen.dialog.is_some() && self.trail.just_committed && scrutiny != Scrutiny::Requested {
+        if confirmed.is_some_and(|grant| asks_no_more(&grant, &approval)) && scrutiny != Scrutiny::Requested {
             return Ok(cleared(None));
         }
-        let was_pressed = |earlier: &Commitment| earlier.control == control && earlier.rounds == rounds;
-        let is_repeat = on.screen.dialog.is_none() && self.trail.has_committed(&node.handle(), &rounds)
-            || self.state.committed.iter().any(was_pressed);
+        let is_repeat = self.was_committed(node)
+            || on.screen.dialog.is_none()
+                && self.trail.commitments_of(node.handle()).any(|then| self.is_this_round(then));
         let limit = self.spec.policy.max_amount.filter(|_| consequence == Consequence::Payment);
         let why = match (policy, consequence) {
             _ if self.state.grant.is_some() => {
@@ -154,6 +170,24 @@ impl Run<'_> {
             self.reach(on).await?;
         }
         let message = format!("Pressing \"{}\" on {} {why}", shown.name, approval.site);
-        Err(self.pause(message, PauseKind::Approval(approval), &[node]).await)
+        let pending = Pending::new(&message, PauseKind::Approval(approval), &[node]);
+        Err(self.pause_on(Pending { midway: !ends_step, ..pending }).await)
+    }
+
+    pub fn commitment(&self, control: Fingerprint) -> Commitment {
+        Commitment { control, rounds: self.state.position.rounds() }
+    }
+
+    fn was_committed(&self, node: Node) -> bool {
+        let mut recent = self.state.committed.iter().filter(|earlier| self.is_this_round(&earlier.rounds)).peekable();
+        recent.peek().is_some() && {
+            let control = Fingerprint::of(node);
+            recent.any(|earlier| earlier.control == control)
+        }
+    }
+
+    /// Whether no round of the caller's loops that is still under way has begun since `then`.
+    fn is_this_round(&self, then: &[(usize, usize)]) -> bool {
+        then.starts_with(&self.state.position.rounds())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::act::Effect;
 use super::approval::covers;
-use super::checkpoint::{Commitment, Grant};
+use super::checkpoint::Grant;
 use super::fingerprint::Fingerprint;
 use super::gate::Scrutiny;
 use super::gesture::Gesture;
@@ -63,13 +63,14 @@ impl Run<'_> {
         self.meter.may_act()?;
         self.refuse_challenge(node).await?;
         let (at, control) = at.map_or((None, portrait::reference(node)), |at| (Some(at.spot), at.control));
-        let gated = self.gate(&on, &control, scrutiny).await?;
+        let gated = self.gate(&on, &control, scrutiny, purpose == Purpose::Last).await?;
+        let commitment = gated.as_ref().map(|_| self.commitment(Fingerprint::of(node)));
         let is_click = gesture == Gesture::Click;
         let is_harmless =
             is_click && node.control().is_some_and(|control| control.only_sets_value() || is_plain_link(control));
         let intends = gated.is_some() || !is_harmless && matches!(purpose, Purpose::Last | Purpose::Middle);
         if intends {
-            self.intend(control, gated.is_some(), purpose == Purpose::Last);
+            self.intend(control, commitment.clone(), purpose == Purpose::Last);
         }
         let spot = match self.prepare(&on, &gesture, at, gated.as_ref()).await {
             Ok(spot) => spot,
@@ -78,9 +79,6 @@ impl Run<'_> {
                 return Err(halt);
             }
         };
-        let commitment = gated
-            .is_some()
-            .then(|| Commitment { control: Fingerprint::of(node), rounds: self.state.position.rounds() });
         let detail = if let Gesture::Key(chord, _) = &gesture { Some(chord.clone()) } else { None };
         let subject = Some(&on).filter(|_| detail.is_none() && at.is_none());
         let actions = self.meter.usage.actions;
@@ -92,6 +90,7 @@ impl Run<'_> {
             self.state.committed.push(commitment);
             self.state.grant = None;
             self.trail.commit(node.handle(), self.state.position.rounds());
+            self.trail.just_granted = gated.filter(|_| on.screen.dialog.is_none());
             return self.await_outcome(effect?).await;
         }
         let effect = effect?;

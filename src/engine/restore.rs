@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use super::checkpoint::{Intent, Place, Redo, Turn};
+use super::checkpoint::{Intent, Pending, Place, Redo, Turn};
 use super::halt::{Halt, Result};
 use super::run::Run;
 use super::saving::shown;
@@ -47,8 +47,11 @@ impl Run<'_> {
     pub async fn restore(&mut self, mut answer: Option<Answer>) -> Result<bool> {
         self.record(Event::Resume { url: self.state.place.url.clone() });
         let mut pending = self.state.pending.take();
+        if let (Some(pending), Some(answer)) = (&pending, &answer) {
+            self.credit_person(pending, answer);
+        }
         if let Some(Answer::Continue { cookies, .. }) = &answer {
-            self.state.cookies.extend(cookies.iter().cloned());
+            self.state.cookies.extend(self.with_domains(cookies));
         }
         self.load_login().await?;
         let here = self.state.place.url.clone();
@@ -69,12 +72,12 @@ impl Run<'_> {
             }
         }
         self.state.intent = None;
-        if let (Some(Answer::Continue { .. }), Some(PauseKind::Approval(_))) =
-            (&answer, pending.as_ref().map(|pending| &pending.ask.kind))
-            && self.only_checks_follow()
+        if let (Some(pending), Some(answer)) = (&pending, &answer)
+            && pending.is_done_by_hand(answer)
+            && !pending.midway
+            && self.state.position.remaining().into_iter().skip(1).all(is_check)
         {
             // A person made the press in a browser that is gone, and its result went with it.
-            self.state.verified = false;
             return Ok(false);
         }
         self.bring_back(self.state.place.clone()).await?;
@@ -88,14 +91,6 @@ impl Run<'_> {
         Ok(true)
     }
 
-    /// Whether the current step is one press, with nothing but checks after it.
-    fn only_checks_follow(&self) -> bool {
-        let remaining = self.state.position.remaining();
-        remaining
-            .split_first()
-            .is_some_and(|(step, later)| !matches!(step.action, Action::Do(_)) && later.iter().copied().all(is_check))
-    }
-
     async fn ask_outcome(&mut self, intent: &Intent) -> Result<Answer> {
         let name = &intent.control.name;
         let message = match intent.open {
@@ -104,7 +99,7 @@ impl Run<'_> {
             ),
             false => format!("\"{name}\" was pressed, and the page with its result was lost"),
         };
-        Ok(self.ask(message, PauseKind::OutcomeUnknown { control: intent.control.clone() }, &[]).await?.1)
+        self.ask(&Pending::new(&message, PauseKind::OutcomeUnknown { control: intent.control.clone() }, &[])).await
     }
 
     /// Moves the checkpoint to before or after a press in doubt. Says whether any step is left that needs the page.
@@ -113,13 +108,14 @@ impl Run<'_> {
         (state.intent, state.grant, state.verified) = (None, None, false);
         let has_moved_on = state.position.visit() != intent.position.visit();
         let Answer::Continue { url, .. } = answer else {
-            if intent.gated && (has_moved_on || !intent.open) {
+            if intent.is_gated() && (has_moved_on || !intent.open) {
                 state.committed.pop();
             }
             (state.position, state.place) = (intent.position, intent.place);
             return true;
         };
         let control = intent.control;
+        state.committed.extend(intent.commitment);
         if !has_moved_on && intent.last {
             state.position.advance();
         } else if !has_moved_on {
@@ -219,9 +215,7 @@ impl Run<'_> {
                 if commits || node.and_then(|node| node.control()).is_some_and(is_kept) {
                     return Ok(());
                 }
-                if let (Some(node), super::gesture::Gesture::Fill(text)) = (node, &redo.gesture)
-                    && self.masker.holds_secret(text)
-                {
+                if let Some(node) = node.filter(|_| redo.is_secret) {
                     self.sight.mark_secret(node);
                 }
                 self.check()?;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::TryFutureExt;
 use tokio::time::Instant;
 
 use super::checkpoint::Checkpoint;
@@ -58,6 +59,8 @@ pub struct Effort {
     pub recalled: Vec<MemoryKey>,
     /// The boxes that earlier fields of the step went into.
     pub filled: Vec<Handle>,
+    /// How many downloads there had been before the step's press.
+    pub downloads: Option<usize>,
     /// Checks in a row that have pointed the same way.
     pub streak: u32,
     /// The stop reason, should the step fail for good.
@@ -97,6 +100,7 @@ impl Effort {
             lessons,
             recalled,
             filled,
+            downloads: None,
             streak: 0,
             verdict: StopReason::StepFailed,
             late_attempts: 0,
@@ -137,8 +141,11 @@ impl<'a> Run<'a> {
         let (state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
         spec.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
         state.masked.iter().for_each(|text| masker.add(text));
-        let sight =
-            Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await?;
+        let open = || async {
+            Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await
+        };
+        // A context that was made ahead may have crashed while it waited, which is no fault of the task's.
+        let sight = open().or_else(|_| open()).await?;
         remote.attach(sight.clone());
         let (meter, effort) = (Meter::new(usage, spec.limits.clone()), Effort::new(TARGET_WAIT));
         let (view, layers, trail, step, clipboard) = Default::default();

@@ -2,10 +2,10 @@
 
 use tokio::time::Instant;
 
-use super::checkpoint::{Intent, Place, Redo};
+use super::checkpoint::{Commitment, Grant, Intent, Place, Redo};
 use super::halt::Result;
 use super::run::Run;
-use crate::browser::{BrowserError, World};
+use crate::browser::{BrowserError, Request, World};
 use crate::sight::{Handle, Screen};
 use crate::task::ControlRef;
 
@@ -20,6 +20,9 @@ pub struct Trail {
     captured: usize,
     /// The intent that the newest one replaced, for as long as that press has not been made.
     replaced: Option<Option<Intent>>,
+    /// The press about to be made is covered by an earlier one's intent.
+    shares_intent: bool,
+    /// When the intent's press was made.
     pressed_at: Option<Instant>,
     /// The nodes of gated presses, which stay the same when their words change.
     committed: Vec<(Handle, Vec<(usize, usize)>)>,
@@ -29,6 +32,8 @@ pub struct Trail {
     pub behind: bool,
     /// The last action was a gated press.
     pub just_committed: bool,
+    /// What that press was cleared for, unless it only answered a dialog.
+    pub just_granted: Option<Grant>,
     /// A person made the press that the step was waiting to make.
     pub done_by_hand: bool,
 }
@@ -60,8 +65,9 @@ impl Trail {
         self.captured = 0;
     }
 
-    pub fn has_committed(&self, node: &Handle, rounds: &[(usize, usize)]) -> bool {
-        self.committed.iter().any(|(known, when)| known == node && when == rounds)
+    /// The rounds in which this node had a gated press.
+    pub fn commitments_of(&self, node: Handle) -> impl Iterator<Item = &[(usize, usize)]> {
+        self.committed.iter().filter(move |(known, _)| *known == node).map(|(_, rounds)| rounds.as_slice())
     }
 
     pub fn is_intending(&self) -> bool {
@@ -142,15 +148,15 @@ impl Run<'_> {
         }
     }
 
-    pub fn intend(&mut self, control: ControlRef, gated: bool, last: bool) {
+    pub fn intend(&mut self, control: ControlRef, commitment: Option<Commitment>, last: bool) {
         self.close_intent();
         let (position, place) = (self.state.position.clone(), self.state.place.clone());
-        let intent = Intent { control, gated, last, open: true, requested: None, position, place };
+        let intent = Intent { control, commitment, last, open: true, requested: None, position, place };
         // A lesser press must not hide a gated one that is still in doubt, or whose page this is.
-        let yields = |earlier: &Intent| {
-            !gated && earlier.gated && (earlier.open || earlier.requested.as_ref() == Some(&self.state.place.url))
-        };
-        let kept = self.state.intent.clone().filter(yields);
+        let matters = |earlier: &Intent| earlier.open || earlier.requested.as_ref() == Some(&self.state.place.url);
+        let kept =
+            self.state.intent.clone().filter(|earlier| !intent.is_gated() && earlier.is_gated() && matters(earlier));
+        self.trail.shares_intent = kept.is_some();
         self.trail.replaced = Some(self.state.intent.replace(kept.unwrap_or(intent)));
     }
 
@@ -164,8 +170,8 @@ impl Run<'_> {
 
     /// An action was made: either the intended press, or one that follows an earlier press whose result was seen.
     pub fn move_on_from_intent(&mut self) {
-        self.trail.just_committed = false;
-        if self.trail.replaced.take().is_some() {
+        (self.trail.just_committed, self.trail.just_granted) = (false, None);
+        if self.trail.replaced.take().is_some() && !self.trail.shares_intent {
             self.trail.pressed_at = Some(self.view.mark.at);
         } else {
             self.see_result(false);
@@ -175,7 +181,7 @@ impl Run<'_> {
     /// Drops a gated intent once its result has been seen, unless a restore would have to open the page it led to.
     pub fn see_result(&mut self, is_proof: bool) {
         let here = self.view.screen.as_ref().map(|screen| &screen.url);
-        if let Some(intent) = self.state.intent.as_mut().filter(|intent| intent.gated) {
+        if let Some(intent) = self.state.intent.as_mut().filter(|intent| intent.is_gated()) {
             intent.open &= !is_proof;
             if !intent.open && (intent.requested.is_none() || intent.requested.as_ref() != here) {
                 self.state.intent = None;
@@ -187,17 +193,23 @@ impl Run<'_> {
     pub fn close_intent(&mut self) {
         let Some(since) = self.trail.pressed_at.filter(|_| !self.trail.is_intending()) else { return };
         let Some(intent) = &mut self.state.intent else { return };
-        let is_lost = |fault: &String| intent.gated && fault.contains("ERR_") && !fault.contains("ERR_ABORTED");
-        let requests = self.sight.browser.requests_since(since);
-        intent.open &= requests
-            .iter()
-            .any(|request| request.writes && (request.open || request.fault.as_ref().is_some_and(is_lost)));
-        if !intent.open && !intent.gated {
+        let (requests, is_gated) = (self.sight.browser.requests_since(since), intent.is_gated());
+        // Leaving a page aborts whatever it still had on the way, such as its statistics.
+        let has_left = requests.iter().any(|request| request.loads_page);
+        let is_lost = |request: &Request| {
+            (request.writes || request.loads_page) && request.is_unanswered() && !(has_left && request.was_aborted())
+        };
+        intent.open &= requests.iter().any(|request| request.writes && request.open || is_gated && is_lost(request));
+        if !intent.open && !is_gated {
             self.state.intent = None;
         }
     }
 
     pub fn in_doubt(&self) -> Option<ControlRef> {
-        self.state.intent.as_ref().filter(|intent| intent.gated && intent.open).map(|intent| intent.control.clone())
+        self.state
+            .intent
+            .as_ref()
+            .filter(|intent| intent.is_gated() && intent.open)
+            .map(|intent| intent.control.clone())
     }
 }

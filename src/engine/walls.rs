@@ -8,6 +8,7 @@ use super::thresholds::{CHALLENGE_WAIT, WALL_WAIT};
 use crate::sight::{Control, Node, Screen};
 use crate::task::{AskedField, PauseKind};
 use crate::text::{self, Phrase};
+use crate::vault::Masker;
 
 /// A page with more to do than this, outside its menus, is not a wall but has a sign-in box on it.
 const MAX_OTHER_CONTROLS: usize = 12;
@@ -96,12 +97,12 @@ fn has_challenge(screen: &Screen) -> bool {
     says(screen, Phrase::Challenge) || screen.usable().any(|(_, control)| is_called(control, Phrase::Challenge))
 }
 
-fn asked_fields(login: &Login) -> Vec<AskedField> {
+fn asked_fields(login: &Login, masker: &Masker) -> Vec<AskedField> {
     let mut fields = Vec::<AskedField>::new();
     for (node, control) in login.fields.iter().filter_map(|node| node.with_control()) {
         let is_code = login.wants == "a one-time code" || is_code_box(control);
         let label = if split_boxes(node).is_empty() && !control.name.is_empty() {
-            control.name.clone()
+            masker.mask(&control.name)
         } else if is_code {
             "Code".into()
         } else {
@@ -136,7 +137,7 @@ impl Run<'_> {
         }
         let again = if refused { ", and refused what it was given" } else { "" };
         let message = format!("{} asks for {} before the step can be done{again}", screen.host(), login.wants);
-        Err(self.pause(message, PauseKind::Login { fields: asked_fields(&login) }, &login.fields).await)
+        Err(self.pause(message, PauseKind::Login { fields: asked_fields(&login, &self.masker) }, &login.fields).await)
     }
 
     /// Challenges go to a person, even when a step names their checkbox.

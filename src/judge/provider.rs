@@ -131,8 +131,15 @@ impl Provider {
         if !status.is_success() {
             return Err((self.refusal(status, &bytes.unwrap_or_default()), wait));
         }
-        let body = serde_json::from_slice(&bytes.map_err(|failure| (failure, None))?);
-        Ok(Received { body: body.map_err(|_| (self.garbled("it is not JSON"), None))?, request_id })
+        let bytes = bytes.map_err(|failure| (failure, None))?;
+        let body: Value = serde_json::from_slice(&bytes).map_err(|_| (self.garbled("it is not JSON"), None))?;
+        // A gateway has often sent its 200 by the time that the model behind it fails.
+        if body["error"].is_object() {
+            let status =
+                body["error"]["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
+            return Err((self.refusal(status.unwrap_or(StatusCode::BAD_GATEWAY), &bytes), wait));
+        }
+        Ok(Received { body, request_id })
     }
 
     async fn read(&self, response: &mut Response) -> Result<Vec<u8>, Failure> {
@@ -170,12 +177,14 @@ impl Provider {
         let too_long =
             json["detail"]["error_type"] == "max_tokens_exceeded" || json["error"]["code"] == "context_length_exceeded";
         let (kind, advice) = match status.as_u16() {
+            code if code == 402 || json["error"]["code"] == "insufficient_quota" => {
+                (Rejected, format!("Add credit to the account of {key}."))
+            }
             408 | 429 | 500.. => (Unavailable, "It is overloaded or down; try again later.".into()),
             403 if body.trim_ascii_start().starts_with(b"<") => {
                 (Rejected, "A firewall in front of it refused the page's text; the key is not at fault.".into())
             }
             401 | 403 => (Rejected, format!("Check {key}.")),
-            402 => (Rejected, format!("Add credit to the account of {key}.")),
             code if code == 413 || too_long => (TooLarge, "The request is too large for it.".into()),
             _ => (Rejected, format!("Check {base_url} and {model}.")),
         };

@@ -131,6 +131,8 @@ impl Chat {
             usage[name].as_u64().unwrap_or((bytes as u64 / 4).min(MAX_GUESSED_TOKENS)).min(u32::MAX.into())
         };
         let (input, output) = (tokens("prompt_tokens", sent), tokens("completion_tokens", received));
+        // Some providers bill reasoning as output, and count it only in the total.
+        let output = output.max(tokens("total_tokens", 0).saturating_sub(input));
         let priced = (input as f64 * self.input_price + output as f64 * self.output_price) / 1e6;
         call.requests += 1;
         call.request_bytes = call.request_bytes.max(sent);

@@ -55,8 +55,10 @@ pub enum NameSource {
 pub struct Field {
     /// An input's type, or `textarea`, `select`, `editor`, `code` or `custom`.
     pub kind: String,
-    /// A password shows as dots.
+    /// A password shows as dots, and so does one character of a secret.
     pub value: String,
+    /// A secret was typed into it.
+    pub secret: bool,
     pub truncated: bool,
     pub read_only: bool,
     pub required: bool,

@@ -8,6 +8,8 @@ use serde_json::Value;
 use serde_path_to_error::Segment;
 use utoipa::ToSchema;
 
+use super::strict::Strict;
+
 /// The longest string in a request, in characters.
 const MAX_TEXT_CHARS: usize = 20_000;
 /// Keys are repeated in pointers, so they are held shorter.
@@ -44,7 +46,7 @@ impl fmt::Display for FieldError {
 
 /// Reads a request's body. No message repeats a field's text, which may be a secret.
 pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<FieldError>> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
+    serde_path_to_error::deserialize(Strict(value)).map_err(|error| {
         let pointer = error.path().iter().fold(String::new(), |pointer, segment| match segment {
             Segment::Seq { index } => child(&pointer, index),
             Segment::Map { key } | Segment::Enum { variant: key } => child(&pointer, key),

@@ -16,6 +16,7 @@ mod spec;
 mod status;
 mod step;
 mod storage;
+mod strict;
 mod takeover;
 pub mod template;
 mod wire;

@@ -71,6 +71,9 @@ fn each_mistake_is_named_at_its_place() {
     let step = |step: Value| json!({"steps": [step]});
     let nested = (0..9).fold(json!("go back"), |inner, _| json!({"if": {"condition": "x", "then": [inner]}}));
     for (extra, pointer, message) in [
+        (json!({"policy": ["allow"]}), "/policy", "expected an object"),
+        (json!({"browser": {"geolocation": [-0.12, 51.5]}}), "/browser/geolocation", "expected an object"),
+        (step(json!({"read": ["Total", "total"]})), "/steps/0/read", "expected an object"),
         (step(json!({"clik": "Go"})), "/steps/0", "did you mean `click`"),
         (step(json!({"click": {"nmae": "Go"}})), "/steps/0/click/nmae", "did you mean `name`"),
         (step(json!({"click": "A", "hover": "B"})), "/steps/0", "one action"),

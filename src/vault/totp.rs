@@ -22,8 +22,10 @@ fn decode(seed: &str) -> Result<Vec<u8>> {
     let mut base32 = BASE32_NOPAD.specification();
     // Many sites draw random letters rather than encode random bytes.
     base32.check_trailing_bits = false;
-    base32.ignore.push_str(" -=\t\r\n");
-    let key = base32.encoding()?.decode(seed.to_ascii_uppercase().as_bytes()).ok();
+    let mut digits: Vec<u8> = seed.to_ascii_uppercase().bytes().filter(|digit| !b" -=\t\r\n".contains(digit)).collect();
+    // For the same reason, the last digit may belong to no byte.
+    digits.truncate((digits.len() * 5 / 8 * 8).div_ceil(5));
+    let key = base32.encoding()?.decode(&digits).ok();
     key.filter(|key| !key.is_empty()).context("A TOTP seed must be base32: the letters A to Z and the digits 2 to 7.")
 }
 
@@ -51,6 +53,8 @@ mod tests {
     #[test]
     fn takes_a_seed_as_sites_show_it() {
         assert_eq!(code("gezd gnbv gy3t qojq-gezd gnbv gy3t qojq==", 59).unwrap(), "287082");
+        assert_eq!(code(&format!("{SEED}A"), 59).unwrap(), "287082");
+        assert!((16..=SEED.len()).all(|length| code(&SEED[..length], 59).is_ok()));
     }
 
     #[test]

@@ -71,6 +71,15 @@ async fn a_call_needs_a_key_and_sees_only_its_tenant() {
 }
 
 #[tokio::test]
+async fn an_empty_idempotency_key_is_none() {
+    let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
+    let task = order(&site.run());
+    let run = async |key: &str| call(&app, "run_task", json!({"task": task, "idempotency_key": key, "wait": 0})).await;
+    assert_ne!(run("").await["id"], run("").await["id"]);
+    assert_eq!(run(&"k".repeat(256)).await["code"], "invalid_parameter");
+}
+
+#[tokio::test]
 async fn each_tool_carries_a_whole_schema_of_its_arguments() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let listed = rpc(&app, "tools/list", json!({})).await.ok();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::columns::{Part, cell, column_of};
-use crate::engine::gate::stake_of;
+use super::paging::{Load, pager};
 use crate::engine::gesture::Gesture;
 use crate::engine::halt::{Result, failed, insist};
 use crate::engine::judging::{NONE, Reuse, plain_choice};
@@ -15,7 +15,7 @@ use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::{LIKELY, TARGET_WAIT};
 use crate::judge::{Question, Request};
-use crate::sight::{Control, Found, List, Node, Patience, Screen, ScrollTo};
+use crate::sight::{Found, List, Node, Patience, Screen, ScrollTo};
 use crate::task::Extract;
 use crate::text::{self, Phrase, Unreadable};
 
@@ -27,58 +27,11 @@ const SCROLL_WAIT: Duration = Duration::from_millis(1200);
 #[derive(Default)]
 struct Harvest {
     rows: Vec<Value>,
-    /// The text of each item of the last load, by which a list that grew is told from one that was replaced.
-    last_load: Vec<String>,
+    last_load: Load,
+    /// The next load is another page, and not more of the same.
+    page_turned: bool,
     /// Where Jev said that each field is. It is asked once, not for each row or page.
     parts: Option<HashMap<String, Part>>,
-}
-
-/// How many of a load's first items were the last ones of the load before.
-fn overlap(before: &[String], now: &[String]) -> usize {
-    (1..=before.len().min(now.len())).rev().find(|count| before[before.len() - count..] == now[..*count]).unwrap_or(0)
-}
-
-/// The control that leads to more of the list, after `loads` pages of it.
-fn pager<'s>(screen: &'s Screen, list: &List, loads: u32) -> Option<Node<'s>> {
-    let is_outside = |node: Node| !list.items.iter().any(|item| item.contains(node));
-    let is_off = |node: Node| {
-        node.lineage().take(2).any(|outer| outer.class.split_whitespace().any(|class| class.ends_with("disabled")))
-    };
-    let last = list.items.last()?.index;
-    let first = |test: &dyn Fn(Node, &Control) -> bool| {
-        let fitting = screen
-            .usable()
-            .filter(|(node, control)| control.field.is_none() && !control.disabled && test(*node, control));
-        let usable = fitting
-            .map(|(node, _)| node)
-            .filter(|node| is_outside(*node) && !is_off(*node) && stake_of(*node).is_none());
-        usable.min_by_key(|node| (node.index < last, node.index.abs_diff(last)))
-    };
-    let says_more = |name: &str| Phrase::LoadMore.is(name) || Phrase::NextPage.is(name);
-    let numbered = || {
-        let number = |node: Node| {
-            node.text().parse::<u32>().ok().or_else(|| node.name().to_lowercase().strip_prefix("page ")?.parse().ok())
-        };
-        let is_current = |node: Node| {
-            node.selected
-                || node
-                    .lineage()
-                    .take(2)
-                    .any(|outer| ["active", "current", "this"].iter().any(|word| outer.class.contains(word)))
-                || node.controls().next().is_none() && !node.ancestors().any(|outer| outer.control.is_some())
-        };
-        first(&|node, _| {
-            let around = node.ancestors().take(3).find(|outer| {
-                outer.subtree().filter(|other| other.subtree().len() == 1 && number(*other).is_some()).count() > 1
-            });
-            let current =
-                around.and_then(|around| around.subtree().filter(|other| is_current(*other)).find_map(number));
-            around.is_some() && number(node) == Some(current.unwrap_or(loads) + 1)
-        })
-    };
-    first(&|_, control| control.rel.as_deref() == Some("next"))
-        .or_else(|| first(&|_, control| control.expanded.is_none() && control.names().any(says_more)))
-        .or_else(numbered)
 }
 
 impl Run<'_> {
@@ -94,12 +47,12 @@ impl Run<'_> {
                 &extract.into,
                 harvest.rows.clone().into(),
                 &screen.url,
-                harvest.last_load.first().map_or("", String::as_str),
+                harvest.last_load.first_text().unwrap_or_default(),
             );
             self.effort.renew();
             if loads == extract.pages
                 || harvest.rows.len() == limit
-                || !insist!(self, self.load_more(&harvest.last_load, loads))?
+                || !insist!(self, self.load_more(&mut harvest, loads))?
             {
                 break;
             }
@@ -112,7 +65,7 @@ impl Run<'_> {
         self.dismiss_alert(&screen).await?;
         let Some(list) = self.list_for(&screen, extract).await? else {
             if self.nothing_found(&screen).is_some() || !harvest.rows.is_empty() {
-                harvest.last_load.clear();
+                harvest.last_load = Load::default();
                 return Ok(screen);
             }
             self.clear_consent(&screen).await?;
@@ -133,8 +86,8 @@ impl Run<'_> {
             harvest.parts =
                 Some(self.place_fields(&screen, &list, lost.map(|((field, _), _)| field.as_str()).collect()).await?);
         }
-        let texts: Vec<_> = list.items.iter().map(|item| item.text().to_owned()).collect();
-        for item in list.items.iter().skip(overlap(&harvest.last_load, &texts)) {
+        let load = Load::of(&list);
+        for item in list.items.iter().skip(harvest.last_load.overlap(&load, harvest.page_turned)) {
             let mut row = Map::new();
             for ((field, kind), column) in extract.fields.iter().zip(&columns) {
                 let placed = harvest.parts.as_ref().and_then(|parts| parts.get(field));
@@ -150,7 +103,7 @@ impl Run<'_> {
             // A row with none of the fields is a divider or an advert.
             harvest.rows.extend(row.values().any(|value| !value.is_null()).then(|| row.into()));
         }
-        harvest.last_load = texts;
+        (harvest.last_load, harvest.page_turned) = (load, false);
         Ok(screen.clone())
     }
 
@@ -214,10 +167,16 @@ impl Run<'_> {
     }
 
     /// Presses the pager or scrolls to the end, and says whether the list then changed.
-    async fn load_more(&mut self, last_load: &[String], loads: u32) -> Result<bool> {
-        let is_read = |list: &List| list.items.iter().map(|item| item.text()).eq(last_load.iter().map(String::as_str));
+    async fn load_more(&mut self, harvest: &mut Harvest, loads: u32) -> Result<bool> {
+        let Harvest { last_load, page_turned, .. } = harvest;
         let screen = self.look(Patience::Full).await?;
-        let Some(list) = screen.lists().into_iter().find(is_read) else { return Ok(!last_load.is_empty()) };
+        let Some(list) =
+            screen.lists().into_iter().find(|list| last_load.has_nodes_of(list) || last_load.is_still(list))
+        else {
+            return Ok(last_load.first_text().is_some());
+        };
+        *last_load = Load::of(&list);
+        let is_read = |list: &List| last_load.is_still(list);
         // A list may be emptied for a moment while its next page is fetched.
         let has_changed = |now: &Screen| {
             let lists = now.lists();
@@ -227,6 +186,7 @@ impl Run<'_> {
         let mut changed = None;
         if let Some(pager) = pager(&screen, &list, loads) {
             self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await?;
+            *page_turned = !Phrase::LoadMore.is(&pager.name());
             changed = self.await_effect(TARGET_WAIT, &has_changed).await?;
         } else {
             let end = Found::new(&screen, list.items[list.items.len() - 1]);

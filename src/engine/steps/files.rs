@@ -42,8 +42,14 @@ impl Run<'_> {
     }
 
     pub async fn download(&mut self, Download { what, into }: &Download) -> Result<()> {
+        let begun = self.sight.browser.downloads().len();
+        if let Some(earlier) = self.effort.downloads.filter(|earlier| *earlier < begun) {
+            // A person made the press during a pause.
+            return self.keep_download(earlier, into, &what.to_string()).await;
+        }
         let press = self.ground(&Want::new("download", Use::Press, what)).await?.into_press(Purpose::Middle);
         let (earlier, title) = (self.sight.browser.downloads().len(), portrait::title(press.on.node()));
+        self.effort.downloads = Some(earlier);
         self.press(press).await?;
         self.keep_download(earlier, into, &title).await
     }

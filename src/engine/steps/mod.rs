@@ -13,6 +13,7 @@ mod labels;
 mod listing;
 mod moves;
 mod navigate;
+mod paging;
 mod pick;
 mod pointer;
 mod pursue;

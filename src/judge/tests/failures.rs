@@ -46,6 +46,8 @@ async fn a_refusal_takes_one_request_and_says_what_to_fix() {
     for (status, body, words) in [
         (401, r#"{"detail": "stand-in-key is revoked"}"#, "([key] is revoked). Check TYPESAFE_API_KEY"),
         (402, r#"{"detail": {"message": "no credit"}}"#, "(no credit). Add credit"),
+        (429, r#"{"error": {"code": "insufficient_quota"}}"#, "Add credit"),
+        (200, r#"{"error": {"code": 401, "message": "unknown user"}}"#, "401 (unknown user). Check TYPESAFE_API_KEY"),
         (403, "{}", "Check TYPESAFE_API_KEY"),
         (403, "\n<!DOCTYPE html><h1>Blocked", "firewall"),
         (404, "", "TYPESAFE_BASE_URL"),

@@ -93,6 +93,14 @@ async fn a_stated_cost_beats_the_set_prices() {
 }
 
 #[tokio::test]
+async fn reasoning_that_only_the_total_counts_is_charged_as_output() {
+    let llm = Llm::saying([]).await;
+    let usage = json!({"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 2000});
+    llm.first_reply([Canned::new(200, json!({"choices": [{"message": {"content": "[\"look\"]"}}], "usage": usage}))]);
+    assert_eq!(plan(&llm).await.call.usd, 0.018);
+}
+
+#[tokio::test]
 async fn a_written_stop_before_gates_unless_it_only_signs_in() {
     for (name, kind) in [
         ("Log in", "click"),

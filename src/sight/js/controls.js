@@ -40,13 +40,17 @@ function fieldOf(element) {
       ? "custom"
       : null;
   const kind = drawnKind ?? input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
-  const value = kind === "password" ? "•".repeat(Math.min(valueIn(element).length, 1) * 8) : valueIn(element);
+  const held = valueIn(element);
+  const secret = holdsSecret(element);
+  // The masker knows whole secrets, and a code may be spread over a box for each character.
+  const value = kind === "password" && held ? "•".repeat(8) : secret && held.length === 1 ? "•" : held;
   /** @param {string} name */
   const flag = (name) => element.hasAttribute(name) || element.getAttribute(`aria-${name}`) === "true" || undefined;
   /** @type {Field} */
   const field = {
     kind,
     value: value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value,
+    secret: secret || undefined,
     truncated: value.length > MAX_VALUE || undefined,
     readOnly: flag("readonly"),
     required: flag("required"),

@@ -14,6 +14,15 @@ function markSecret(id) {
 }
 
 /**
+ * A page may itself move what was typed along a row of boxes, or draw them anew.
+ * @param {Element} field
+ */
+function holdsSecret(field) {
+  if (secretFields.size > 0 && field instanceof HTMLInputElement && field.maxLength === 1) secretFields.add(field);
+  return secretFields.has(field);
+}
+
+/**
  * Greys out the fields that secrets were typed into, and these nodes. An animation leaves no mark in the DOM.
  * @param {number[]} ids
  */

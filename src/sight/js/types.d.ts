@@ -48,6 +48,7 @@ interface Control extends Naming {
 interface Field {
   kind: string;
   value: string;
+  secret?: boolean;
   truncated?: boolean;
   readOnly?: boolean;
   required?: boolean;

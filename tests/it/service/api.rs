@@ -41,6 +41,9 @@ async fn a_bad_request_gets_a_problem_and_stores_nothing() {
     for query in ["limit=0", "limit=1001", "limit=many", "status=done"] {
         assert_refused(&app.get(&format!("/v1/tasks?{query}")).await, 400, "invalid_parameter");
     }
+    for no_login in [json!([]), json!({"storageState": {"cookies": []}})] {
+        assert_refused(&app.put("/v1/profiles/shop", no_login).await, 422, "invalid_request");
+    }
     assert_refused(&Reply::to(app.request(Method::POST, "/v1/tasks").body("{")).await, 400, "invalid_json");
 
     for (change, code, pointer) in [

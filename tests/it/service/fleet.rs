@@ -52,6 +52,21 @@ async fn a_crash_during_a_payment_asks_rather_than_paying_again() {
 }
 
 #[tokio::test]
+async fn a_payment_that_is_said_to_have_gone_through_counts_as_made() {
+    let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
+    let mut spec = shop.task("ada", "allow");
+    spec["steps"][5] = json!({"click": "Place your order"});
+    let task = app.create(spec).await;
+    until("the order", async || shop.orders("ada") == 1).await;
+    app.process.kill_chrome();
+    let task = until_status(&app, &task, "needs_human").await;
+    shop.hold(Hold::Nothing);
+    let task = app.answer(&task, json!({"action": "continue"})).await;
+    assert!(task["pause"]["message"].as_str().is_some_and(|why| why.contains("already pressed")), "{task:#}");
+    assert_eq!(shop.orders("ada"), 1);
+}
+
+#[tokio::test]
 async fn cancelling_during_a_payment_says_that_it_is_in_doubt() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
     let task = app.create(shop.task("ada", "allow")).await;
