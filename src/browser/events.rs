@@ -13,7 +13,6 @@ use super::BrowserError;
 use super::context::Shared;
 use super::protocol::{Listener, ROOT};
 use super::state::*;
-use super::traffic::{ABORTED, Request, Traffic};
 use crate::task::MAX_FILE_BYTES;
 
 /// The name of the isolated world in which sight runs.
@@ -55,9 +54,10 @@ impl Listener for Shared {
             Some(("Target", "attachedToTarget")) => return self.attached(session, params),
             Some(("Target" | "Inspector", _)) => Self::session_event,
             Some(("Page", _)) => Self::page_event,
-            Some(("Network", "requestWillBeSent" | "responseReceived" | "loadingFinished" | "loadingFailed")) => {
-                Self::network_event
-            }
+            Some((
+                "Network",
+                "requestWillBeSent" | "responseReceived" | "dataReceived" | "loadingFinished" | "loadingFailed",
+            )) => Self::network_event,
             Some(("Runtime", name)) if name.starts_with("executionContext") => Self::world_event,
             Some(("Browser" | "Fetch" | "Input", _)) => Self::transfer_event,
             _ => return,
@@ -73,7 +73,7 @@ impl Listener for Shared {
     }
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
@@ -195,63 +195,6 @@ impl Shared {
             "Page.navigatedWithinDocument" => {
                 tab.url = text(&params["url"]);
                 if asked {
-                    tab.navigation = Navigation::Idle;
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn network_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        let id = text(&params["requestId"]);
-        match method {
-            "Network.requestWillBeSent" if Traffic::matters(&text(&params["type"])) => {
-                let (frame, request) = (text(&params["frameId"]), &params["request"]);
-                let url = text(&request["url"]);
-                if params["type"] == "Document"
-                    && let Some(tab) = state.framed_by(&frame)
-                {
-                    tab.navigation = Navigation::Fetching { request: id.clone(), url: url.clone() };
-                    tab.failure = None;
-                }
-                // A worker's script ends in the worker's own session, which we do not hear.
-                let open = params["type"] != "Ping" && params["loaderId"] != "";
-                let writes = !matches!(request["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
-                let loads_page = params["type"] == "Document" && state.framed_by(&frame).is_some();
-                let (session, began) = (session.to_owned(), Instant::now());
-                if url.starts_with("http") {
-                    state.traffic.begin(Request {
-                        id,
-                        session,
-                        frame,
-                        url,
-                        writes,
-                        loads_page,
-                        began,
-                        open,
-                        status: None,
-                        error: None,
-                    });
-                }
-            }
-            "Network.responseReceived" => {
-                let status = params["response"]["status"].as_u64().unwrap_or_default();
-                state.traffic.answer(&id, status);
-                // Chrome reports no end for a body that the page never reads, or for a stream.
-                if status == 204 || params["response"]["mimeType"] == "text/event-stream" {
-                    state.traffic.end(&id);
-                }
-            }
-            "Network.loadingFinished" => state.traffic.end(&id),
-            "Network.loadingFailed" => {
-                let error = text(&params["errorText"]);
-                state.traffic.fail(&id, error.clone());
-                if let Some(tab) = state.tab_of_mut(session)
-                    && let Navigation::Fetching { request, url } = &tab.navigation
-                    && *request == id
-                {
-                    // A download, a 204 and a navigation that another replaced all abort, and leave the page alone.
-                    tab.failure = (error != ABORTED).then(|| (url.clone(), error));
                     tab.navigation = Navigation::Idle;
                 }
             }

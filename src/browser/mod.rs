@@ -9,6 +9,7 @@ mod events;
 mod input;
 mod launch;
 mod navigate;
+mod network;
 mod pool;
 mod protocol;
 mod script;

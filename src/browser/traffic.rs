@@ -23,6 +23,7 @@ pub struct Request {
     pub began: Instant,
     pub open: bool,
     pub status: Option<u64>,
+    pub(super) has_new_chunk: bool,
     /// Chrome's name for the network error.
     pub error: Option<String>,
 }
@@ -64,6 +65,20 @@ impl Traffic {
         if let Some(request) = self.find(id) {
             request.status = Some(status);
         }
+    }
+
+    pub fn note_chunk(&mut self, id: &str) {
+        if let Some(request) = self.find(id) {
+            request.has_new_chunk = true;
+        }
+    }
+
+    /// Ends it unless a chunk has come since the last call. Says whether it is still open.
+    pub fn keep_open_if_growing(&mut self, id: &str) -> bool {
+        self.find(id).is_some_and(|request| {
+            request.open &= std::mem::take(&mut request.has_new_chunk);
+            request.open
+        })
     }
 
     pub fn fail(&mut self, id: &str, error: String) {
