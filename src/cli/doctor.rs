@@ -48,7 +48,7 @@ async fn database(config: &Config) -> Result<String> {
 }
 
 fn api_key(config: &Config) -> Result<String> {
-    Ok(match (config.data.api_key(config.api_key.as_ref())?, &config.api_key) {
+    Ok(match (config.data.api_key(&config.api_key)?, &config.api_key) {
         (None, _) => "ERRAND_API_KEY is not set, so only keys from `errand key create` are accepted".into(),
         (Some(_), Some(_)) => "ERRAND_API_KEY".into(),
         (Some(_), None) => format!("kept in {}", config.data.api_key_file()?.display()),

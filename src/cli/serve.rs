@@ -70,7 +70,7 @@ impl Service {
         let listener = TcpListener::bind(config.listen).await;
         let listener = listener.with_context(|| format!("could not listen on {}. Set ERRAND_LISTEN", config.listen))?;
         let address = listener.local_addr()?;
-        let api_key = if serves_api { config.data.api_key(config.api_key.as_ref())? } else { None };
+        let api_key = if serves_api { config.data.api_key(&config.api_key)? } else { None };
         let metrics = Arc::new(Metrics::new()?);
 
         let (database, equipment) = tokio::join!(config.data.open(false), Equipment::for_role(config));

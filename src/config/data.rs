@@ -80,7 +80,7 @@ impl Database {
 
 impl DataConfig {
     pub fn is_private(&self) -> bool {
-        given(self.database_url.as_ref()).is_none()
+        given(&self.database_url).is_none()
     }
 
     pub fn folder(&self) -> Result<PathBuf> {
@@ -102,8 +102,8 @@ impl DataConfig {
     }
 
     /// The default tenant's key: the one set, else for a private cluster the generated one.
-    pub fn api_key(&self, set: Option<&String>) -> Result<Option<String>> {
-        let Some(key) = given(set).map(|key| key.trim()) else {
+    pub fn api_key(&self, set: &Option<String>) -> Result<Option<String>> {
+        let Some(key) = given(set) else {
             return self.is_private().then(|| self.kept(API_KEY_FILE, store::new_api_key)).transpose();
         };
         ensure!(
@@ -117,7 +117,7 @@ impl DataConfig {
     /// With `share`, a private cluster that a running service has started is joined.
     pub async fn open(&self, share: bool) -> Result<Database> {
         let vault = self.vault()?;
-        let (options, cluster) = match given(self.database_url.as_ref()) {
+        let (options, cluster) = match given(&self.database_url) {
             Some(url) => {
                 let is_postgres = ["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme));
                 ensure!(is_postgres, "DATABASE_URL must look like postgres://user:password@host/database");
@@ -146,15 +146,15 @@ impl DataConfig {
     }
 
     fn vault(&self) -> Result<Vault> {
-        let key = match given(self.secret_key.as_ref()) {
-            Some(key) => key.clone(),
+        let key = match given(&self.secret_key) {
+            Some(key) => key.to_owned(),
             None if self.is_private() => self.kept("secret-key", Vault::generate_key)?,
             None => bail!(
                 "ERRAND_SECRET_KEY is required with DATABASE_URL. \
                  Make one with `openssl rand -hex 32`, and give every process the same"
             ),
         };
-        let older: Vec<String> = self.old_secret_keys.iter().filter_map(|key| given(Some(key))).cloned().collect();
+        let older: Vec<String> = self.old_secret_keys.iter().filter(|key| !key.trim().is_empty()).cloned().collect();
         Vault::new(&key, &older)
     }
 

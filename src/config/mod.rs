@@ -15,6 +15,7 @@ pub use logs::LogConfig;
 use crate::browser::BrowserConfig;
 use crate::egress::Guard;
 use crate::judge::JudgeConfig;
+use crate::judge::provider::given;
 use crate::planner::PlannerConfig;
 
 /// Everything that `errand serve` can be told.
@@ -139,18 +140,13 @@ impl WorkerConfig {
 
     pub fn browser(&self, scratch: &std::path::Path) -> BrowserConfig {
         BrowserConfig {
-            chrome: given(self.chrome.as_ref()).cloned(),
+            chrome: given(&self.chrome).map(String::from),
             headed: self.headed,
             no_sandbox: self.no_sandbox,
             recycle_after: self.recycle_after,
             scratch: scratch.to_owned(),
         }
     }
-}
-
-/// Compose files and shells often set a variable to nothing to mean that it is unset.
-fn given(setting: Option<&String>) -> Option<&String> {
-    setting.filter(|text| !text.trim().is_empty())
 }
 
 /// The machine's memory, or the container's if that is less. Known on Linux only.

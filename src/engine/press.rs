@@ -52,6 +52,7 @@ impl Press {
 fn is_plain_link(control: &Control) -> bool {
     control.is_link()
         && !control.operates_page
+        && control.expanded.is_none()
         && control.href.as_deref().is_some_and(|href| href.starts_with("http") && !href.ends_with('#'))
 }
 

@@ -52,6 +52,18 @@ async fn a_crash_during_a_payment_asks_rather_than_paying_again() {
 }
 
 #[tokio::test]
+async fn a_payment_that_is_said_not_to_have_happened_is_made_again() {
+    let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
+    let task = app.create(shop.task("ada", "allow")).await;
+    until("the order", async || shop.orders("ada") == 1).await;
+    app.process.kill_chrome();
+    let task = until_status(&app, &task, "needs_human").await;
+    shop.hold(Hold::Nothing);
+    assert_succeeds(&app.answer(&task, json!({"action": "retry"})).await);
+    assert_eq!(shop.orders("ada"), 2);
+}
+
+#[tokio::test]
 async fn a_payment_that_is_said_to_have_gone_through_counts_as_made() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
     let mut spec = shop.task("ada", "allow");

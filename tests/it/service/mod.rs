@@ -3,6 +3,7 @@
 mod api;
 mod browsers;
 mod chaos;
+mod endings;
 mod fleet;
 mod memory;
 mod operations;

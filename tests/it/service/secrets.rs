@@ -87,3 +87,17 @@ async fn a_canary_that_the_page_echoes_reaches_no_model_reply_log_or_table() {
         assert!(!text.to_lowercase().contains("violet") && !text.contains(&HEXLOWER.encode(b"violet")), "in text {at}");
     }
 }
+
+#[tokio::test]
+async fn a_screenshot_is_the_same_whatever_secret_was_typed_and_echoed() {
+    let (app, site) = tokio::join!(TestApp::start(), Site::start());
+    let picture = async |kind: &str, word: &str| {
+        let steps = json!([{"enter": {"Word": "${word}"}}, {"click": "Locker"}]);
+        let task =
+            app.run(json!({"url": site.run().url("secrets/shown.html"), kind: {"word": word}, "steps": steps})).await;
+        assert_succeeds(&task);
+        app.get(&path(&task, "/screenshot")).await.bytes
+    };
+    assert!(picture("inputs", "marigold").await != picture("inputs", "bluebell").await);
+    assert!(picture("secrets", "marigold").await == picture("secrets", "bluebell").await);
+}
