@@ -12,10 +12,11 @@ use super::traffic::{ABORTED, Request, Traffic};
 
 /// A body of which nothing more has come for this long is taken to be whole.
 const SILENCE: Duration = Duration::from_millis(300);
+/// The same for one of no stated length, which a server may be writing as it works.
+const STREAM_SILENCE: Duration = Duration::from_secs(3);
 
-fn forbids_storing(response: &Value) -> bool {
-    let mut headers = response["headers"].as_object().into_iter().flatten();
-    headers.any(|(name, value)| name.eq_ignore_ascii_case("cache-control") && text(value).contains("no-store"))
+fn header<'a>(response: &'a Value, wanted: &str) -> Option<&'a str> {
+    response["headers"].as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
 }
 
 impl Shared {
@@ -25,6 +26,9 @@ impl Shared {
             "Network.requestWillBeSent" if Traffic::matters(&text(&params["type"])) => {
                 let (frame, request) = (text(&params["frameId"]), &params["request"]);
                 let url = text(&request["url"]);
+                if let Some(status) = params["redirectResponse"]["status"].as_u64() {
+                    state.traffic.answer(&id, status);
+                }
                 if params["type"] == "Document"
                     && let Some(tab) = state.framed_by(&frame)
                 {
@@ -53,13 +57,16 @@ impl Shared {
                 }
             }
             "Network.responseReceived" => {
-                let status = params["response"]["status"].as_u64().unwrap_or_default();
+                let response = &params["response"];
+                let status = response["status"].as_u64().unwrap_or_default();
                 state.traffic.answer(&id, status);
                 // Neither has a body whose end Chrome would report.
-                if status == 204 || params["response"]["mimeType"] == "text/event-stream" {
+                if status == 204 || response["mimeType"] == "text/event-stream" {
                     state.traffic.end(&id);
-                } else if params["type"] == "Fetch" && forbids_storing(&params["response"]) {
-                    self.end_when_silent(id);
+                } else if params["type"] == "Fetch"
+                    && header(response, "cache-control").is_some_and(|rule| rule.contains("no-store"))
+                {
+                    self.end_when_silent(id, header(response, "content-length").map_or(STREAM_SILENCE, |_| SILENCE));
                 }
             }
             "Network.dataReceived" => state.traffic.note_chunk(&id),
@@ -81,12 +88,12 @@ impl Shared {
     }
 
     /// Many pages look only at a reply's status, and Chrome reports no end for an unstored body that is never read.
-    fn end_when_silent(&self, id: String) {
+    fn end_when_silent(&self, id: String, silence: Duration) {
         let state = self.state.clone();
         tokio::spawn(async move {
             let mut is_open = true;
             while is_open {
-                sleep(SILENCE).await;
+                sleep(silence).await;
                 state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id));
             }
         });

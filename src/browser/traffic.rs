@@ -39,11 +39,6 @@ impl Request {
         let error = self.error.clone().filter(|_| !self.was_aborted());
         error.or(self.status.filter(|status| *status >= 400).map(|status| status.to_string()))
     }
-
-    /// Whether nothing has come back that says how the server dealt with it.
-    pub fn is_unanswered(&self) -> bool {
-        self.status.map_or(self.open || self.error.is_some(), |status| status >= 500)
-    }
 }
 
 impl Traffic {

@@ -89,6 +89,8 @@ impl Intent {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Commitment {
     pub control: Fingerprint,
+    /// What the page's own dialog asked, which alone tells one OK from another.
+    pub question: Option<String>,
     pub rounds: Vec<(usize, usize)>,
 }
 

@@ -117,7 +117,8 @@ impl Run<'_> {
             }
             (stake, _) => (stake, 1.0),
         };
-        let (consequence, policy) = match stake {
+        let pays = confirmed.as_ref().is_some_and(|grant| grant.approval.consequence == Consequence::Payment);
+        let (consequence, policy) = match stake.max(pays.then_some(Stake::Payment)) {
             Some(Stake::Payment) => (Consequence::Payment, self.spec.policy.payment),
             Some(Stake::Irreversible) => (Consequence::Irreversible, self.spec.policy.irreversible),
             None if scrutiny == Scrutiny::Requested || confirmed.is_some() => (Consequence::Requested, GatePolicy::Ask),
@@ -175,14 +176,15 @@ impl Run<'_> {
     }
 
     pub fn commitment(&self, control: Fingerprint) -> Commitment {
-        Commitment { control, rounds: self.state.position.rounds() }
+        let question = self.view.screen.as_ref().and_then(|screen| Some(screen.dialog.as_ref()?.message.clone()));
+        Commitment { control, question, rounds: self.state.position.rounds() }
     }
 
     fn was_committed(&self, node: Node) -> bool {
         let mut recent = self.state.committed.iter().filter(|earlier| self.is_this_round(&earlier.rounds)).peekable();
         recent.peek().is_some() && {
-            let control = Fingerprint::of(node);
-            recent.any(|earlier| earlier.control == control)
+            let now = self.commitment(Fingerprint::of(node));
+            recent.any(|earlier| earlier.control == now.control && earlier.question == now.question)
         }
     }
 

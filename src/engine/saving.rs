@@ -6,8 +6,8 @@ use super::checkpoint::{Commitment, Grant, Intent, Place, Redo};
 use super::halt::Result;
 use super::run::Run;
 use crate::browser::{BrowserError, Request, World};
-use crate::sight::{Handle, Screen};
-use crate::task::ControlRef;
+use crate::sight::{Handle, Screen, host_of};
+use crate::task::{ControlRef, same_site};
 
 const MAX_REDO: usize = 300;
 
@@ -86,6 +86,21 @@ pub fn shown(screen: &Screen) -> Vec<(String, String)> {
         Some((control.name.clone(), value.or(control.checked.map(|checked| checked.to_string()))?))
     });
     states.take(200).collect()
+}
+
+/// Whether the requests that followed a press leave it unknown what came of it.
+fn lacks_result(requests: &[Request], site: &str) -> bool {
+    let writes = || requests.iter().filter(|request| request.writes);
+    // What goes to other sites is mostly statistics, unless nothing else was sent.
+    let is_here = |request: &Request| same_site(site, &host_of(&request.url));
+    let is_own = |request: &Request| is_here(request) || !writes().any(is_here);
+    // A page that has its answer aborts what it no longer needs.
+    let has_answer = writes().any(|request| is_own(request) && request.status.is_some_and(|status| status < 400));
+    requests.iter().filter(|request| request.writes || request.loads_page).any(|request| match request.status {
+        _ if request.error.is_some() && !request.was_aborted() => true,
+        Some(status) => status >= 500 && (request.loads_page || is_own(request)),
+        None => request.open || request.was_aborted() && is_own(request) && !has_answer,
+    })
 }
 
 impl Run<'_> {
@@ -194,12 +209,8 @@ impl Run<'_> {
         let Some(since) = self.trail.pressed_at.filter(|_| !self.trail.is_intending()) else { return };
         let Some(intent) = &mut self.state.intent else { return };
         let (requests, is_gated) = (self.sight.browser.requests_since(since), intent.is_gated());
-        // Leaving a page aborts whatever it still had on the way, such as its statistics.
-        let has_left = requests.iter().any(|request| request.loads_page);
-        let is_lost = |request: &Request| {
-            (request.writes || request.loads_page) && request.is_unanswered() && !(has_left && request.was_aborted())
-        };
-        intent.open &= requests.iter().any(|request| request.writes && request.open || is_gated && is_lost(request));
+        intent.open &= requests.iter().any(|request| request.writes && request.open)
+            || is_gated && lacks_result(&requests, &host_of(&intent.place.url));
         if !intent.open && !is_gated {
             self.state.intent = None;
         }

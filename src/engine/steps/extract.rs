@@ -168,15 +168,13 @@ impl Run<'_> {
 
     /// Presses the pager or scrolls to the end, and says whether the list then changed.
     async fn load_more(&mut self, harvest: &mut Harvest, loads: u32) -> Result<bool> {
-        let Harvest { last_load, page_turned, .. } = harvest;
-        let screen = self.look(Patience::Full).await?;
-        let Some(list) =
-            screen.lists().into_iter().find(|list| last_load.has_nodes_of(list) || last_load.is_still(list))
-        else {
+        let (screen, last_load) = (self.look(Patience::Full).await?, &harvest.last_load);
+        let Some(list) = screen.lists().into_iter().find(|list| last_load.is_still(list, false)) else {
             return Ok(last_load.first_text().is_some());
         };
-        *last_load = Load::of(&list);
-        let is_read = |list: &List| last_load.is_still(list);
+        let pager = pager(&screen, &list, loads);
+        let page_turned = pager.is_some_and(|pager| !Phrase::LoadMore.is(&pager.name()));
+        let is_read = |list: &List| last_load.is_still(list, page_turned);
         // A list may be emptied for a moment while its next page is fetched.
         let has_changed = |now: &Screen| {
             let lists = now.lists();
@@ -184,9 +182,9 @@ impl Run<'_> {
                 || !now.same_document(&screen)
         };
         let mut changed = None;
-        if let Some(pager) = pager(&screen, &list, loads) {
+        if let Some(pager) = pager {
             self.press(Press::click(Found::new(&screen, pager), Purpose::Widget)).await?;
-            *page_turned = !Phrase::LoadMore.is(&pager.name());
+            harvest.page_turned = page_turned;
             changed = self.await_effect(TARGET_WAIT, &has_changed).await?;
         } else {
             let end = Found::new(&screen, list.items[list.items.len() - 1]);

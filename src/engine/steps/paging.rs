@@ -1,5 +1,7 @@
 //! How a list goes on: the control that loads more of it, and which items of a load were read before.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::engine::gate::stake_of;
 use crate::sight::{Control, Handle, List, Node, Screen};
 use crate::text::Phrase;
@@ -12,20 +14,29 @@ struct Item {
     node: Handle,
     text: String,
     link: Option<String>,
+    /// Its runs of text that no other item of the load has. They tell it apart while a time or a price in it ticks.
+    marks: HashSet<String>,
 }
 
 impl Item {
-    fn reads_as(&self, other: &Self) -> bool {
-        self.text == other.text && self.link == other.link
+    /// Row numbers and sorted values come again on another page, so there only the whole item counts.
+    fn is(&self, other: &Self, page_turned: bool) -> bool {
+        match page_turned {
+            true => self.text == other.text && self.link == other.link,
+            false => self.text == other.text || self.node == other.node && !self.marks.is_disjoint(&other.marks),
+        }
     }
 }
 
 impl Load {
     pub fn of(list: &List) -> Self {
+        let mut counts = HashMap::<&str, usize>::new();
+        list.items.iter().flat_map(|item| item.runs()).for_each(|(_, run)| *counts.entry(run).or_default() += 1);
         let item = |node: &Node| Item {
             node: node.handle(),
             text: node.text().into(),
             link: node.controls().find_map(|(_, control)| control.href.clone()),
+            marks: node.runs().map(|(_, run)| run).filter(|run| counts[run] == 1).map(String::from).collect(),
         };
         Self(list.items.iter().map(item).collect())
     }
@@ -34,29 +45,19 @@ impl Load {
         self.0.first().map(|item| item.text.as_str())
     }
 
-    /// Whether the list is made of the very nodes that were read, whatever they say now.
-    pub fn has_nodes_of(&self, list: &List) -> bool {
-        self.0.iter().map(|item| item.node.clone()).eq(list.items.iter().map(|node| node.handle()))
+    pub fn is_still(&self, list: &List, page_turned: bool) -> bool {
+        self.0.len() == list.items.len() && self.overlap(&Self::of(list), page_turned) == self.0.len()
     }
 
-    pub fn is_still(&self, list: &List) -> bool {
-        self.0.len() == list.items.len() && self.overlap(&Self::of(list), true) == self.0.len()
-    }
-
-    /// How many of the first items of `now` are in this load. Neither nodes nor words settle that alone: a page may
-    /// reuse its nodes for other items, and an item's words may tick, as "2 min ago" does.
+    /// How many of the first items of `now` are in this load.
     pub fn overlap(&self, now: &Self, page_turned: bool) -> usize {
         let (before, now) = (&self.0, &now.0);
-        let pairs = || before.iter().zip(now);
-        let kept_nodes = pairs().all(|(old, new)| old.node == new.node);
-        let alike = pairs().filter(|(old, new)| old.reads_as(new)).count();
-        let mostly_alike = alike * 2 > before.len() && (kept_nodes || !page_turned);
-        let has_grown = kept_nodes && now.len() > before.len() && !page_turned;
-        if now.len() >= before.len() && (alike == before.len() || mostly_alike || has_grown) {
+        let in_place = before.iter().zip(now).filter(|(old, new)| old.is(new, page_turned)).count();
+        if now.len() >= before.len() && (in_place == before.len() || !page_turned && in_place * 2 > before.len()) {
             return before.len();
         }
         // Two pages may well end and begin with the same words, so there only a link tells that it is the same item.
-        let is_repeat = |(old, new): (&Item, &Item)| old.reads_as(new) && (!page_turned || old.link.is_some());
+        let is_repeat = |(old, new): (&Item, &Item)| old.is(new, page_turned) && (!page_turned || old.link.is_some());
         let repeats = |count: &usize| before[before.len() - count..].iter().zip(now).all(is_repeat);
         (1..=before.len().min(now.len())).rev().find(repeats).unwrap_or(0)
     }

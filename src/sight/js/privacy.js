@@ -18,7 +18,15 @@ function markSecret(id) {
  * @param {Element} field
  */
 function holdsSecret(field) {
-  if (secretFields.size > 0 && field instanceof HTMLInputElement && field.maxLength === 1) secretFields.add(field);
+  /** @param {Element} box */
+  const takesOne = (box) => box instanceof HTMLInputElement && box.maxLength === 1;
+  /** @param {Element} box */
+  const sharesRow = (box) =>
+    !box.isConnected ||
+    lineage(box)
+      .slice(0, 4)
+      .some((outer) => outer.contains(field));
+  if (takesOne(field) && [...secretFields].some((box) => takesOne(box) && sharesRow(box))) secretFields.add(field);
   return secretFields.has(field);
 }
 
