@@ -52,7 +52,8 @@ const FLAGS: [&str; 24] = [
     "--disable-renderer-backgrounding",
     // Restoring from this cache fires none of the events that settling follows.
     "--disable-back-forward-cache",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding",
+    // The last of these would hold the page's reaction to each input back until the next frame.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,DeferRendererTasksAfterInput",
     // A machine with no mouse would otherwise tell pages that nothing can hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // Nothing may leave but through a context's own guarded proxy.

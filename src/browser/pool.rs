@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::anyhow;
 use chromiumoxide::cdp::browser_protocol::{browser, target};
 use serde_json::value::RawValue;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, oneshot};
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 use super::context::Context;
 use super::events::{Attached, auto_attach};
@@ -15,6 +17,9 @@ use super::launch::Link;
 use super::protocol::{Listener, Protocol, ROOT};
 use super::{BrowserError, Result};
 use crate::egress::Guard;
+
+/// A new context starts a process, which would slow the first navigation of the task that took the last one.
+const HEAD_START: Duration = Duration::from_millis(30);
 
 #[derive(Debug, Clone)]
 pub struct BrowserConfig {
@@ -42,9 +47,21 @@ struct Serving {
     link: Arc<Link>,
     version: String,
     tasks: u32,
-    /// Made ahead, so that a task starts by navigating.
-    spare: JoinHandle<Result<Context>>,
+    spare: Spare,
     _strays: Arc<Strays>,
+}
+
+/// A context that is made ahead, so that a task starts by navigating.
+struct Spare {
+    made: JoinHandle<Result<Context>>,
+    wanted: oneshot::Sender<()>,
+}
+
+impl Spare {
+    async fn take(self) -> Result<Context> {
+        drop(self.wanted);
+        self.made.await.map_err(|_| BrowserError::Lost)?
+    }
 }
 
 impl Browsers {
@@ -68,14 +85,14 @@ impl Browsers {
             serving.tasks += 1;
             std::mem::replace(&mut serving.spare, self.prepare(&serving.link))
         };
-        spare.await.map_err(|_| BrowserError::Lost)?
+        spare.take().await
     }
 
     /// Ends Chrome and removes its files.
     pub async fn stop(&self) {
         if let Some(serving) = self.serving.lock().await.take() {
             serving.link.kill();
-            let _ = serving.spare.await;
+            let _ = serving.spare.take().await;
         }
     }
 
@@ -101,8 +118,13 @@ impl Browsers {
         Ok(Serving { spare: self.prepare(&link), link, version: version.product, tasks: 0, _strays: strays })
     }
 
-    fn prepare(&self, link: &Arc<Link>) -> JoinHandle<Result<Context>> {
-        tokio::spawn(Context::open(link.clone(), self.guard.clone()))
+    fn prepare(&self, link: &Arc<Link>) -> Spare {
+        let ((wanted, is_wanted), opening) = (oneshot::channel(), Context::open(link.clone(), self.guard.clone()));
+        let made = tokio::spawn(async move {
+            let _ = timeout(HEAD_START, is_wanted).await;
+            opening.await
+        });
+        Spare { made, wanted }
     }
 }
 

@@ -100,7 +100,7 @@ function describe(shown, role, rect) {
   if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {
     control.operatesPage = true;
   }
-  if (element instanceof HTMLAnchorElement && element.href) {
+  if (element instanceof HTMLAnchorElement && element.hasAttribute("href")) {
     control.href = element.href.slice(0, 8000);
     control.rel = element.rel || undefined;
     control.opensTab = opensTab(element.target);

@@ -3,7 +3,7 @@
 const MAX_ELEMENTS = 250_000;
 const MAX_TEXT = 4_000_000;
 const MAX_DEPTH = 600;
-const SEEN = { opacityProperty: true, visibilityProperty: true };
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
 /** What these hold is their value or their fallback, not text of the page. */
 const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video audio object img".split(" "));
@@ -78,21 +78,20 @@ class Walk {
     // Reading styles is most of a look's cost, so each is read once, and only where it can matter.
     const position = style.position;
     const overflow = display === "inline" ? "visible" : style.overflowY;
-    const plainlyShown = element.checkVisibility(SEEN);
     const escapes = position === "fixed" || (position === "absolute" && around.escapable);
     const clippedAbove = around.clipped && !escapes;
     /** @type {Surround} */
     const inside = {
       clipped: clippedAbove || isClipped(element, style, position, overflow),
       escapable: position === "static" && (!clippedAbove || around.escapable),
-      faded: around.faded || (!plainlyShown && style.opacity === "0"),
+      faded: around.faded || style.opacity === "0",
       inert: around.inert || element.hasAttribute("inert"),
       pointer: style.cursor === "pointer",
       inControl: around.inControl,
       rows: false,
       depth: around.depth + 1,
     };
-    const drawn = !inside.clipped && (plainlyShown || style.visibility === "visible");
+    const drawn = !inside.clipped && style.visibility === "visible";
     const role = roleOf(element);
     const opening = this.opening(element, role, display);
     const start = this.tokens.push(opening);
@@ -107,9 +106,9 @@ class Walk {
     const holdsValue = OPAQUE_TAGS.has(tag) || opening.control?.field?.kind === "editor";
     if (!holdsValue && (display === "inline" || !element.hasAttributes() || style.contentVisibility !== "hidden")) {
       eachChild(element, (child) => {
-        if (child.nodeType === Node.ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
-        else if (child.nodeType === Node.TEXT_NODE && drawn && !inside.faded)
-          this.text(child.nodeValue ?? "", element, style);
+        const { nodeType } = child;
+        if (nodeType === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
+        else if (nodeType === TEXT_NODE && drawn && !inside.faded) this.text(child.nodeValue ?? "", element, style);
       });
     }
 

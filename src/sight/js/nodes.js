@@ -36,12 +36,13 @@ function rootOf(element) {
  * @param {(child: Node) => void} visit
  */
 function eachChild(element, visit) {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : null;
+  const tag = element.localName;
+  const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : null;
   if (assigned?.length) {
     assigned.forEach(visit);
     return;
   }
-  const folded = element instanceof HTMLDetailsElement && !element.open;
+  const folded = tag === "details" && !element.hasAttribute("open");
   for (let child = (rootOf(element) ?? element).firstChild; child; child = child.nextSibling) {
     if (!folded || child.nodeName === "SUMMARY") visit(child);
   }
