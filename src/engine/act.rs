@@ -109,11 +109,12 @@ impl Run<'_> {
                 .ok()
                 .map(|jpeg| self.host.keep_screenshot(jpeg));
         }
+        let mark = self.sight.mark(&before, node.and_then(Node::world)).await;
         self.host.may_act()?;
         self.check()?;
         self.trail.acting = true;
         self.view.outdate();
-        self.view.mark = self.sight.mark(&before, node.and_then(Node::world));
+        self.view.mark = mark;
         if let Some(node) = node {
             self.layers.work_at(node);
         }
@@ -214,7 +215,7 @@ impl Run<'_> {
         if !cover.is_some_and(super::layers::is_consent) && self.effort.first(Remedy::Uncover) {
             self.check()?;
             self.view.outdate();
-            self.view.mark = self.sight.mark(&found.screen, found.node().world());
+            self.view.mark = self.sight.mark(&found.screen, found.node().world()).await;
             self.sight.blur_for(found.node()).await?;
             self.sight.browser.move_mouse(Point::default()).await?;
             return Err(Halt::Again);

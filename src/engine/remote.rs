@@ -67,7 +67,7 @@ impl Remote {
     pub async fn input(&self, input: PersonInput) -> Result<(), String> {
         let sight = self.sight()?;
         let screen = sight.look().await.map_err(explain)?;
-        let (tabs, mark) = (sight.browser.tabs().len(), sight.mark(&screen, None));
+        let (tabs, mark) = (sight.browser.tabs().len(), sight.mark(&screen, None).await);
         match input {
             PersonInput::Click(ClickAt::Point(point)) => sight.browser.click(point).await,
             PersonInput::Click(ClickAt::Control { control }) => {

@@ -220,7 +220,7 @@ impl Run<'_> {
                 }
                 self.check()?;
                 self.view.outdate();
-                self.view.mark = self.sight.mark(&screen, node.and_then(|node| node.world()));
+                self.view.mark = self.sight.mark(&screen, node.and_then(|node| node.world())).await;
                 self.layers.expect_own((!redo.sets_value).then(|| screen.clone()));
                 if redo.gesture.perform(&self.sight, node, spot).await.unwrap_or(false) {
                     self.look(if redo.sets_value { Patience::Typing } else { Patience::Brief }).await?;

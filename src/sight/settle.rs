@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::select_all;
+use futures_util::future::{join_all, select_all};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -12,6 +12,7 @@ use crate::browser::{BrowserError, Request, Result, World};
 
 /// A request that has been open this long is taken for a long poll.
 const SLOWEST_REQUEST: Duration = Duration::from_secs(2);
+const SLOWEST_MARK: Duration = Duration::from_secs(1);
 const SLOWEST_PARSE: Duration = Duration::from_secs(8);
 const LONGEST_SETTLE: Duration = Duration::from_secs(3);
 
@@ -50,10 +51,13 @@ struct Settled {
 
 impl Sight {
     /// Call just before an action: whatever the page schedules or requests from now on is its reaction.
-    pub fn mark(&self, screen: &Screen, acted_in: Option<&World>) -> Mark {
+    pub async fn mark(&self, screen: &Screen, acted_in: Option<&World>) -> Mark {
         let main = screen.frames.first().map(|frame| &frame.world);
         let inner = acted_in.filter(|world| Some(*world) != main);
-        main.into_iter().chain(inner).for_each(|world| self.tell(world, "markAction", json!([])));
+        // Input takes another road to the page, and a mark that it overtook would wipe out the reaction to it.
+        let marks: Vec<_> =
+            main.into_iter().chain(inner).map(|world| self.call::<()>(world, "markAction", json!([]))).collect();
+        let _ = tokio::time::timeout(SLOWEST_MARK, join_all(marks)).await;
         Mark { at: Instant::now(), world: inner.cloned() }
     }
 
