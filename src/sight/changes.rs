@@ -9,16 +9,30 @@ use crate::vault::Masker;
 
 const MAX_LISTED: usize = 6;
 
+/// The lines of two texts, without those that both begin and end with. Most actions change little.
+fn differing_lines<'a>(one: &'a str, other: &'a str) -> (Vec<&'a str>, Vec<&'a str>) {
+    let (mut one, mut other) = (one.lines().peekable(), other.lines().peekable());
+    while one.next_if(|line| other.peek() == Some(line)).is_some() {
+        other.next();
+    }
+    let (mut one, mut other): (Vec<_>, Vec<_>) = (one.collect(), other.collect());
+    while one.pop_if(|line| other.last() == Some(line)).is_some() {
+        other.pop();
+    }
+    (one, other)
+}
+
 impl Screen {
     pub fn changes_since(&self, before: &Self, masker: &Masker) -> Changes {
         // Half a secret is no longer recognised, so text is masked before it is cut.
         let clip = |words: &str, chars| text::clip(&masker.mask(words), chars);
-        let only_in = |one: &Self, other: &Self| {
+        let (lines, lines_before) = differing_lines(&self.text, &before.text);
+        let only_in = |one: &[&str], other: &[&str]| {
             let mut known = HashMap::<&str, usize>::new();
-            other.text.lines().for_each(|line| *known.entry(line).or_default() += 1);
+            other.iter().for_each(|line| *known.entry(line).or_default() += 1);
             let is_new =
-                |line: &&str| known.get_mut(*line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
-            one.text.lines().filter(is_new).take(MAX_LISTED).map(|line| clip(line, 120)).collect()
+                |line: &&&str| known.get_mut(**line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+            one.iter().filter(is_new).take(MAX_LISTED).map(|line| clip(line, 120)).collect()
         };
         let comparable = self.same_document(before);
         let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), node.state())).collect();
@@ -37,8 +51,8 @@ impl Screen {
             || self.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
         Changes {
             address: (self.url != before.url).then(|| self.url.clone()),
-            appeared: only_in(self, before),
-            disappeared: if comparable { only_in(before, self) } else { Vec::new() },
+            appeared: only_in(&lines, &lines_before),
+            disappeared: if comparable { only_in(&lines_before, &lines) } else { Vec::new() },
             controls: restated.take(MAX_LISTED).collect(),
             dialog: dialog.or_else(|| layer().map(|layer| clip(&layer.line(), 200))),
             ..Changes::default()
