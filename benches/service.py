@@ -52,9 +52,9 @@ def serve(*flags: str) -> Iterator[Service]:
     with tempfile.TemporaryDirectory(prefix="errand-bench-", dir="/tmp") as folder:
         settings = {k: v for k, v in os.environ.items() if k in ("PATH", "ERRAND_POSTGRES_BIN", "ERRAND_NO_SANDBOX")}
         command = [os.environ["ERRAND_BIN"], "serve", "--listen=127.0.0.1:0", f"--data-dir={folder}"]
-        command += [f"--api-key={KEY}", f"--chrome={chrome()}", "--allow-private=127.0.0.1", *flags]
+        command += [f"--api-key={KEY}", "--allow-private=127.0.0.1", *flags]
         log = Path(folder, "log")
-        process = subprocess.Popen(command, env=settings, stderr=log.open("w"))
+        process = subprocess.Popen(command, env={**settings, "ERRAND_CHROME": chrome()}, stderr=log.open("w"))
         try:
             while not (listening := re.search(r"http://127\.0\.0\.1:(\d+)", log.read_text())):
                 assert process.poll() is None, log.read_text()

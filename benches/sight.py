@@ -3,10 +3,17 @@
 Each argument is an HTML file, or an address on 127.0.0.1. Only a page's main frame is compared.
 """
 
+import os
 import re
+import signal
+import subprocess
 import sys
+import tempfile
 import threading
+import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -34,6 +41,21 @@ VISIBLE_BOX = """function () {
 class Files(SimpleHTTPRequestHandler):
     def log_message(self, *_: Any) -> None:
         pass
+
+
+@contextmanager
+def running_chrome() -> Iterator[str]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        flags = ["--headless", "--no-sandbox", "--remote-debugging-port=0", f"--user-data-dir={profile}"]
+        process = subprocess.Popen([chrome(), *flags], stderr=subprocess.DEVNULL, start_new_session=True)
+        try:
+            port = Path(profile, "DevToolsActivePort")
+            while not (port.exists() and port.read_text()):
+                assert process.poll() is None, "Chrome did not start"
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port.read_text().split()[0]}"
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def chromes_controls(page: Any) -> list[tuple[str, str, Any]]:
@@ -74,21 +96,18 @@ def main(pages: list[str]) -> None:
     files = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory="/"))
     threading.Thread(target=files.serve_forever, daemon=True).start()
     tally: Counter[str] = Counter()
-    with serve() as errand, sync_playwright() as playwright:
-        # As in Errand's own browser. Told that it is headless, Playwright would set other fonts and move the boxes.
-        flags = ["--headless", "--disable-gpu", "--hide-scrollbars"]
-        flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-        browser = playwright.chromium.launch(executable_path=chrome(), headless=False, args=flags)
+    with running_chrome() as address, serve(f"--chrome={address}") as errand, sync_playwright() as playwright:
         for name in pages:
             url = name if "://" in name else f"http://127.0.0.1:{files.server_port}{Path(name).absolute()}"
-            page = browser.new_page(viewport={"width": 1280, "height": 800})
-            page.goto(url, wait_until="networkidle")
-            page.wait_for_timeout(1000)
-            theirs = chromes_controls(page)
-            page.close()
-            task = errand.run(url, [{"verify": {"not": {"url": "about:blank"}}}])
+            # The step lacks its input, so the task pauses and both can read the very same tab.
+            task = errand.call("POST", "/v1/tasks?wait=60", {"url": url, "steps": [{"click": "${later}"}]})
+            time.sleep(1)
+            browser = playwright.chromium.connect_over_cdp(address)
+            theirs = chromes_controls(next(tab for each in browser.contexts for tab in each.pages if tab.url == url))
             print(f"{name}: {len(theirs)} controls")
             tally += compare(theirs, errand.call("GET", f"/v1/tasks/{task['id']}/screen")["controls"])
+            browser.close()
+            errand.call("POST", f"/v1/tasks/{task['id']}/cancel")
     print(f"\nOn {len(pages)} pages Chrome lists {tally['listed']} visible, enabled controls. Errand sees", end=" ")
     print(f"{tally['seen']}, {tally['same_role']} in the same role, and {tally['same_name']} of the", end=" ")
     print(f"{tally['named']} that have a name by the same name.")

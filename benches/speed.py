@@ -1,10 +1,13 @@
 """Measures Errand beside Playwright and browser-use, turn by turn on the same Chrome and pages."""
 
 import asyncio
+import os
+import signal
 import sys
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -114,7 +117,9 @@ async def look(errand: Service, browser: Any) -> None:
     session = BrowserSession(
         executable_path=chrome(), headless=True, chromium_sandbox=False, enable_default_extensions=False, args=flags
     )
+    others = family(os.getpid())
     await session.start()
+    its_chrome = set(family(os.getpid())) - set(others)
     page = await browser.new_page(viewport=VIEWPORT)
 
     async def ours() -> float:
@@ -134,6 +139,10 @@ async def look(errand: Service, browser: Any) -> None:
         row(f"A look at {elements:,} elements", own, aria, "ms", "Playwright's aria snapshot")
         row(f"A look at {elements:,} elements", own, state, "ms", "browser-use's DOM state")
     await asyncio.gather(session.kill(), page.close())
+    # browser-use ends only the script that Debian starts Chrome with.
+    for pid in its_chrome:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
 
 
 async def judged(_: Service, __: Any) -> None:
