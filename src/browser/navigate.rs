@@ -95,6 +95,10 @@ impl Context {
         }
     }
 
+    pub fn lost_load_to_network_change(&self) -> bool {
+        self.tab().is_ok_and(|tab| tab.failure.is_some_and(|(_, error)| error == "net::ERR_NETWORK_CHANGED"))
+    }
+
     pub fn load_failure(&self) -> Option<LoadFailure> {
         let state = self.state();
         let (address, error) = state.tab()?.failure.as_ref()?;

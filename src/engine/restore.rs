@@ -131,6 +131,13 @@ impl Run<'_> {
     }
 
     async fn load(&mut self, url: &Url) -> Result<()> {
+        match self.load_once(url).await {
+            Err(_) if self.rides_out_network_change().await => self.load_once(url).await,
+            loaded => loaded,
+        }
+    }
+
+    async fn load_once(&mut self, url: &Url) -> Result<()> {
         self.view.outdate();
         self.view.mark = Mark::default();
         self.sight.browser.navigate(url).await?;

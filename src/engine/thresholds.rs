@@ -33,6 +33,8 @@ pub const CONDITION_WAIT: Duration = Duration::from_secs(30);
 pub const VERIFY_GRACE: Duration = Duration::from_millis(500);
 pub const NAVIGATION_WAIT: Duration = Duration::from_secs(30);
 pub const DOWNLOAD_WAIT: Duration = Duration::from_secs(60);
+/// Before an address is opened again, after the machine's network changed under its load.
+pub const NETWORK_CHANGE_WAIT: Duration = Duration::from_secs(2);
 /// For the requests of a gated press to be answered.
 pub const OUTCOME_WAIT: Duration = Duration::from_secs(30);
 /// How much longer a page that says it is loading gets.

@@ -5,6 +5,7 @@ use url::Url;
 use crate::engine::act::Effect;
 use crate::engine::halt::{Result, failed};
 use crate::engine::run::Run;
+use crate::engine::thresholds::NETWORK_CHANGE_WAIT;
 use crate::sight::{Patience, Spot};
 use crate::task::{host_matches, same_site};
 
@@ -24,7 +25,20 @@ impl Run<'_> {
         if self.state.position.is_written() && !is_tasks {
             return failed(format!("a model's step may not leave the task's sites for {host}"));
         }
-        self.go_to(&url, address).await.map(drop)
+        match self.go_to(&url, address).await {
+            Err(_) if self.rides_out_network_change().await => self.go_to(&url, address).await.map(drop),
+            opened => opened.map(drop),
+        }
+    }
+
+    /// Chrome drops its connections whenever an interface of the machine comes or goes, as one does with each
+    /// container. Says whether that is what broke the load, once it has had a moment to pass.
+    pub async fn rides_out_network_change(&self) -> bool {
+        let has_changed = self.sight.browser.lost_load_to_network_change();
+        if has_changed {
+            tokio::time::sleep(NETWORK_CHANGE_WAIT).await;
+        }
+        has_changed
     }
 
     pub async fn go_to(&mut self, url: &Url, written: &str) -> Result<Effect> {
