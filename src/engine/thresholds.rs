@@ -39,6 +39,8 @@ pub const NETWORK_CHANGE_WAIT: Duration = Duration::from_secs(2);
 pub const OUTCOME_WAIT: Duration = Duration::from_secs(30);
 /// How much longer a page that says it is loading gets.
 pub const LOADING_WAIT: Duration = Duration::from_secs(15);
+/// The share of a step's time for which an unanswered request outweighs a page that says it found nothing.
+pub const SHARE_FOR_ANSWER: f32 = 0.7;
 pub const WALL_WAIT: Duration = Duration::from_millis(1500);
 /// Some challenges pass the browser by themselves.
 pub const CHALLENGE_WAIT: Duration = Duration::from_secs(4);

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::browser::DialogKind;
+use crate::browser::{self, DialogKind};
 use crate::engine::halt::{Halt, Result, failed};
 use crate::engine::judging::Reuse;
 use crate::engine::matching::{self, Grade, Use};
 use crate::engine::run::{Run, decision};
-use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, STEADY_CHECKS, TARGET_WAIT};
+use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, SHARE_FOR_ANSWER, STEADY_CHECKS, TARGET_WAIT};
 use crate::judge::{Question, Request};
 use crate::sight::{Patience, Screen};
 use crate::task::{Condition, Decider, StopReason};
@@ -213,6 +213,13 @@ impl Run<'_> {
         let mut lines = screen.lines().filter(|line| line.text.len() < 300 && !line.node().behind);
         lines
             .find_map(|line| Phrase::NothingFound.within(line.text).filter(|_| !line.node().is_peripheral()))
-            .filter(|_| !self.is_loading())
+            .filter(|_| !self.is_loading() && !self.awaits_answer())
+    }
+
+    /// A list says that it is empty until its request is answered. A long poll never is, so this wait is bounded.
+    fn awaits_answer(&self) -> bool {
+        let is_unanswered = |request: &browser::Request| request.open && request.status.is_none();
+        self.effort.began.elapsed() < self.effort.patience.mul_f32(SHARE_FOR_ANSWER)
+            && self.sight.browser.requests_since(self.view.mark.at).iter().any(is_unanswered)
     }
 }
