@@ -11,6 +11,8 @@ pub struct Rule {
     question: String,
     shows: Option<String>,
     lacks: Option<String>,
+    #[serde(default)]
+    delay_ms: u64,
     answer: Opinion,
 }
 
@@ -41,7 +43,9 @@ pub fn believed(rules: &[Rule], asked: &Asked) -> Belief {
         Belief::Option(name) => Some(name),
         _ => None,
     };
-    rules.iter().find(applies).map_or(Belief::No, |rule| match &rule.answer {
+    let Some(rule) = rules.iter().find(applies) else { return Belief::No };
+    std::thread::sleep(std::time::Duration::from_millis(rule.delay_ms));
+    match &rule.answer {
         Opinion::Sure(yes) => (*yes).into(),
         Opinion::Probability(probability) => Belief::Yes(*probability),
         Opinion::OptionWith(words) => asked.option_with(words),
@@ -53,7 +57,7 @@ pub fn believed(rules: &[Rule], asked: &Asked) -> Belief {
         Opinion::Colour { colour, confidence } => {
             asked.image.and_then(|png| extent(png, *colour)).map_or(Belief::No, |edges| Belief::Box(edges, *confidence))
         }
-    })
+    }
 }
 
 /// The left, top, right and bottom of a colour, in fractions of the image.
