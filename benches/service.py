@@ -39,6 +39,8 @@ class Service:
     def run(self, url: str, steps: list[Any], **more: object) -> Any:
         """The task, which has to succeed."""
         task = self.call("POST", "/v1/tasks?wait=60", {"url": url, "steps": steps, **more})
+        while task["status"] in ("queued", "running"):
+            task = self.call("GET", f"/v1/tasks/{task['id']}?wait=60")
         assert task["status"] == "succeeded", task
         return task
 
