@@ -55,6 +55,10 @@ impl Run<'_> {
         }
         // Anything less than one control of that name may only mean that the right one is still to come.
         screen = self.look(Patience::Full).await?;
+        if screen.icon_due && self.effort.began.elapsed() < thresholds::ICON_WAIT {
+            self.await_change(thresholds::WAIT_SLICE).await?;
+            return Err(Halt::Again);
+        }
         match self.matches(&screen, want) {
             Some(matches) if matches.grade > Grade::InText || !self.engine.judge.is_model() => {
                 self.take(&screen, matches, want).await

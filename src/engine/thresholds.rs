@@ -46,6 +46,8 @@ pub const WALL_WAIT: Duration = Duration::from_millis(1500);
 pub const CHALLENGE_WAIT: Duration = Duration::from_secs(4);
 /// For a widget to show what was just chosen in it.
 pub const EFFECT_WAIT: Duration = Duration::from_secs(2);
+/// For an icon's picture, before a step makes do with a control that fits less well.
+pub const ICON_WAIT: Duration = Duration::from_secs(3);
 /// How long a step is kept from its target before a layer is blamed.
 pub const BLAME_AFTER: Duration = Duration::from_millis(700);
 /// No wait goes longer without asking whether the task may go on.

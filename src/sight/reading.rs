@@ -19,6 +19,7 @@ pub struct Reading {
     scroll: Point,
     below: f64,
     revision: u64,
+    icon_due: bool,
     pub overflowed: bool,
     /// The layers that can be used, if the rest cannot.
     front: Option<Vec<u32>>,
@@ -162,7 +163,8 @@ impl Screen {
 
 impl Builder {
     fn frame(&mut self, FrameReading { world, reading, mut inner }: FrameReading, offset: Point) {
-        let Reading { origin, language, revision, front, tokens, .. } = reading;
+        let Reading { origin, language, revision, icon_due, front, tokens, .. } = reading;
+        self.screen.icon_due |= icon_due;
         let (frame, owner) = (self.screen.frames.len(), self.open.last().map(|open| open.index));
         self.screen.frames.push(Frame { world, origin, language, revision, owner });
         for token in tokens {

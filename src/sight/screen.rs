@@ -17,6 +17,8 @@ pub struct Screen {
     pub scroll: Point,
     /// How much of the page lies below the window, in pixels.
     pub below: f64,
+    /// A control is left out because it has no size until its picture arrives.
+    pub icon_due: bool,
     /// While a JavaScript dialog is open, it is all that there is.
     pub dialog: Option<Dialog>,
     /// The main frame first.

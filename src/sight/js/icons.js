@@ -62,15 +62,38 @@ function pictureWords(element) {
 }
 
 /**
- * Names for an element that shows no words, likeliest first.
+ * An element and its nearest descendants, as many as an icon is made of.
  * @param {Element} element
  */
-function iconNames(element) {
+function iconParts(element) {
   const parts = [element];
   for (let at = 0; at < parts.length && parts.length < 12; at++) {
     eachChild(parts[at], (child) => child instanceof Element && parts.push(child));
   }
-  const drawn = parts.slice(0, 12).flatMap(pictureWords);
+  return parts.slice(0, 12);
+}
+
+/**
+ * Whether a picture that would give the element its size is still on its way.
+ * @param {Element} element
+ */
+function awaitsPicture(element) {
+  return iconParts(element).some((part) => {
+    // A lazy one is not on its way until it is scrolled to.
+    if (part instanceof HTMLImageElement) return !part.complete && part.loading !== "lazy";
+    return [null, "::before", "::after"].some((pseudo) => {
+      const address = /^url\("(http[^"]*)"/.exec(getComputedStyle(part, pseudo).content)?.[1];
+      return !!address && !performance.getEntriesByName(address).length;
+    });
+  });
+}
+
+/**
+ * Names for an element that shows no words, likeliest first.
+ * @param {Element} element
+ */
+function iconNames(element) {
+  const drawn = iconParts(element).flatMap(pictureWords);
   const handles = ["class", "id", "name", "data-testid"].map((attribute) => wordsIn(element.getAttribute(attribute)));
   return [...new Set([...drawn, ...handles])].filter((words) => words && words.length <= 40);
 }

@@ -54,6 +54,7 @@ class Walk {
   focused = focusedElement();
   elements = 0;
   characters = 0;
+  iconDue = false;
 
   get overflowed() {
     return this.elements > MAX_ELEMENTS || this.characters > MAX_TEXT;
@@ -167,7 +168,10 @@ class Walk {
     // A widget may keep an input that nobody can see or hear, to hold its value or its place in the tab order.
     if (inside.faded && opening.muted && opening.tag === "input" && !isToggle(element)) return;
     const rect = drawnBox(element);
-    if (rect.width < 1 || rect.height < 1) return;
+    if (rect.width < 1 || rect.height < 1) {
+      this.iconDue ||= awaitsPicture(element);
+      return;
+    }
     const control = describe(element, role, rect);
     // A native input is often left see-through over the picture that stands for it.
     if (inside.faded && !(opening.tag === "select" || opening.tag === "input")) control.faint = true;
@@ -298,6 +302,7 @@ function look() {
     scroll: { x: scrollX, y: scrollY },
     below: page ? Math.max(0, Math.round(page.scrollHeight - scrollY - innerHeight)) : 0,
     revision,
+    icon_due: walk.iconDue,
     overflowed: walk.overflowed,
     front: walk.overflowed ? null : frontLayers(walk.floating, walk.witnesses)?.map(idOf),
     unexplained: unexplained.map(idOf),
