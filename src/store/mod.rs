@@ -52,6 +52,8 @@ use crate::vault::Vault;
 const PATIENCE: Duration = Duration::from_secs(15);
 /// The longest wait for a connection, or for one to show that it is alive.
 const CONNECT_PATIENCE: Duration = Duration::from_secs(3);
+/// How long an idle connection is trusted. Postgres cannot go away and come back in less.
+const STILL_ALIVE: Duration = Duration::from_millis(50);
 
 /// How the fleet treats tasks that nobody is attending to.
 #[derive(Debug, Clone, Copy)]
@@ -125,7 +127,7 @@ fn pool(options: &PgConnectOptions, size: u32) -> PgPool {
         // A connection that was in use a moment ago is not worth a round trip to test.
         .test_before_acquire(false)
         .before_acquire(|connection, seen| {
-            Box::pin(async move { if seen.idle_for.as_secs() < 1 { Ok(true) } else { alive(connection).await } })
+            Box::pin(async move { if seen.idle_for < STILL_ALIVE { Ok(true) } else { alive(connection).await } })
         })
         // The pool's own test has no deadline, so a silent network would use up its connections for good.
         .after_release(|connection, _| Box::pin(alive(connection)))

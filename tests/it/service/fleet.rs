@@ -1,5 +1,8 @@
 //! Workers that die, freeze, stop or lose their database, and the tasks that outlive them.
 
+use std::time::Duration;
+
+use futures_util::future::join_all;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -200,6 +203,19 @@ async fn a_database_outage_gives_503_and_then_everything_goes_on() {
     assert_succeeds(&app.settle(&task).await);
     assert_eq!(shop.orders("ada"), 1);
     assert_eq!(count(&kinds(&app, &task).await, "end"), 1);
+}
+
+#[tokio::test]
+async fn connections_that_a_quick_restart_closed_fail_no_request() {
+    let app = fleet().start().await;
+    let statuses = async || join_all((0..8).map(|_| async { app.get("/v1/tasks").await.status })).await;
+    assert_eq!(statuses().await, [200; 8]);
+
+    let others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    app.database.execute(&format!("SELECT pg_terminate_backend(pid) {others}")).await;
+    // About the least that a restart takes.
+    tokio::time::sleep(Duration::from_millis(100)).await;
+    assert_eq!(statuses().await, [200; 8]);
 }
 
 #[tokio::test]
