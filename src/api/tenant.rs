@@ -24,9 +24,21 @@ pub fn routes() -> Routes {
 // A mistyped parameter must not forget everything.
 #[serde(deny_unknown_fields)]
 struct Scope {
-    /// Forget only what was learnt on this host.
-    #[param(nullable = false, example = "shop.example")]
+    /// Forget only what was learnt on this host: a name or an IP address, with no scheme, port or path.
+    #[param(nullable = false, pattern = r"^([^\x00-\x20/:?#@]+|\[[0-9A-Fa-f:.]+\])$", example = "shop.example")]
     host: Option<String>,
+}
+
+/// The host as memory keeps it. It refuses just what the pattern in `Scope` does: any other name that no address can
+/// have is one on which nothing was learnt.
+fn remembered_host(given: String) -> Result<String> {
+    let in_brackets = given.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let is_name = !given.is_empty() && !given.contains(|c: char| c <= ' ' || "/:?#@".contains(c));
+    let is_ipv6 = in_brackets.is_some_and(|ip| ip.chars().all(|c| c.is_ascii_hexdigit() || ":.".contains(c)));
+    if !is_name && !is_ipv6 {
+        return Err(Problem::bad_parameter("`host` must be a host, with no scheme, port or path."));
+    }
+    Ok(Host::parse(&given).map_or(given, |host| host.to_string()))
 }
 
 /// The key that signs the tenant's webhooks.
@@ -43,8 +55,7 @@ struct WebhookSecret {
 #[utoipa::path(delete, path = "/v1/memory", tag = "Memory", params(Scope),
     responses((status = 204, description = "It is forgotten.")))]
 async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<StatusCode> {
-    let host = scope.host.map(|host| Host::parse(&host).map(|host| host.to_string())).transpose();
-    let host = host.map_err(|_| Problem::bad_parameter("`host` must be a host, with no scheme, port or path."))?;
+    let host = scope.host.map(remembered_host).transpose()?;
     caller.store().forget(&caller.tenant, host.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -67,10 +67,12 @@ async fn a_settled_target_is_free_until_the_page_changes_or_it_is_forgotten() {
     assert_eq!(page.last_press(), json!(["All Orders", 1]));
 
     assert_eq!(requests(&app, with(spec.clone(), json!({"options": {"memory": false}}))).await, 1);
-    for mistaken in ["hosts=shop.example", "host=https://shop.example"] {
+    for mistaken in ["hosts=shop.example", "host=", "host=shop.example:80", "host=https://shop.example"] {
         assert_eq!(app.delete(&format!("/v1/memory?{mistaken}")).await.status, 400);
     }
-    app.delete("/v1/memory?host=shop.example").await.ok();
+    for other in ["shop.example", "[::1]", "no|such"] {
+        app.delete(&format!("/v1/memory?host={other}")).await.ok();
+    }
     assert_eq!(requests(&app, spec.clone()).await, 0);
     app.delete("/v1/memory?host=127.0.0.1").await.ok();
     assert_eq!(requests(&app, spec.clone()).await, 1);
