@@ -1,8 +1,11 @@
 //! A tenant's memory and webhooks.
 
+use std::sync::LazyLock;
+
 use axum::Json;
 use axum::http::StatusCode;
 use data_encoding::BASE64;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use url::Host;
 use utoipa::{IntoParams, ToSchema};
@@ -29,13 +32,12 @@ struct Scope {
     host: Option<String>,
 }
 
-/// The host as memory keeps it. It refuses just what the pattern in `Scope` does: any other name that no address can
-/// have is one on which nothing was learnt.
+/// The host as memory keeps it. The pattern is that of `Scope`, whose attribute takes only a literal. A name that
+/// fits it but that no address can have is one on which nothing was learnt.
 fn remembered_host(given: String) -> Result<String> {
-    let in_brackets = given.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let is_name = !given.is_empty() && !given.contains(|c: char| c <= ' ' || "/:?#@".contains(c));
-    let is_ipv6 = in_brackets.is_some_and(|ip| ip.chars().all(|c| c.is_ascii_hexdigit() || ":.".contains(c)));
-    if !is_name && !is_ipv6 {
+    static HOST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^([^\x00-\x20/:?#@]+|\[[0-9A-Fa-f:.]+\])$").expect("the pattern is valid"));
+    if !HOST.is_match(&given) {
         return Err(Problem::bad_parameter("`host` must be a host, with no scheme, port or path."));
     }
     Ok(Host::parse(&given).map_or(given, |host| host.to_string()))
