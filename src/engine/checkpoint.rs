@@ -18,7 +18,10 @@ use crate::text;
 #[serde(default)]
 pub struct Checkpoint {
     pub(super) position: Position,
-    pub(super) records: std::sync::Arc<Records>,
+    /// Only a checkpoint of 0.1.0 holds them. Later ones count the changes that the host keeps.
+    #[serde(skip_serializing)]
+    pub(super) records: Records,
+    pub(super) record_changes: usize,
     /// What `input` pauses were given.
     pub(super) provided: Map<String, Value>,
     pub(super) provided_secrets: IndexMap<String, Secret>,

@@ -1,13 +1,11 @@
 //! How the engine reaches the world. It knows neither Postgres nor HTTP.
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Checkpoint;
 use crate::task::{
-    Answer, Ask, ControlRef, Entry, FileRef, PageView, Records, StepRef, Stop, StorageState, TaskSpec, Usage,
+    Answer, Ask, ControlRef, Entry, FileRef, PageView, RecordChange, StepRef, Stop, StorageState, TaskSpec, Usage,
 };
 
 /// A task as a worker hands it over.
@@ -17,6 +15,9 @@ pub struct Job {
     /// What earlier runs spent. It can be later than the checkpoint.
     pub usage: Usage,
     pub checkpoint: Option<Checkpoint>,
+    /// Every stored change in order, as it was given to [`Host::keep`]. There may be more than `checkpoint` counts.
+    /// Empty when there is no checkpoint.
+    pub records: Vec<RecordChange>,
     /// The answer to the pause on which `checkpoint` was saved, if there is one.
     pub answer: Option<Answer>,
     pub profile: Option<StorageState>,
@@ -47,8 +48,6 @@ pub struct Progress {
     pub step: Option<StepRef>,
     pub page: Option<PageView>,
     pub usage: Usage,
-    /// The same allocation until something more is read.
-    pub records: Arc<Records>,
     /// A gated press whose result has not been seen yet.
     pub in_doubt: Option<ControlRef>,
 }
@@ -66,6 +65,10 @@ pub struct MemoryKey {
 pub trait Host: Send + Sync {
     /// Queues a journal entry. It is durable no later than the next `save`, `ask` or ending.
     fn record(&self, entry: Entry);
+
+    /// Queues record change number `seq`, from 0, which replaces every stored change from `seq` on.
+    /// It is durable no later than the next `save`, `ask` or ending.
+    fn keep(&self, seq: usize, change: RecordChange);
 
     /// Replaces what clients see. It is written with the journal.
     fn report(&self, progress: Progress);

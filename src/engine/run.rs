@@ -17,7 +17,7 @@ use super::thresholds::TARGET_WAIT;
 use super::{Engine, Host, Interrupt, Job, MemoryKey, Progress, Remote, portrait};
 use crate::browser::BrowserError;
 use crate::sight::{Handle, Node, Sight};
-use crate::task::{Decider, Decision, Entry, Event, Source, StepRef, StopReason, TaskSpec};
+use crate::task::{Decider, Decision, Edit, Entry, Event, RecordChange, Source, StepRef, StopReason, TaskSpec};
 use crate::text;
 use crate::vault::Masker;
 
@@ -137,10 +137,18 @@ impl<'a> Run<'a> {
         host: &'a dyn Host,
         remote: &Remote,
     ) -> std::result::Result<Self, BrowserError> {
-        let Job { spec, usage, checkpoint, .. } = job;
-        let (state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
+        let Job { spec, usage, checkpoint, records, .. } = job;
+        let (mut state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
         spec.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
         state.masked.iter().for_each(|text| masker.add(text));
+        for (name, source) in &state.records.sources {
+            let edit = Edit::Set(state.records.values.get(name).cloned().unwrap_or_default());
+            host.keep(state.record_changes, RecordChange { name: name.clone(), source: source.clone(), edit });
+            state.record_changes += 1;
+        }
+        if state.records.values.is_empty() {
+            state.records = records.into_iter().take(state.record_changes).collect();
+        }
         let open = || async {
             Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await
         };
@@ -194,7 +202,6 @@ impl<'a> Run<'a> {
             step: self.step.clone(),
             page: self.view.screen.as_deref().map(|screen| portrait::page_view(screen, &self.masker)),
             usage: self.meter.reading(),
-            records: self.state.records.clone(),
             in_doubt: self.in_doubt(),
         });
     }
@@ -231,9 +238,10 @@ impl<'a> Run<'a> {
             step: self.state.position.path(),
             text: text::clip(&self.masker.mask(text), 500),
         };
-        let records = std::sync::Arc::make_mut(&mut self.state.records);
-        records.values.insert(name.into(), value);
-        records.sources.insert(name.into(), source);
+        let change = RecordChange { name: name.into(), source, edit: Edit::Set(value) };
+        self.host.keep(self.state.record_changes, change.clone());
+        self.state.record_changes += 1;
+        self.state.records.apply(change);
         self.record(Event::Record { name: name.into() });
     }
 

@@ -10,8 +10,8 @@ use sqlx::{FromRow, PgExecutor};
 
 use super::locked::Locked;
 use super::sealing::Purpose;
-use super::{Error, Noted, Pause, Result, Shown, Store, bounded, json, profiles};
-use crate::task::{Answer, Ask, Records, Stop, StorageState, TaskSpec, Usage};
+use super::{Error, Noted, Pause, RecordTail, Result, Shown, Store, bounded, json, profiles};
+use crate::task::{Answer, Ask, Stop, StorageState, TaskSpec, Usage};
 
 /// A worker's right to a task.
 #[derive(Debug, Clone, FromRow)]
@@ -62,7 +62,7 @@ pub struct Batch {
     pub journal_seq: i64,
     pub entries: Vec<Noted>,
     pub progress: Option<Shown>,
-    pub records: Option<Records>,
+    pub records: Option<RecordTail>,
     pub checkpoint: Option<Vec<u8>>,
 }
 
@@ -130,10 +130,12 @@ impl Store {
 
     async fn write_with(&self, executor: impl PgExecutor<'_>, lease: &Lease, batch: &Batch) -> Result<bool> {
         let checkpoint = batch.checkpoint.as_ref().map(|bytes| self.seal(Purpose::Checkpoint, &lease.task_id, bytes));
+        let changes = batch.records.iter().flat_map(|tail| &tail.changes);
+        let seal = |exact| self.seal_json(Purpose::Record, &lease.task_id, exact);
         sqlx::query_scalar(
             "WITH task AS (
                 UPDATE tasks SET revision = $3, journal_seq = greatest(journal_seq, $4 + cardinality($5)),
-                    progress = coalesce($7::json, progress), records = coalesce($8::json, records),
+                    progress = coalesce($7::json, progress), records = CASE WHEN $8::bigint IS NULL THEN records END,
                     checkpoint = coalesce($9, checkpoint), answer = CASE WHEN $9 IS NULL THEN answer END
                 WHERE id = $1 AND epoch = $2 AND revision < $3
                 RETURNING id, cancel_requested
@@ -142,6 +144,13 @@ impl Store {
                 SELECT id, $4 + place, at::timestamptz, entry::json
                 FROM task, unnest($5, $6) WITH ORDINALITY AS batch (at, entry, place)
                 ON CONFLICT DO NOTHING
+             ), changes AS (
+                INSERT INTO record_changes
+                SELECT id, $8 + place - 1, shown::json, exact
+                FROM task, unnest($10, $11) WITH ORDINALITY AS batch (shown, exact, place)
+                ON CONFLICT (task_id, seq) DO UPDATE SET shown = excluded.shown, exact = excluded.exact
+             ), replaced AS (
+                DELETE FROM record_changes USING task WHERE task_id = id AND seq >= $8 + cardinality($10)
              )
              SELECT cancel_requested FROM task",
         )
@@ -152,8 +161,10 @@ impl Store {
         .bind(batch.entries.iter().map(|noted| noted.at.to_string()).collect::<Vec<_>>())
         .bind(batch.entries.iter().map(|noted| json(&noted.entry)).collect::<Result<Vec<_>>>()?)
         .bind(batch.progress.as_ref().map(json).transpose()?)
-        .bind(batch.records.as_ref().map(json).transpose()?)
+        .bind(batch.records.as_ref().map(|tail| tail.first as i64))
         .bind(checkpoint)
+        .bind(changes.clone().map(|change| json(&change.shown)).collect::<Result<Vec<_>>>()?)
+        .bind(changes.map(|change| change.exact.as_ref().map(seal).transpose()).collect::<Result<Vec<_>>>()?)
         .fetch_optional(executor)
         .await?
         .ok_or(Error::Fenced)

@@ -182,7 +182,8 @@ impl Locked<'_> {
         self.append(Event::End(stop.clone())).await?;
         let resume_window = stop.resumable.then_some(self.store.rules.resume_window);
         sqlx::query(
-            "UPDATE tasks SET status = $2, stop = $3::json, output = $4::json, ended_at = now(), pause = NULL,
+            "WITH erased AS (UPDATE record_changes SET exact = NULL WHERE task_id = $1 AND exact IS NOT NULL AND $5 IS NULL)
+             UPDATE tasks SET status = $2, stop = $3::json, output = $4::json, ended_at = now(), pause = NULL,
                 epoch = epoch + 1, worker = NULL, lease_until = NULL, deadline = now() + $5 * interval '1 second',
                 spec = CASE WHEN $5 IS NOT NULL THEN spec END,
                 checkpoint = CASE WHEN $5 IS NOT NULL THEN checkpoint END,
@@ -208,7 +209,8 @@ impl Locked<'_> {
     pub async fn close_resume_window(&mut self) -> Result<()> {
         self.task.stop.iter_mut().for_each(|stop| stop.resumable = false);
         sqlx::query(
-            "UPDATE tasks SET stop = $2::json, deadline = NULL,
+            "WITH erased AS (UPDATE record_changes SET exact = NULL WHERE task_id = $1 AND exact IS NOT NULL)
+             UPDATE tasks SET stop = $2::json, deadline = NULL,
                 spec = NULL, checkpoint = NULL, answer = NULL, profile_base = NULL
              WHERE id = $1",
         )

@@ -13,6 +13,7 @@ use super::{Error, Result, Store, bounded};
 pub(super) enum Purpose {
     Spec,
     Checkpoint,
+    Record,
     Answer,
     Request,
     WebhookUrl,
@@ -25,9 +26,10 @@ pub(super) enum Purpose {
 }
 
 /// Every sealed column that outlives a request: its table, its name, and the SQL for its owner.
-const SEALED: [(Purpose, &str, &str, &str); 10] = [
+const SEALED: [(Purpose, &str, &str, &str); 11] = [
     (Purpose::Spec, "tasks", "spec", "id"),
     (Purpose::Checkpoint, "tasks", "checkpoint", "id"),
+    (Purpose::Record, "record_changes", "exact", "task_id"),
     (Purpose::Answer, "tasks", "answer", "id"),
     (Purpose::Request, "tasks", "request_digest", "id"),
     (Purpose::WebhookUrl, "tasks", "webhook_url", "id"),
@@ -44,6 +46,7 @@ impl Purpose {
         let purpose = match self {
             Self::Spec => "spec",
             Self::Checkpoint => "checkpoint",
+            Self::Record => "record",
             Self::Answer => "answer",
             Self::Request => "request",
             Self::WebhookUrl => "webhook-url",

@@ -1,13 +1,12 @@
 //! Creating, reading and erasing tasks.
 
 use serde_json::Value;
-use sqlx::types::Json;
 use sqlx::{FromRow, Row};
 
 use super::sealing::Purpose;
 use super::view::{Summary, with_task_columns};
 use super::{Error, Result, Store, Task, bounded, json, new_id};
-use crate::task::{Records, Status, TaskSpec};
+use crate::task::{Status, TaskSpec};
 
 pub struct NewTask<'a> {
     pub spec: &'a TaskSpec,
@@ -100,19 +99,12 @@ impl Store {
         bounded(query.fetch_all(&self.pool)).await
     }
 
-    pub async fn records(&self, tenant: &str, id: &str) -> Result<Records> {
-        let query = sqlx::query_scalar("SELECT records FROM tasks WHERE id = $1 AND tenant = $2");
-        let found: Option<Option<Json<Records>>> =
-            bounded(query.bind(id).bind(tenant).fetch_optional(&self.pool)).await?;
-        Ok(found.ok_or(Error::NotFound("task"))?.unwrap_or_default().0)
-    }
-
     pub async fn shown_spec(&self, tenant: &str, id: &str) -> Result<Value> {
         let query = sqlx::query_scalar("SELECT shown_spec FROM tasks WHERE id = $1 AND tenant = $2");
         bounded(query.bind(id).bind(tenant).fetch_optional(&self.pool)).await?.ok_or(Error::NotFound("task"))
     }
 
-    /// Erases an ended task with its journal, screenshots, downloads and webhooks.
+    /// Erases an ended task with its records, journal, screenshots, downloads and webhooks.
     pub async fn delete_task(&self, tenant: &str, id: &str) -> Result<()> {
         let query = sqlx::query("DELETE FROM tasks WHERE id = $1 AND tenant = $2 AND ended_at IS NOT NULL");
         if bounded(query.bind(id).bind(tenant).execute(&self.pool)).await?.rows_affected() > 0 {

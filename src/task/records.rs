@@ -13,7 +13,44 @@ pub struct Records {
     pub sources: IndexMap<String, Source>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+impl Records {
+    pub fn apply(&mut self, RecordChange { name, source, edit }: RecordChange) {
+        let value = self.values.entry(&name).or_insert(Value::Null);
+        match (edit, value) {
+            (Edit::Append(rows), Value::Array(list)) => list.extend(rows),
+            (Edit::Append(rows), value) => *value = rows.into(),
+            (Edit::Set(new), value) => *value = new,
+        }
+        self.sources.insert(name, source);
+    }
+}
+
+impl FromIterator<RecordChange> for Records {
+    fn from_iter<I: IntoIterator<Item = RecordChange>>(changes: I) -> Self {
+        let mut records = Self::default();
+        changes.into_iter().for_each(|change| records.apply(change));
+        records
+    }
+}
+
+/// One change to one record. It is stored as JSON, so its fields are only ever added to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RecordChange {
+    pub name: String,
+    /// Replaces the record's source.
+    pub source: Source,
+    pub edit: Edit,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edit {
+    Set(Value),
+    /// Adds rows to the list of that name. Anything else of that name gives way to a new list.
+    Append(Vec<Value>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Source {
     pub url: String,
     /// The path of the step that read it.
@@ -31,4 +68,31 @@ pub struct FileRef {
     pub id: String,
     pub name: String,
     pub size: u64,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn changes_fold_in_order() {
+        let edits = [
+            ("rows", Edit::Append(vec![json!(1)])),
+            ("total", Edit::Set(json!(3))),
+            ("rows", Edit::Append(vec![json!(2), json!(3)])),
+            ("total", Edit::Set(json!(6))),
+            ("none", Edit::Set(json!("text"))),
+            ("none", Edit::Append(Vec::new())),
+        ];
+        let changes = edits.into_iter().enumerate().map(|(step, (name, edit))| RecordChange {
+            name: name.into(),
+            source: Source { step: step.to_string(), ..Source::default() },
+            edit,
+        });
+        let records: Records = changes.collect();
+        assert_eq!(json!(records.values).to_string(), r#"{"rows":[1,2,3],"total":6,"none":[]}"#);
+        assert_eq!(records.sources["rows"].step, "2");
+    }
 }

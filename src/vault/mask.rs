@@ -34,6 +34,11 @@ impl Masker {
         self.known().secrets.clone()
     }
 
+    /// How many secrets it knows. It never forgets one.
+    pub fn len(&self) -> usize {
+        self.known().secrets.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.known().secrets.is_empty()
     }

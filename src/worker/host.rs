@@ -18,7 +18,7 @@ use super::tenure::Tenure;
 use super::{Shared, lock};
 use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
 use crate::store::{Error, Picture, Result, new_id};
-use crate::task::{Answer, Ask, Entry, FileRef};
+use crate::task::{Answer, Ask, Entry, FileRef, RecordChange};
 use crate::vault::Masker;
 
 /// Memory is a shortcut, and not worth a longer wait.
@@ -56,12 +56,7 @@ impl TaskHost<'_> {
     }
 
     async fn persistently<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T, Interrupt> {
-        loop {
-            let outcome = work().await;
-            if !self.tenure.worth_retrying(&outcome).await {
-                return outcome.map_err(|error| self.fence(error));
-            }
-        }
+        self.tenure.retrying(work).await.map_err(|error| self.fence(error))
     }
 
     async fn open_pause(&self, ledger: &mut Ledger, pause_id: &str, ask: &Ask, checkpoint: &Checkpoint) -> Result<()> {
@@ -97,6 +92,12 @@ impl Host for TaskHost<'_> {
     fn record(&self, entry: Entry) {
         if !self.is_parked() {
             self.scribe.record(entry);
+        }
+    }
+
+    fn keep(&self, seq: usize, change: RecordChange) {
+        if !self.is_parked() {
+            self.scribe.keep(seq, change);
         }
     }
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::store::is_id;
-use crate::task::Records;
+use crate::task::{Edit, RecordChange};
 use crate::vault::Masker;
 
 /// Fields of entries, pauses, progress and stops that never hold a page's, a client's or a model's text.
@@ -60,13 +60,15 @@ pub fn mask_data(masker: &Masker, value: &mut Value) {
     }
 }
 
-pub fn masked_records(masker: &Masker, records: &Records) -> Records {
-    let mut records = records.clone();
-    records.values.values_mut().for_each(|value| mask_data(masker, value));
-    for source in records.sources.values_mut() {
-        (source.url, source.text) = (masker.mask(&source.url), masker.mask(&source.text));
+pub fn masked_change(masker: &Masker, change: &RecordChange) -> RecordChange {
+    let mut change = change.clone();
+    match &mut change.edit {
+        Edit::Set(value) => mask_data(masker, value),
+        Edit::Append(rows) => rows.iter_mut().for_each(|row| mask_data(masker, row)),
     }
-    records
+    let source = &mut change.source;
+    (source.url, source.text) = (masker.mask(&source.url), masker.mask(&source.text));
+    change
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod host;
 mod masking;
+mod record_log;
 mod room;
 mod run;
 mod scribe;

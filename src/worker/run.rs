@@ -11,6 +11,7 @@ use tracing::Instrument;
 
 use super::host::TaskHost;
 use super::masking::{mask_data, masked};
+use super::record_log::RecordLog;
 use super::room::Slot;
 use super::scribe::Scribe;
 use super::takeover::{PICTURE_PATIENCE, Takeover};
@@ -30,9 +31,12 @@ const RETRY: Duration = Duration::from_millis(250);
 pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instant) {
     let (tenure, _renewing) = Tenure::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
     let masker = Masker::default();
-    let job = open(&shared, &claim);
+    let (job, records) = match open(&shared, &tenure, &claim).await {
+        Ok((job, records)) => (Ok(job), records),
+        Err(error) => (Err(error), RecordLog::default()),
+    };
     let spent = job.as_ref().map_or(0.0, |job| job.usage.usd);
-    let scribe = Scribe::new(shared.clone(), tenure.clone(), masker.clone(), claim.journal_seq, spent);
+    let scribe = Scribe::new(shared.clone(), tenure.clone(), masker.clone(), claim.journal_seq, spent, records);
     let job = match job {
         Ok(job) => job,
         Err(error) => {
@@ -78,10 +82,23 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
     }
 }
 
-fn open(shared: &Shared, claim: &Claim) -> Result<Job> {
+async fn open(shared: &Shared, tenure: &Tenure, claim: &Claim) -> Result<(Job, RecordLog)> {
     let opened = shared.store.open_claim(claim)?;
     let checkpoint = opened.checkpoint.map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
-    Ok(Job { spec: opened.spec, usage: opened.usage, checkpoint, answer: opened.answer, profile: opened.profile })
+    let changes = match checkpoint {
+        Some(_) => tenure.retrying(|| shared.store.record_changes(&claim.lease)).await?,
+        None => Vec::new(),
+    };
+    let records = changes.iter().map(|change| change.exact.as_ref().unwrap_or(&change.shown).clone()).collect();
+    let job = Job {
+        spec: opened.spec,
+        usage: opened.usage,
+        checkpoint,
+        records,
+        answer: opened.answer,
+        profile: opened.profile,
+    };
+    Ok((job, RecordLog::new(changes)))
 }
 
 /// Runs the engine until it returns or has to be dropped.

@@ -10,12 +10,13 @@ use jiff::Timestamp;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
-use super::masking::{masked, masked_records, to_masked};
+use super::masking::{masked, to_masked};
+use super::record_log::RecordLog;
 use super::tenure::Tenure;
 use super::{Shared, lock};
 use crate::engine::Progress;
 use crate::store::{Batch, Noted, Result, Shown};
-use crate::task::{Decider, Entry, Event, Records};
+use crate::task::{Decider, Entry, Event, RecordChange};
 use crate::vault::Masker;
 
 /// How long a write waits for company, and for a checkpoint that would carry it for free.
@@ -34,6 +35,7 @@ pub struct Scribe {
 #[derive(Default)]
 struct Inbox {
     entries: Vec<(Timestamp, Entry)>,
+    changes: Vec<(usize, RecordChange)>,
     progress: Option<Progress>,
     usd: f64,
     step_began: Option<Instant>,
@@ -41,8 +43,7 @@ struct Inbox {
 
 pub struct Ledger {
     pub batch: Batch,
-    /// The records that were last put in a batch.
-    records: Option<Arc<Records>>,
+    records: RecordLog,
 }
 
 impl Ledger {
@@ -50,14 +51,22 @@ impl Ledger {
         let batch = &mut self.batch;
         batch.journal_seq += batch.entries.drain(..).count() as i64;
         (batch.progress, batch.records, batch.checkpoint) = (None, None, None);
+        self.records.confirm();
     }
 }
 
 impl Scribe {
     /// `usd` is what earlier runs of the task cost.
-    pub fn new(shared: Arc<Shared>, tenure: Arc<Tenure>, masker: Masker, journal_seq: i64, usd: f64) -> Self {
+    pub fn new(
+        shared: Arc<Shared>,
+        tenure: Arc<Tenure>,
+        masker: Masker,
+        journal_seq: i64,
+        usd: f64,
+        records: RecordLog,
+    ) -> Self {
         let batch = Batch { journal_seq, ..Batch::default() };
-        let (inbox, ledger) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Ledger { batch, records: None }.into());
+        let (inbox, ledger) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Ledger { batch, records }.into());
         Self { shared, tenure, masker, inbox, has_news: Notify::new(), ledger }
     }
 
@@ -73,6 +82,11 @@ impl Scribe {
             _ => {}
         }
         lock(&self.inbox).entries.push((Timestamp::now(), entry));
+        self.has_news.notify_one();
+    }
+
+    pub fn keep(&self, seq: usize, change: RecordChange) {
+        lock(&self.inbox).changes.push((seq, change));
         self.has_news.notify_one();
     }
 
@@ -93,9 +107,9 @@ impl Scribe {
 
     /// Readies the ledger's batch for one attempt. Masking happens here, as late as it can, to know the most secrets.
     pub fn gather(&self, ledger: &mut Ledger) -> Result<()> {
-        let (entries, progress) = {
+        let (entries, changes, progress) = {
             let mut inbox = lock(&self.inbox);
-            (std::mem::take(&mut inbox.entries), inbox.progress.take())
+            (std::mem::take(&mut inbox.entries), std::mem::take(&mut inbox.changes), inbox.progress.take())
         };
         ledger.batch.revision += 1;
         for (at, entry) in entries {
@@ -103,16 +117,13 @@ impl Scribe {
             self.log(&entry);
             ledger.batch.entries.push(Noted { at, entry });
         }
-        if let Some(Progress { step, page, usage, records, in_doubt }) = progress {
+        if let Some(Progress { step, page, usage, in_doubt }) = progress {
             ledger.batch.progress = Some(masked(&self.masker, &Shown { step, page, usage, in_doubt })?);
-            // Until the engine has read its checkpoint it has no records, which must not replace those of earlier runs.
-            let is_new =
-                ledger.records.as_ref().map_or(!records.values.is_empty(), |last| !Arc::ptr_eq(last, &records));
-            if is_new {
-                ledger.batch.records = Some(masked_records(&self.masker, &records));
-                ledger.records = Some(records);
-            }
         }
+        for (seq, change) in changes {
+            ledger.records.keep(seq, change, &self.masker);
+        }
+        ledger.batch.records = ledger.records.unwritten(&self.masker);
         Ok(())
     }
 

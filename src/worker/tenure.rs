@@ -81,6 +81,16 @@ impl Tenure {
         Some((standing.answered?.1, standing.journal_seq))
     }
 
+    /// Repeats `work` through an outage, for as long as the lease stands.
+    pub async fn retrying<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
+        loop {
+            let outcome = work().await;
+            if !self.worth_retrying(&outcome).await {
+                return outcome;
+            }
+        }
+    }
+
     /// Whether to repeat work that gave `outcome`: the database was away, and the lease still stands.
     pub async fn worth_retrying<T>(&self, outcome: &Result<T>) -> bool {
         let retry = matches!(outcome, Err(Error::Unavailable(_))) && self.holds();

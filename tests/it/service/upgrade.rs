@@ -49,7 +49,9 @@ async fn every_releases_tasks_pauses_and_profiles_still_work() {
         assert_succeeds(ended);
         assert_eq!(app.records(ended).await["values"], json!({"total": 24}));
         assert_eq!(app.journal(ended).await.last().unwrap()["kind"], "end");
+        assert_eq!(app.records(paused).await["values"], json!({"total": 24}));
         assert_succeeds(&app.answer(paused, json!({"action": "approve"})).await);
+        assert_eq!(app.records(paused).await["values"], json!({"total": 24}));
         opened += 1;
         assert_eq!(shop.orders("bo"), opened);
         let kept =
