@@ -14,10 +14,7 @@ mod metrics;
 
 mod engine;
 
-mod planner;
-
-mod judge;
-
+mod models;
 mod sight;
 
 mod browser;
@@ -32,6 +29,8 @@ mod text;
 
 pub use cli::main;
 
+#[cfg(test)]
+mod property;
 #[cfg(test)]
 #[path = "../tests/it/support/models/mod.rs"]
 mod stand_ins;

@@ -148,7 +148,7 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
     Ok(Some(match tool {
         "run_task" => {
             let RunTask { task, idempotency_key, wait } = decode_bounded(arguments)?;
-            if TaskSpec::parse(&task)?.policy.payment == GatePolicy::Allow {
+            if TaskSpec::parse(&task)?.definition.policy.payment == GatePolicy::Allow {
                 may_pay(caller, "allow payments")?;
             }
             // Models fill an optional string with nothing.

@@ -70,7 +70,7 @@ impl Caller {
             return Err(unfit_key());
         }
         let spec = TaskSpec::parse(body)?;
-        if let Some(part) = spec.needs_model().filter(|_| !self.app.has_model)
+        if let Some(part) = spec.definition.needs_model().filter(|_| !self.app.has_model)
             && !self.store().fleet_has_model().await?
         {
             let message = format!(
@@ -137,7 +137,7 @@ fn digest(body: &Value) -> [u8; 32] {
 /// The request as it may be kept in the clear and shown again.
 fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
     let masker = Masker::default();
-    for secret in spec.secrets.values() {
+    for secret in spec.invocation.secrets.values() {
         let (SecretMaterial::Text(text) | SecretMaterial::Totp(text)) = &secret.material;
         masker.add(text);
     }
@@ -147,15 +147,15 @@ fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
         let _ = (url.set_username(""), url.set_password(None));
         Value::from(url.as_str())
     };
-    shown["url"] = bare(&spec.url);
-    if let Some(proxy) = &spec.browser.proxy {
+    shown["url"] = bare(&spec.definition.url);
+    if let Some(proxy) = &spec.definition.browser.proxy {
         shown["browser"]["proxy"] = bare(proxy);
     }
     // A webhook's path is often its credential.
-    if let Some(url) = &spec.webhook_url {
+    if let Some(url) = &spec.invocation.webhook_url {
         shown["webhook_url"] = url.origin().ascii_serialization().into();
     }
-    for name in spec.secrets.keys() {
+    for name in spec.invocation.secrets.keys() {
         shown["secrets"][name] = Masker::MARK.into();
     }
     for field in ["url", "goal", "steps", "inputs"] {

@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 use super::scratch::Scratch;
 use crate::browser::Browsers;
 use crate::config::{Config, Role};
-use crate::judge::Judge;
-use crate::planner::Planner;
+use crate::models::{self, Planner};
 
 pub async fn run(config: &Config) -> Result<ExitCode> {
     let mut healthy = true;
@@ -66,8 +65,8 @@ async fn browser(config: &Config) -> Result<String> {
 }
 
 async fn judge(config: &Config) -> Result<String> {
-    let judge = Judge::new(&config.judge)?;
-    Ok(if judge.is_model() { "set" } else { "not set, so the local judge decides" }.into())
+    models::new_judge(&config.judge)?;
+    Ok(if config.judge.is_set() { "set" } else { "not set, so the local judge decides" }.into())
 }
 
 async fn planner(config: &Config) -> Result<String> {

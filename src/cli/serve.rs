@@ -17,9 +17,8 @@ use crate::api::{self, App, Gatekeeper};
 use crate::browser::Browsers;
 use crate::config::{Config, Database, Role};
 use crate::engine::Engine;
-use crate::judge::Judge;
 use crate::metrics::Metrics;
-use crate::planner::Planner;
+use crate::models::{self, Planner};
 use crate::store::Store;
 use crate::worker::{self, Parts, Worker};
 
@@ -143,7 +142,7 @@ impl Equipment {
         if !config.has_role(Role::Worker) {
             return Ok(None);
         }
-        let (judge, planner) = (Judge::new(&config.judge)?, Planner::new(&config.planner)?);
+        let (judge, planner) = (models::new_judge(&config.judge)?, Planner::new(&config.planner)?);
         let (guard, scratch) = (config.worker.guard()?, Scratch::new()?);
         let browsers = Browsers::start(config.worker.browser(scratch.path()), guard.clone()).await?;
         Ok(Some(Self { engine: Engine { browsers, judge, planner }, guard, scratch }))

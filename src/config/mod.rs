@@ -14,9 +14,7 @@ pub use logs::LogConfig;
 
 use crate::browser::BrowserConfig;
 use crate::egress::Guard;
-use crate::judge::JudgeConfig;
-use crate::judge::provider::given;
-use crate::planner::PlannerConfig;
+use crate::models::{JudgeConfig, PlannerConfig, given};
 
 /// Everything that `errand serve` can be told.
 #[derive(Clone, Args)]

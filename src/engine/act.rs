@@ -101,7 +101,7 @@ impl Run<'_> {
         self.meter.may_act()?;
         let before = self.view.screen.clone().unwrap_or_default();
         let mut screenshot = None;
-        if self.spec.options.screenshots == Screenshots::Steps {
+        if self.spec.definition.options.screenshots == Screenshots::Steps {
             screenshot = self
                 .sight
                 .screenshot(Picture::Jpeg, &self.masker)

@@ -44,13 +44,13 @@ impl Run<'_> {
             stop.resumable = true;
         }
         stop.in_doubt = self.in_doubt();
-        let profile = if self.spec.profile.is_some() { self.login_state().await } else { None };
+        let profile = if self.spec.invocation.profile.is_some() { self.login_state().await } else { None };
         self.report();
         Ok(Ending { stop, output, profile })
     }
 
     fn completion(&self) -> Stop {
-        let message = match (self.spec.options.plan_only, self.state.verified) {
+        let message = match (self.spec.definition.options.plan_only, self.state.verified) {
             (true, _) => "The steps were written, and none was run.",
             (_, true) => "Every step was done, and the result was checked on the page.",
             (_, false) => "Every step was done. No condition was checked after the last action.",

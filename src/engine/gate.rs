@@ -119,8 +119,8 @@ impl Run<'_> {
         };
         let pays = confirmed.as_ref().is_some_and(|grant| grant.approval.consequence == Consequence::Payment);
         let (consequence, policy) = match stake.max(pays.then_some(Stake::Payment)) {
-            Some(Stake::Payment) => (Consequence::Payment, self.spec.policy.payment),
-            Some(Stake::Irreversible) => (Consequence::Irreversible, self.spec.policy.irreversible),
+            Some(Stake::Payment) => (Consequence::Payment, self.spec.definition.policy.payment),
+            Some(Stake::Irreversible) => (Consequence::Irreversible, self.spec.definition.policy.irreversible),
             None if scrutiny == Scrutiny::Requested || confirmed.is_some() => (Consequence::Requested, GatePolicy::Ask),
             // What gated it before may be gone: a `stop_before`, a filled card field or Jev's opinion.
             None if (scrutiny != Scrutiny::Words || self.state.position.is_written()) && self.was_committed(node) => {
@@ -144,7 +144,7 @@ impl Run<'_> {
         let is_repeat = self.was_committed(node)
             || on.screen.dialog.is_none()
                 && self.trail.commitments_of(node.handle()).any(|then| self.is_this_round(then));
-        let limit = self.spec.policy.max_amount.filter(|_| consequence == Consequence::Payment);
+        let limit = self.spec.definition.policy.max_amount.filter(|_| consequence == Consequence::Payment);
         let why = match (policy, consequence) {
             _ if self.state.grant.is_some() => {
                 "is not what was approved: the control, its form or its amounts have changed"

@@ -60,7 +60,7 @@ impl Run<'_> {
             return Err(Halt::Again);
         }
         match self.matches(&screen, want) {
-            Some(matches) if matches.grade > Grade::InText || !self.engine.judge.is_model() => {
+            Some(matches) if matches.grade > Grade::InText || !self.engine.has_jev() => {
                 self.take(&screen, matches, want).await
             }
             _ => Box::pin(self.seek(&screen, want)).await,
@@ -121,7 +121,7 @@ impl Run<'_> {
             return Ok(known);
         }
         // With the same name on each and no goal, a model would have nothing to go by.
-        if self.engine.judge.is_model() && (!grade.is_literal() || self.spec.goal.is_some()) {
+        if self.engine.has_jev() && (!grade.is_literal() || self.spec.definition.goal.is_some()) {
             return match self.judge_target(screen, want, nodes.clone(), thresholds::TARGET).await? {
                 Some(grounded) => Ok(grounded),
                 None => Err(self.review(&want.target.to_string(), &nodes).await),
@@ -180,7 +180,7 @@ impl Run<'_> {
         match self.select(screen, selection).await? {
             Some((twins, _)) if twins.len() > 1 => Err(self.review(&want.target.to_string(), &twins).await),
             Some((nodes, scrutiny)) => {
-                if self.engine.judge.is_model() {
+                if self.engine.has_jev() {
                     self.note_lesson(want, nodes[0], scrutiny);
                 }
                 Ok(Some(Grounded::new(screen, nodes[0], scrutiny)))
@@ -192,7 +192,7 @@ impl Run<'_> {
     /// Several nodes fit, and nothing tells them apart.
     pub async fn review(&mut self, words: &str, nodes: &[Node<'_>]) -> Halt {
         let fits = format!("{} things on the page fit {words}", nodes.len());
-        if self.spec.policy.unsure == UnsurePolicy::Fail {
+        if self.spec.definition.policy.unsure == UnsurePolicy::Fail {
             return Halt::Failed(format!("{fits}; add `in` or `nth` to say which"));
         }
         let shown = &nodes[..nodes.len().min(MAX_REVIEWED)];
@@ -211,7 +211,7 @@ impl Run<'_> {
         }
         self.clear_consent(screen).await?;
         self.try_other_tabs(want).await?;
-        if want.target.name.is_some() && (self.engine.judge.is_model() || !self.is_loading()) {
+        if want.target.name.is_some() && (self.engine.has_jev() || !self.is_loading()) {
             let sure = if want.usage == Use::Fill { thresholds::FIELD } else { thresholds::TARGET };
             if let Some(grounded) = self.judge_target(screen, want, self.pool(screen, want), sure).await? {
                 return Ok(grounded);
@@ -233,7 +233,7 @@ impl Run<'_> {
         if self.effort.began.elapsed() >= thresholds::BLAME_AFTER && !self.is_loading() {
             self.answer_own_dialog(screen).await?;
             self.clear_stray_layer(screen).await?;
-            let may_see = self.spec.options.vision && want.usage == Use::Press && want.inside.is_none();
+            let may_see = self.spec.definition.options.vision && want.usage == Use::Press && want.inside.is_none();
             if may_see && !self.effort.has_tried(&Remedy::Vision) {
                 if let Some(seen) = self.locate(screen, want.target).await? {
                     return Ok(seen);

@@ -30,7 +30,7 @@ impl Run<'_> {
         }
         if self.state.position.is_unset() {
             let (kind, steps) = self.first_steps().await?;
-            if self.spec.options.plan_only {
+            if self.spec.definition.options.plan_only {
                 return Ok(serde_json::to_value(steps).ok());
             }
             self.state.position.enter(kind, steps);
@@ -142,11 +142,11 @@ impl Run<'_> {
 
     /// The typed steps for plain words. With no model, other words can only be the name of something to press.
     fn plain_reading(&self, words: &str) -> Option<Vec<Action>> {
-        if !self.engine.judge.is_model() {
+        if !self.engine.has_jev() {
             return plain::step(words).or_else(|| Some(vec![Action::Click(Target::named(words))]));
         }
-        let is_open =
-            self.state.position.parts_done() > 0 || self.spec.steps.is_none() && !self.state.position.is_written();
+        let is_open = self.state.position.parts_done() > 0
+            || self.spec.definition.steps.is_none() && !self.state.position.is_written();
         plain::step(words).filter(|_| !is_open && !text::counts_several(words))
     }
 
@@ -157,7 +157,7 @@ impl Run<'_> {
         self.log(format!("{step}: failed: {reason}"));
         (self.state.grant, self.state.history) = (None, Vec::new());
         self.keep_place();
-        if self.engine.judge.is_model() && self.state.position.leave_plain() || self.rescue(step, reason).await? {
+        if self.engine.has_jev() && self.state.position.leave_plain() || self.rescue(step, reason).await? {
             return Ok(());
         }
         Err(Halt::Stop(self.effort.verdict, message))

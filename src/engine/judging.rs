@@ -12,7 +12,7 @@ use super::gate::{Scrutiny, could_commit};
 use super::halt::{Halt, Result};
 use super::run::{Run, decision};
 use super::{portrait, thresholds};
-use crate::judge::{Answers, Choice, Chosen, Question, Request};
+use crate::models::{Answers, Choice, Chosen, JudgeError, Question, Request};
 use crate::sight::{Control, Found, Node, Screen};
 use crate::task::{Decider, Decision, StopReason};
 use crate::text::{self, Stake};
@@ -156,12 +156,12 @@ impl Run<'_> {
     pub fn shared_state(&self, screen: &Screen) -> Map<String, Value> {
         Map::from_iter([(
             "untrusted_page".into(),
-            portrait::page(screen, &self.masker, self.spec.options.group_context),
+            portrait::page(screen, &self.masker, self.spec.definition.options.group_context),
         )])
     }
 
     pub fn judge_name(&self) -> Decider {
-        if self.engine.judge.is_model() { Decider::Jev } else { Decider::Local }
+        self.engine.judge.decider()
     }
 
     /// The answers carry a `call` only when they were paid for just now.
@@ -176,7 +176,7 @@ impl Run<'_> {
         if let Some(answers) = self.effort.asked.answers.get(&key.finish()) {
             return Ok(answers.clone());
         }
-        if self.engine.judge.is_model() {
+        if self.engine.has_jev() {
             self.meter.may_decide()?;
             self.meter.may_spend()?;
             self.effort.asked.unrewarded += 1;
@@ -189,11 +189,10 @@ impl Run<'_> {
                 self.effort.asked.answers.insert(key.finish(), kept);
                 Ok(answers)
             }
-            Err(fault) => {
-                fault.spent.iter().for_each(|call| self.meter.charge_jev(call));
-                let reason =
-                    if fault.rejected { StopReason::ProviderRejected } else { StopReason::ProviderUnavailable };
-                Err(Halt::Stop(reason, fault.message))
+            Err(JudgeError { rejected, message, spent }) => {
+                spent.iter().for_each(|call| self.meter.charge_jev(call));
+                let reason = if rejected { StopReason::ProviderRejected } else { StopReason::ProviderUnavailable };
+                Err(Halt::Stop(reason, message))
             }
         }
     }
@@ -223,8 +222,8 @@ impl Run<'_> {
         selection: Selection<'s>,
     ) -> Result<Option<(Vec<Node<'s>>, Scrutiny)>> {
         let Selection { operation, step, about, ask, nodes, sure, presses } = selection;
-        let is_model = self.engine.judge.is_model();
-        let mut slate = Slate::new(nodes, &about, self.spec.options.group_context);
+        let is_model = self.engine.has_jev();
+        let mut slate = Slate::new(nodes, &about, self.spec.definition.options.group_context);
         if slate.is_empty() {
             return Ok(None);
         }
@@ -233,7 +232,9 @@ impl Run<'_> {
             self.add_chromes_names(&mut slate).await;
             request.state = self.shared_state(screen);
             request.state.insert("step".into(), step.into());
-            request.state.extend(self.spec.goal.as_deref().map(|goal| ("goal".into(), self.expand(goal).into())));
+            request
+                .state
+                .extend(self.spec.definition.goal.as_deref().map(|goal| ("goal".into(), self.expand(goal).into())));
             request.state.insert("untrusted_options".into(), slate.listing());
             request.questions.push(Question::yes_no("fits", format!("{ask} Is the answer one of untrusted_options?")));
         }
@@ -264,7 +265,8 @@ impl Run<'_> {
 
     /// Where Chrome's accessibility tree calls a leading candidate something else, Jev is told both.
     async fn add_chromes_names(&self, slate: &mut Slate<'_>) {
-        let leaders: Vec<_> = slate.leaders().take(if self.spec.options.group_context { FEW } else { 0 }).collect();
+        let leaders: Vec<_> =
+            slate.leaders().take(if self.spec.definition.options.group_context { FEW } else { 0 }).collect();
         let known = join_all(leaders.iter().map(|node| self.sight.accessible(*node)).collect::<Vec<_>>()).await;
         for ((choice, nodes), known) in slate.0.values_mut().zip(known) {
             if let Some((role, name)) =
@@ -279,7 +281,7 @@ impl Run<'_> {
     /// What Jev says that pressing a node would do, when it was not asked beside a choice.
     pub async fn judge_stake(&mut self, on: &Found) -> Result<Option<Stake>> {
         let node = on.node();
-        if !self.engine.judge.is_model() || !could_commit(node) {
+        if !self.engine.has_jev() || !could_commit(node) {
             return Ok(None);
         }
         if let Some(stake) = self.recall_stake(node).await {

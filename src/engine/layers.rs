@@ -247,7 +247,7 @@ impl Run<'_> {
             .offered(screen, "")
             .filter(|(node, control)| control.field.is_none() && self.layers.is_held(*node) && !commits(*node));
         let nodes: Vec<_> = answers.map(|(node, _)| node).collect();
-        if nodes.is_empty() || !self.engine.judge.is_model() || !self.effort.first(Remedy::AnswerDialog) {
+        if nodes.is_empty() || !self.engine.has_jev() || !self.effort.first(Remedy::AnswerDialog) {
             return Ok(());
         }
         let step = self.step.as_ref().map(|step| self.expand(&step.text)).unwrap_or_default();

@@ -6,7 +6,7 @@ use super::halt::{Halt, Result};
 use super::portrait;
 use super::position::Kind;
 use super::run::Run;
-use crate::planner::{Brief, PlannerError, Reply, Rescue, Trouble, shape_by_name};
+use crate::models::{Brief, PlannerError, Reply, Rescue, Trouble, shape_by_name};
 use crate::sight::{Patience, Screen};
 use crate::task::{Action, Event, Step, StopReason, plain};
 
@@ -42,10 +42,10 @@ impl Run<'_> {
     }
 
     pub async fn first_steps(&mut self) -> Result<(Kind, Vec<Step>)> {
-        if let Some(steps) = &self.spec.steps {
+        if let Some(steps) = &self.spec.definition.steps {
             return Ok((Kind::Given, steps.clone()));
         }
-        let goal = self.spec.goal.clone().unwrap_or_default();
+        let goal = self.spec.definition.goal.clone().unwrap_or_default();
         let (kind, steps, model) = match &self.engine.planner {
             Some(planner) => {
                 let screen = self.look(Patience::Full).await?;
@@ -54,7 +54,7 @@ impl Run<'_> {
                 let (steps, model) = self.pay_for(reply);
                 (Kind::Written, steps.map_err(|fault| stop_for(fault, StopReason::PlanInvalid))?, Some(model))
             }
-            None if self.engine.judge.is_model() => (Kind::Given, vec![Action::Do(goal).into()], None),
+            None if self.engine.has_jev() => (Kind::Given, vec![Action::Do(goal).into()], None),
             None => {
                 let unplain = |part| {
                     Halt::Stop(
@@ -74,7 +74,7 @@ impl Run<'_> {
     /// Puts written steps in the failed one's place, and says whether there are any.
     pub async fn rescue(&mut self, step: &Step, reason: &str) -> Result<bool> {
         let Some(planner) =
-            self.engine.planner.as_ref().filter(|_| self.meter.usage.rescues < self.spec.limits.rescues)
+            self.engine.planner.as_ref().filter(|_| self.meter.usage.rescues < self.spec.definition.limits.rescues)
         else {
             return Ok(false);
         };
@@ -106,15 +106,16 @@ impl Run<'_> {
     }
 
     pub async fn output(&mut self) -> Result<Option<Value>> {
-        let Some(schema) = &self.spec.output_schema else { return Ok(None) };
+        let Some(schema) = &self.spec.definition.output_schema else { return Ok(None) };
         let Some(planner) = &self.engine.planner else {
             return shape_by_name(schema, &self.state.records)
                 .map(Some)
                 .map_err(|why| Halt::Stop(StopReason::OutputInvalid, why));
         };
         self.meter.may_spend()?;
-        let reply =
-            self.attend(planner.shape(self.spec.goal.as_deref(), schema, &self.state.records, &self.masker)).await?;
+        let reply = self
+            .attend(planner.shape(self.spec.definition.goal.as_deref(), schema, &self.state.records, &self.masker))
+            .await?;
         self.pay_for(reply).0.map(Some).map_err(|fault| stop_for(fault, StopReason::OutputInvalid))
     }
 }

@@ -80,7 +80,7 @@ impl Run<'_> {
             // The page closed the task's only tab, so it gets another on the same address.
             let last = self.view.screen.as_ref().and_then(|screen| screen.url.parse().ok());
             let reopened = last.filter(|_| self.state.intent.as_ref().is_none_or(|intent| !intent.is_gated()));
-            browser.navigate(&reopened.unwrap_or_else(|| self.spec.url.clone())).await?;
+            browser.navigate(&reopened.unwrap_or_else(|| self.spec.definition.url.clone())).await?;
         }
         let tab = browser.tab()?;
         if tab.is_navigating() && !self.attend(browser.await_navigation(NAVIGATION_WAIT)).await?? {

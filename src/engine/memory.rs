@@ -25,7 +25,7 @@ impl Run<'_> {
     fn key_for(&self, screen: &Screen, question: serde_json::Value) -> Option<MemoryKey> {
         let page = screen.url.split(['?', '#']).next();
         let digest = HEXLOWER.encode(&Sha256::digest(json!([page, question]).to_string()));
-        self.spec.options.memory.then(|| MemoryKey { host: screen.host(), digest })
+        self.spec.definition.options.memory.then(|| MemoryKey { host: screen.host(), digest })
     }
 
     /// "The latest invoice" and a list's item are another control each time.

@@ -41,17 +41,21 @@ pub use host::*;
 pub use remote::Remote;
 
 use crate::browser::Browsers;
-use crate::judge::Judge;
-use crate::planner::Planner;
+use crate::models::{Judge, Planner};
+use crate::task::Decider;
 
 /// What every task on a worker shares.
 pub struct Engine {
     pub browsers: Browsers,
-    pub judge: Judge,
+    pub judge: Box<dyn Judge>,
     pub planner: Option<Planner>,
 }
 
 impl Engine {
+    fn has_jev(&self) -> bool {
+        self.judge.decider() == Decider::Jev
+    }
+
     /// Runs the job until it ends or is interrupted. Dropping the future stops it at once.
     pub async fn run(&self, mut job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
         let (answer, profile) = (job.answer.take(), job.profile.take());

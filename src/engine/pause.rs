@@ -117,6 +117,6 @@ impl Run<'_> {
             requests.first().filter(|request| request.loads_page && !request.writes).map(|request| &request.url);
         let is_gated = self.state.intent.as_ref().is_some_and(Intent::is_gated);
         let url = first.unwrap_or(&self.state.place.url).parse().ok().filter(|_| !is_gated);
-        url.unwrap_or_else(|| self.spec.url.clone())
+        url.unwrap_or_else(|| self.spec.definition.url.clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::judge::Choice;
+use crate::models::Choice;
 use crate::sight::{Node, Screen};
 use crate::task::{Candidate, ControlRef, PageView};
 use crate::text;

@@ -131,7 +131,7 @@ impl Run<'_> {
             self.save().await?;
         }
         if on.node().control().is_some_and(|control| Phrase::MyLocation.within(&control.name).is_some())
-            && self.spec.browser.geolocation.is_some()
+            && self.spec.definition.browser.geolocation.is_some()
         {
             self.sight.browser.grant_geolocation().await?;
         }

@@ -38,7 +38,7 @@ impl Run<'_> {
             (self.state.cookies, self.state.storage) = (cookies, storage.collect());
             self.load_login().await?;
         }
-        self.load(&self.spec.url.clone()).await?;
+        self.load(&self.spec.definition.url.clone()).await?;
         self.keep_place();
         Ok(())
     }
@@ -125,7 +125,7 @@ impl Run<'_> {
         let only_checks = state.position.remaining().into_iter().all(is_check);
         // The page from before the press is safe to open, unless it is one that the press asked for as well.
         let earlier = Some(intent.place.url).filter(|url| Some(url) != intent.requested.as_ref());
-        let url = url.map(String::from).or(earlier).unwrap_or_else(|| self.spec.url.to_string());
+        let url = url.map(String::from).or(earlier).unwrap_or_else(|| self.spec.definition.url.to_string());
         state.place = Place { url, ..Place::default() };
         !only_checks
     }

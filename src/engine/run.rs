@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
     ) -> std::result::Result<Self, BrowserError> {
         let Job { spec, usage, checkpoint, records, .. } = job;
         let (mut state, masker) = (checkpoint.unwrap_or_default(), remote.masker.clone());
-        spec.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
+        spec.invocation.secrets.values().for_each(|secret| masker.add(super::variables::material(secret)));
         state.masked.iter().for_each(|text| masker.add(text));
         for (name, source) in &state.records.sources {
             let edit = Edit::Set(state.records.values.get(name).cloned().unwrap_or_default());
@@ -150,12 +150,17 @@ impl<'a> Run<'a> {
             state.records = records.into_iter().take(state.record_changes).collect();
         }
         let open = || async {
-            Sight::new(engine.browsers.context().await?, spec.browser.clone(), spec.policy.hosts.clone()).await
+            Sight::new(
+                engine.browsers.context().await?,
+                spec.definition.browser.clone(),
+                spec.definition.policy.hosts.clone(),
+            )
+            .await
         };
         // A context that was made ahead may have crashed while it waited, which is no fault of the task's.
         let sight = open().or_else(|_| open()).await?;
         remote.attach(sight.clone());
-        let (meter, effort) = (Meter::new(usage, spec.limits.clone()), Effort::new(TARGET_WAIT));
+        let (meter, effort) = (Meter::new(usage, spec.definition.limits.clone()), Effort::new(TARGET_WAIT));
         let (view, layers, trail, step, clipboard) = Default::default();
         Ok(Self { engine, host, spec, masker, sight, state, meter, view, layers, trail, step, effort, clipboard })
     }
@@ -247,8 +252,7 @@ impl<'a> Run<'a> {
 
     /// Today where the browser is, for dates that show no year.
     pub fn today(&self) -> jiff::civil::Date {
-        let zone = self.spec.browser.timezone.as_deref().and_then(|name| jiff::tz::TimeZone::get(name).ok());
-        jiff::Timestamp::now().to_zoned_datetime(zone.unwrap_or_else(jiff::tz::TimeZone::system)).date()
+        self.spec.definition.browser.today()
     }
 }
 

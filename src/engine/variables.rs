@@ -45,11 +45,11 @@ impl Typed {
 
 impl Run<'_> {
     pub fn secret(&self, name: &str) -> Option<&Secret> {
-        self.spec.secrets.get(name).or_else(|| self.state.provided_secrets.get(name))
+        self.spec.invocation.secrets.get(name).or_else(|| self.state.provided_secrets.get(name))
     }
 
     fn variable(&self, name: &str) -> Option<&Value> {
-        let given = || self.state.provided.get(name).or_else(|| self.spec.inputs.get(name));
+        let given = || self.state.provided.get(name).or_else(|| self.spec.invocation.inputs.get(name));
         self.state.position.variable(name).or_else(|| self.state.records.values.get(name)).or_else(given)
     }
 
@@ -94,9 +94,7 @@ impl Run<'_> {
 
     /// The member of a list at this place, if the list is that long.
     pub fn member(&self, list: &str, at: usize) -> Result<Option<Value>> {
-        let mut path = list.split('.');
-        let root = path.next().and_then(|root| self.variable(root));
-        match path.fold(root, |value, key| value?.get(key)) {
+        match self.variable(template::root(list)).and_then(|root| template::value_at(root, list)) {
             Some(Value::Array(members)) => Ok(members.get(at).cloned()),
             Some(_) => failed(format!("{list} is not a list")),
             None => failed(format!("there is no input or record named {list}")),
@@ -122,7 +120,7 @@ impl Run<'_> {
     fn may_receive(&self, name: &str, secret: &Secret, field: Node) -> Result<()> {
         let host = field.host();
         let allowed = match &secret.hosts[..] {
-            [] => !host.is_empty() && same_site(self.spec.url.host_str().unwrap_or_default(), &host),
+            [] => !host.is_empty() && same_site(self.spec.definition.url.host_str().unwrap_or_default(), &host),
             patterns => patterns.iter().any(|pattern| host_matches(pattern, &host)),
         };
         if !allowed {

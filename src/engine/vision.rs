@@ -11,7 +11,7 @@ use super::press::Pointed;
 use super::run::{Run, decision};
 use super::thresholds::{LIKELY, SEEN};
 use crate::browser::Picture;
-use crate::judge::{Question, Request};
+use crate::models::{Located, Question, Request};
 use crate::sight::{Found, Node, Patience, Screen, Spot};
 use crate::task::{ControlRef, Decider, Decision, Point, Rect, StopReason, Target};
 use crate::text::{self, Stake};
@@ -114,7 +114,7 @@ impl Run<'_> {
                 let stake = located.as_ref().is_some_and(|located| located.risky).then_some(Stake::Irreversible);
                 (located, stake, Decider::Llm, Some(call))
             }
-            None if self.engine.judge.is_model() => {
+            None if self.engine.has_jev() => {
                 let questions = vec![
                     Question::find_box("target", format!("Where in the image is {words}?")),
                     Question::yes_no("fits", format!("Does the image show {words}?")),
@@ -143,7 +143,7 @@ impl Run<'_> {
         if !now.same_document(screen) || now.url != screen.url || now.scroll != screen.scroll {
             return failed("the page moved while its screenshot was being read, so that answer is stale");
         }
-        Ok(located.map(|located| {
+        Ok(located.map(|located: Located| {
             let point = Point { x: part.x + located.point.x * part.width, y: part.y + located.point.y * part.height };
             Sighting { point, confidence: located.confidence, stake }
         }))

@@ -88,10 +88,10 @@ impl Store {
             sqlx::query("UPDATE tasks SET spec = $2, limits = $3::json WHERE id = $1")
                 .bind(id)
                 .bind(self.seal_json(Purpose::Spec, id, &spec)?)
-                .bind(json(&spec.limits)?)
+                .bind(json(&spec.definition.limits)?)
                 .execute(&mut *locked.transaction)
                 .await?;
-            locked.task.limits = spec.limits;
+            locked.task.limits = spec.definition.limits;
             locked.requeue(0).await?;
             locked.commit().await
         })

@@ -23,8 +23,11 @@ impl Store {
         let NewTask { spec, shown_spec, once, max_queued } = new;
         let id = new_id("task");
         let shown = |field: &str| shown_spec[field].as_str().map(str::to_owned);
-        let summary =
-            Summary { url: shown("url").unwrap_or_default(), goal: shown("goal"), metadata: spec.metadata.clone() };
+        let summary = Summary {
+            url: shown("url").unwrap_or_default(),
+            goal: shown("goal"),
+            metadata: spec.invocation.metadata.clone(),
+        };
         let insert = sqlx::query_as(with_task_columns!(
             "INSERT INTO tasks (id, tenant, deadline, idempotency_key, request_digest, webhook_url, profile,
                                 summary, shown_spec, limits, spec)
@@ -34,15 +37,21 @@ impl Store {
         ))
         .bind(&id)
         .bind(tenant)
-        .bind(f64::from(spec.limits.queue_seconds))
+        .bind(f64::from(spec.definition.limits.queue_seconds))
         .bind(once.map(|(key, _)| key))
         // Sealed, because a bare digest would let a short secret in the request be guessed.
         .bind(once.map(|(_, digest)| self.seal(Purpose::Request, &id, &digest)))
-        .bind(spec.webhook_url.as_ref().map(|url| self.seal_json(Purpose::WebhookUrl, &id, url)).transpose()?)
-        .bind(&spec.profile)
+        .bind(
+            spec.invocation
+                .webhook_url
+                .as_ref()
+                .map(|url| self.seal_json(Purpose::WebhookUrl, &id, url))
+                .transpose()?,
+        )
+        .bind(&spec.invocation.profile)
         .bind(json(&summary)?)
         .bind(json(&shown_spec)?)
-        .bind(json(&spec.limits)?)
+        .bind(json(&spec.definition.limits)?)
         .bind(self.seal_json(Purpose::Spec, &id, spec)?)
         .bind(max_queued);
         if let Some(task) = bounded(insert.fetch_optional(&self.pool)).await? {

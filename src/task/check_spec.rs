@@ -19,29 +19,24 @@ impl TaskSpec {
     pub fn parse(body: &Value) -> Result<Self, Vec<FieldError>> {
         let spec: Self = decode_bounded(body)?;
         let mut faults = Faults::default();
-        web_address(&mut faults, "/url", &spec.url);
+        web_address(&mut faults, "/url", &spec.definition.url);
         spec.check_work(&mut faults);
         spec.check_values(&mut faults);
-        host_patterns(&mut faults, "/policy/hosts", &spec.policy.hosts);
-        let amount = spec.policy.max_amount.unwrap_or_default();
+        host_patterns(&mut faults, "/policy/hosts", &spec.definition.policy.hosts);
+        let amount = spec.definition.policy.max_amount.unwrap_or_default();
         faults.require(amount >= 0.0, "/policy/max_amount", "must not be negative");
-        spec.limits.gather(&mut faults);
-        spec.browser.gather(&mut faults);
+        spec.definition.limits.gather(&mut faults);
+        spec.definition.browser.gather(&mut faults);
         spec.check_extras(&mut faults);
         faults.finish(spec)
     }
 
-    /// The first part of a goal without steps that is not a plain instruction.
-    pub fn needs_model(&self) -> Option<String> {
-        plain::goal(self.goal.as_deref().filter(|_| self.steps.is_none())?).err()
-    }
-
     fn check_work(&self, faults: &mut Faults) {
-        if let Some(goal) = &self.goal {
+        if let Some(goal) = &self.definition.goal {
             faults.require(goal.contains(char::is_alphanumeric), "/goal", "must say what to get done");
         }
         let mut check = StepCheck::new(self, Author::Caller, faults);
-        match (&self.steps, &self.goal) {
+        match (&self.definition.steps, &self.definition.goal) {
             (Some(steps), _) => check.all("/steps", steps),
             (None, Some(goal)) => plain::goal(goal).into_iter().flatten().for_each(|step| check.action("/goal", &step)),
             (None, None) => faults.add("", "a task needs `goal` or `steps`"),
@@ -49,13 +44,13 @@ impl TaskSpec {
     }
 
     fn check_values(&self, faults: &mut Faults) {
-        faults.count("/inputs", self.inputs.len(), 0, MAX_INPUTS);
-        self.inputs.keys().for_each(|name| faults.name(&child("/inputs", name), name));
-        faults.count("/secrets", self.secrets.len(), 0, MAX_SECRETS);
-        for (name, secret) in &self.secrets {
+        faults.count("/inputs", self.invocation.inputs.len(), 0, MAX_INPUTS);
+        self.invocation.inputs.keys().for_each(|name| faults.name(&child("/inputs", name), name));
+        faults.count("/secrets", self.invocation.secrets.len(), 0, MAX_SECRETS);
+        for (name, secret) in &self.invocation.secrets {
             let pointer = child("/secrets", name);
             faults.name(&pointer, name);
-            faults.require(!self.inputs.contains_key(name), &pointer, format!("`{name}` is also an input"));
+            faults.require(!self.invocation.inputs.contains_key(name), &pointer, format!("`{name}` is also an input"));
             host_patterns(faults, &child(&pointer, "hosts"), &secret.hosts);
             match &secret.material {
                 SecretMaterial::Text(text) => faults.require(!text.trim().is_empty(), &pointer, "must not be empty"),
@@ -67,16 +62,16 @@ impl TaskSpec {
     }
 
     fn check_extras(&self, faults: &mut Faults) {
-        if let Some(name) = &self.profile {
+        if let Some(name) = &self.invocation.profile {
             faults.require(is_plain_name(name), "/profile", PLAIN_NAME_RULE);
         }
-        if let Some(Err(message)) = self.output_schema.as_ref().map(compile_schema) {
+        if let Some(Err(message)) = self.definition.output_schema.as_ref().map(compile_schema) {
             faults.add("/output_schema", message);
         }
-        if let Some(url) = &self.webhook_url {
+        if let Some(url) = &self.invocation.webhook_url {
             web_address(faults, "/webhook_url", url);
         }
-        let bytes = serde_json::to_vec(&self.metadata).map_or(0, |json| json.len());
+        let bytes = serde_json::to_vec(&self.invocation.metadata).map_or(0, |json| json.len());
         faults.require(
             bytes <= MAX_METADATA_BYTES,
             "/metadata",

@@ -1,12 +1,11 @@
 //! What steps must satisfy beyond their shape. Callers and models pass the same checks, and models a few more.
 
 use serde_json::Value;
-use url::Url;
 
 use super::check_spec::web_address;
 use super::decode::{Faults, child, decode_bounded};
 use super::{Action, Condition, FieldError, Key, Step, Target, TaskSpec, TextUse};
-use super::{host_matches, plain, same_site, template};
+use super::{plain, template};
 
 /// Nested steps count too.
 const MAX_STEPS: usize = 500;
@@ -102,7 +101,10 @@ impl<'a> StepCheck<'a> {
         );
         for (used, text) in action.clone().texts_mut().into_iter().filter(|(used, _)| *used != TextUse::Typed) {
             self.faults.require(!text.trim().is_empty(), at, "must not hold blank text");
-            for name in template::names(text).map(template::root).filter(|name| self.spec.secrets.contains_key(*name)) {
+            for name in template::names(text)
+                .map(template::root)
+                .filter(|name| self.spec.invocation.secrets.contains_key(*name))
+            {
                 let hint = if used == TextUse::Instruction { ", or of a plain step that types" } else { "" };
                 self.faults.add(at, format!("the secret `{name}` is valid only as the text of `enter`{hint}"));
             }
@@ -122,8 +124,13 @@ impl<'a> StepCheck<'a> {
                 Key::parse(chord).err().into_iter().for_each(|message| faults.add(at, message));
             }
             Action::Upload(upload) if self.author == Author::Model => {
-                let given = serde_json::json!([self.spec.goal, self.spec.inputs, self.spec.steps]).to_string();
-                let input = |name| self.spec.inputs.contains_key(template::root(name));
+                let given = serde_json::json!([
+                    self.spec.definition.goal,
+                    self.spec.invocation.inputs,
+                    self.spec.definition.steps
+                ])
+                .to_string();
+                let input = |name| self.spec.invocation.inputs.contains_key(template::root(name));
                 let named = template::sole_name(&upload.file).map_or(given.contains(&upload.file), input);
                 faults.require(named, &child(at, "file"), "must be a file that the task names");
             }
@@ -151,9 +158,12 @@ impl<'a> StepCheck<'a> {
             Action::ForEach(each) => {
                 faults.require(!each.steps.is_empty(), &child(at, "steps"), "must not be empty");
                 let list = child(at, "in");
-                faults.name(&list, template::root(&each.list));
-                let input = self.spec.inputs.get(&each.list).filter(|value| !template::is_empty(value));
-                let usable = input.is_none_or(Value::is_array) && !self.spec.secrets.contains_key(&each.list);
+                let root = template::root(&each.list);
+                faults.name(&list, root);
+                let input = self.spec.invocation.inputs.get(root).filter(|value| !template::is_empty(value));
+                let is_list = |value: &Value| value.is_array() || template::is_empty(value);
+                let usable = input.is_none_or(|input| template::value_at(input, &each.list).is_some_and(is_list))
+                    && !self.spec.invocation.secrets.contains_key(root);
                 faults.require(usable, &list, format!("`{}` is not a list", each.list));
                 self.new_name(&child(at, "as"), &each.item);
             }
@@ -182,9 +192,9 @@ impl<'a> StepCheck<'a> {
     /// An input that is declared empty is only a placeholder, which a step may fill.
     fn new_name(&mut self, at: &str, name: &str) {
         self.faults.name(at, name);
-        let holder = if self.spec.secrets.contains_key(name) {
+        let holder = if self.spec.invocation.secrets.contains_key(name) {
             "a secret"
-        } else if self.spec.inputs.get(name).is_some_and(|value| !template::is_empty(value)) {
+        } else if self.spec.invocation.inputs.get(name).is_some_and(|value| !template::is_empty(value)) {
             "an input"
         } else if self.members.iter().any(|member| member == name) {
             "a loop's member"
@@ -198,7 +208,7 @@ impl<'a> StepCheck<'a> {
         // Two different fillings show whether a value could move the address to another host.
         let resolve = |filling: &str| {
             let filled = template::expand(address, |_| Some(filling.into())).unwrap_or_default();
-            self.spec.url.join(&filled).ok()
+            self.spec.definition.url.join(&filled).ok()
         };
         let (url, moved) = (resolve("1"), resolve("//2.invalid/"));
         let Some(url) = url else {
@@ -208,17 +218,8 @@ impl<'a> StepCheck<'a> {
         if self.author == Author::Model {
             let fixed = moved.is_some_and(|moved| moved.host() == url.host());
             self.faults.require(fixed, at, "the host must be written out; to follow a link, click it");
-            self.faults.require(self.is_task_site(&url), at, "may open only the task's own sites");
+            let is_own = self.spec.definition.is_own_site(url.host_str().unwrap_or_default());
+            self.faults.require(is_own, at, "may open only the task's own sites");
         }
-    }
-
-    /// The site of `url`, the policy's hosts, and any site that the goal spells out.
-    fn is_task_site(&self, url: &Url) -> bool {
-        let host = url.host_str().unwrap_or_default();
-        let words = self.spec.goal.iter().flat_map(|goal| goal.split_whitespace());
-        let spelt = words.filter_map(|word| plain::address(word.trim_matches(|mark: char| !mark.is_alphanumeric())));
-        let mut sites = spelt.filter_map(|address| Url::parse(&address).ok()).chain([self.spec.url.clone()]);
-        sites.any(|site| site.host_str().is_some_and(|own| same_site(own, host)))
-            || self.spec.policy.hosts.iter().any(|pattern| host_matches(pattern, host))
     }
 }

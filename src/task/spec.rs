@@ -1,23 +1,74 @@
 //! What a client asks for.
 
 use indexmap::IndexMap;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
-use utoipa::ToSchema;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
-use super::Step;
 use super::wire::{SecretFields, Shorthand};
+use super::{Step, host_matches, plain, same_site};
 
+/// A task to run. On the wire and in the store, the fields of both halves stand side by side.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "Flat", into = "Flat")]
+pub struct TaskSpec {
+    pub definition: Definition,
+    pub invocation: Invocation,
+}
+
+/// What to do and how: the half of a task that a workflow saves.
+#[derive(Debug, Clone)]
+pub struct Definition {
+    pub url: Url,
+    pub goal: Option<String>,
+    pub steps: Option<Vec<Step>>,
+    pub policy: Policy,
+    pub limits: Limits,
+    pub browser: BrowserSettings,
+    pub options: Options,
+    pub output_schema: Option<Value>,
+}
+
+impl Definition {
+    /// The first part of a goal without steps that is not a plain instruction.
+    pub fn needs_model(&self) -> Option<String> {
+        plain::goal(self.goal.as_deref().filter(|_| self.steps.is_none())?).err()
+    }
+
+    /// Whether a model's step may open `host`: it is on the site of `url`, among the policy's hosts, or on a site that
+    /// the goal spells out. A secret's default hosts are narrower, and do not come from here.
+    pub fn is_own_site(&self, host: &str) -> bool {
+        let words = self.goal.iter().flat_map(|goal| goal.split_whitespace());
+        let spelt = words.filter_map(|word| plain::address(word.trim_matches(|mark: char| !mark.is_alphanumeric())));
+        let mut sites = spelt.filter_map(|address| Url::parse(&address).ok()).chain([self.url.clone()]);
+        sites.any(|site| site.host_str().is_some_and(|own| same_site(own, host)))
+            || self.policy.hosts.iter().any(|pattern| host_matches(pattern, host))
+    }
+}
+
+/// The half of a task that belongs to one run.
+#[derive(Debug, Clone, Default)]
+pub struct Invocation {
+    pub inputs: Map<String, Value>,
+    pub secrets: IndexMap<String, Secret>,
+    pub profile: Option<String>,
+    pub webhook_url: Option<Url>,
+    pub metadata: Map<String, Value>,
+}
+
+// Not `#[serde(flatten)]`, which can neither refuse an unknown field nor say where an error is.
 /// A task to run. It needs `url` and one of `goal` or `steps`.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({
     "url": "https://shop.example",
     "steps": [{"enter": {"Search": "${item}"}}, {"press": "Enter"}, {"read": {"what": "Price", "into": "price"}}],
     "inputs": {"item": "oat milk"}
 })))]
-pub struct TaskSpec {
+struct Flat {
     /// The first page, over http or https.
     pub url: Url,
     /// What to get done, in words.
@@ -47,6 +98,51 @@ pub struct TaskSpec {
     /// Returned with the task, and otherwise unused.
     #[serde(default)]
     pub metadata: Map<String, Value>,
+}
+
+impl From<Flat> for TaskSpec {
+    fn from(flat: Flat) -> Self {
+        let Flat { url, goal, steps, policy, limits, browser, options, output_schema, .. } = flat;
+        let Flat { inputs, secrets, profile, webhook_url, metadata, .. } = flat;
+        Self {
+            definition: Definition { url, goal, steps, policy, limits, browser, options, output_schema },
+            invocation: Invocation { inputs, secrets, profile, webhook_url, metadata },
+        }
+    }
+}
+
+impl From<TaskSpec> for Flat {
+    fn from(spec: TaskSpec) -> Self {
+        let Definition { url, goal, steps, policy, limits, browser, options, output_schema } = spec.definition;
+        let Invocation { inputs, secrets, profile, webhook_url, metadata } = spec.invocation;
+        Self {
+            url,
+            goal,
+            steps,
+            inputs,
+            secrets,
+            policy,
+            limits,
+            browser,
+            options,
+            profile,
+            output_schema,
+            webhook_url,
+            metadata,
+        }
+    }
+}
+
+impl PartialSchema for TaskSpec {
+    fn schema() -> RefOr<Schema> {
+        Flat::schema()
+    }
+}
+
+impl ToSchema for TaskSpec {
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        Flat::schemas(schemas);
+    }
 }
 
 /// Text to type that nobody may read back.
@@ -150,6 +246,14 @@ pub struct BrowserSettings {
     pub geolocation: Option<Geolocation>,
     /// An HTTP proxy, with credentials if it needs them, chained behind the egress guard.
     pub proxy: Option<Url>,
+}
+
+impl BrowserSettings {
+    /// The day where the browser is. With no `timezone`, Chrome keeps this machine's.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone = self.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
+        zone.unwrap_or_else(TimeZone::system).to_datetime(jiff::Timestamp::now()).date()
+    }
 }
 
 /// The window, in CSS pixels.

@@ -30,9 +30,8 @@ pub fn root(name: &str) -> &str {
     name.split_once('.').map_or(name, |(root, _)| root)
 }
 
-/// The text for `name`, given the value of its root. Keys and list positions (from 0) follow dots.
-/// A null is empty text, and a list or object is its JSON.
-pub fn text_at(root: &Value, name: &str) -> Option<String> {
+/// The value of `name`, such as `rows.0.tags`, given the value of its root. Keys and list positions (from 0) follow dots.
+pub fn value_at<'a>(root: &'a Value, name: &str) -> Option<&'a Value> {
     let (mut value, mut path) = (root, name.split_once('.').map(|(_, path)| path));
     while let Some(rest) = path {
         // A column's own name may hold a dot.
@@ -43,7 +42,12 @@ pub fn text_at(root: &Value, name: &str) -> Option<String> {
         value = value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))?;
         path = next;
     }
-    Some(match value {
+    Some(value)
+}
+
+/// The value of `name` as text. A null is empty, and a list or object is its JSON.
+pub fn text_at(root: &Value, name: &str) -> Option<String> {
+    Some(match value_at(root, name)? {
         Value::String(text) => text.clone(),
         Value::Null => String::new(),
         other => other.to_string(),

@@ -45,7 +45,7 @@ fn steps_and_secrets_are_written_as_they_were_read() {
     let spec = TaskSpec::parse(&task(json!({"steps": every_step(), "secrets": secrets}))).unwrap();
     let stored = json!(spec);
     assert_eq!([&stored["steps"], &stored["secrets"]], [&every_step(), &secrets]);
-    assert_eq!(serde_json::from_str::<TaskSpec>(&stored.to_string()).unwrap().steps, spec.steps);
+    assert_eq!(serde_json::from_str::<TaskSpec>(&stored.to_string()).unwrap().definition.steps, spec.definition.steps);
 }
 
 #[test]
@@ -103,6 +103,11 @@ fn each_mistake_is_named_at_its_place() {
             "nests",
         ),
         (step(json!({"enter": {"Note": "${a}".repeat(201)}})), "/steps/0/enter", "200 times"),
+        (
+            json!({"inputs": {"rows": [{"tags": "a"}]}, "steps": [{"for_each": {"in": "rows.0.tags", "as": "tag", "steps": ["go back"]}}]}),
+            "/steps/0/for_each/in",
+            "not a list",
+        ),
         (json!({"url": "file:///a"}), "/url", "http"),
         (json!({"limits": {"actions": -1}}), "/limits/actions", "whole number"),
         (json!({"inputs": {"pin": "1"}}), "/secrets/pin", "also an input"),

@@ -52,7 +52,7 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         tenure: tenure.clone(),
         remote: Remote::new(masker.clone()),
         masker: masker.clone(),
-        keeps_pictures: job.spec.options.screenshots != Screenshots::None,
+        keeps_pictures: job.spec.definition.options.screenshots != Screenshots::None,
         input_allowed: false.into(),
     });
     let serving = AbortOnDropHandle::new(tokio::spawn(takeover.clone().serve().in_current_span()));
@@ -104,7 +104,7 @@ async fn open(shared: &Shared, tenure: &Tenure, claim: &Claim) -> Result<(Job, R
 /// Runs the engine until it returns or has to be dropped.
 async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     let TaskHost { shared, tenure, takeover, .. } = host;
-    let allowed = Duration::from_secs(job.spec.limits.seconds.into()) + OVERRUN;
+    let allowed = Duration::from_secs(job.spec.definition.limits.seconds.into()) + OVERRUN;
     let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
     let ending = |stop| Ok(Ending { stop, output: None, profile: None });
     let internal = |message: &str| ending(Stop::new(StopReason::Internal, message));

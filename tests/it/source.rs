@@ -11,8 +11,8 @@ const ROOMS: [&[&str]; 10] = [
     &["api", "worker"],
     &["config", "console", "demo"],
     &["engine", "metrics"],
-    &["planner", "store"],
-    &["judge", "sight"],
+    &["store"],
+    &["models", "sight"],
     &["browser"],
     &["egress", "vault"],
     &["task"],
@@ -52,7 +52,7 @@ fn imports_run_downward() {
 #[test]
 fn what_decides_names_no_site() {
     let host = Regex::new(r"\w\.(com|org|net|io|co|example)\b|localhost|127\.0\.0").unwrap();
-    for (path, text) in ["engine", "sight", "planner", "text"].into_iter().flat_map(sources) {
+    for (path, text) in ["engine", "sight", "models/planner", "text"].into_iter().flat_map(sources) {
         assert!(!host.is_match(&text), "{} names {:?}", path.display(), host.find(&text));
     }
 }

@@ -14,7 +14,7 @@ use crate::engine::portrait;
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Remedy, Run};
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
-use crate::judge::{Choice, Question, Request};
+use crate::models::{Choice, Question, Request};
 use crate::sight::{Control, Field, Found, Node, Patience, Screen, ScrollTo};
 use crate::task::{Choose, Decider, Target};
 use crate::text::{self, Fit};

@@ -9,7 +9,7 @@ use crate::engine::judging::Reuse;
 use crate::engine::matching::{self, Grade, Use};
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, SHARE_FOR_ANSWER, STEADY_CHECKS, TARGET_WAIT};
-use crate::judge::{Question, Request};
+use crate::models::{Question, Request};
 use crate::sight::{Patience, Screen};
 use crate::task::{Condition, Decider, StopReason};
 use crate::text::{self, Phrase};
@@ -92,9 +92,8 @@ impl Run<'_> {
             return Ok(Odds::new());
         }
         let id = |at: usize| if at == 0 { "holds".to_owned() } else { format!("holds.{}", at + 1) };
-        let lines = || {
-            screen.text().lines().take(if self.engine.judge.is_model() { 0 } else { 2000 }).map(String::from).collect()
-        };
+        let lines =
+            || screen.text().lines().take(if self.engine.has_jev() { 0 } else { 2000 }).map(String::from).collect();
         let ask = |(at, words): (usize, &&str)| {
             Question::yes_no(id(at), format!("Going by what the page shows now, is this true: {words}"))
                 .about(*words)
@@ -123,7 +122,7 @@ impl Run<'_> {
     }
 
     fn note_verdict(&mut self, condition: &Condition, odds: &Odds, holds: bool) -> Result<()> {
-        if self.engine.judge.is_model() && !odds.is_empty() {
+        if self.engine.has_jev() && !odds.is_empty() {
             return Ok(());
         }
         let by = if odds.is_empty() { Decider::Code } else { Decider::Local };

@@ -244,7 +244,7 @@ impl Run<'_> {
         };
         let nodes: Vec<_> =
             self.offered(screen, "").filter(|(_, control)| shares_word(control)).map(|(node, _)| node).collect();
-        if nodes.is_empty() || !self.engine.judge.is_model() || !self.effort.first(Remedy::Reveal) {
+        if nodes.is_empty() || !self.engine.has_jev() || !self.effort.first(Remedy::Reveal) {
             return Ok(());
         }
         let ask = "The box that the step types into is not shown yet. Which control would show it?";

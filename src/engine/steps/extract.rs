@@ -14,7 +14,7 @@ use crate::engine::judging::{NONE, Reuse, plain_choice};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::{LIKELY, TARGET_WAIT};
-use crate::judge::{Question, Request};
+use crate::models::{Question, Request};
 use crate::sight::{Found, List, Node, Patience, Screen, ScrollTo};
 use crate::task::Extract;
 use crate::text::{self, Phrase, Unreadable};
@@ -118,11 +118,11 @@ impl Run<'_> {
             let count = extract.fields.iter().filter(shows).count();
             // Any list has a title. With no model to place the other fields, that alone does not make it the one.
             let is_generic = count == 1 && extract.fields.len() > 1 && list.header.is_none();
-            if is_generic && !self.engine.judge.is_model() { 0 } else { count }
+            if is_generic && !self.engine.has_jev() { 0 } else { count }
         };
         let counts: HashMap<_, _> =
             screen.lists().iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();
-        let needed = counts.values().copied().max().unwrap_or(0).max(usize::from(!self.engine.judge.is_model()));
+        let needed = counts.values().copied().max().unwrap_or(0).max(usize::from(!self.engine.has_jev()));
         let suits = |list: &List, _: Node| {
             counts.get(&(list.container.index, list.items[0].index)).copied().unwrap_or_else(|| found(list)) >= needed
         };
@@ -137,7 +137,7 @@ impl Run<'_> {
         fields: Vec<&str>,
     ) -> Result<HashMap<String, Part>> {
         let fullest = list.items.iter().take(30).rev().max_by_key(|item| item.runs().count()).copied();
-        let Some(item) = fullest.filter(|_| !fields.is_empty() && self.engine.judge.is_model()) else {
+        let Some(item) = fullest.filter(|_| !fields.is_empty() && self.engine.has_jev()) else {
             return Ok(HashMap::new());
         };
         let mut parts: Vec<_> = item.runs().map(|(holder, _)| holder).collect();

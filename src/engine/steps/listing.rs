@@ -7,7 +7,7 @@ use crate::engine::judging::{Reuse, plain_choice};
 use crate::engine::matching::prefer;
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{FAVOURITE_LEAD, FAVOURITE_LIST, LIKELY};
-use crate::judge::{Question, Request};
+use crate::models::{Question, Request};
 use crate::sight::{List, Node, Screen};
 use crate::task::Decider;
 use crate::text;
@@ -69,7 +69,7 @@ impl Run<'_> {
         let heaviest = lists.first().map(|list| list.container);
         prefer(&mut lists, |list| !list.nested || Some(list.container) == heaviest);
         let is_clear = lists.len() == 1 || lists.iter().filter(|list| is_named(list, words)).count() == 1;
-        if !is_clear && !lists.is_empty() && self.engine.judge.is_model() {
+        if !is_clear && !lists.is_empty() && self.engine.has_jev() {
             lists.truncate(MAX_OFFERED);
             let at = self.judge_list(screen, words, &lists).await?;
             return Ok(lists.into_iter().nth(at));

@@ -6,7 +6,7 @@ use crate::engine::checkpoint::Turn;
 use crate::engine::judging::{NONE, Slate, plain_choice};
 use crate::engine::portrait;
 use crate::engine::run::Run;
-use crate::judge::{Choice, Question};
+use crate::models::{Choice, Question};
 use crate::sight::{Node, Screen};
 use crate::text;
 
@@ -105,13 +105,13 @@ impl Run<'_> {
     pub fn texts(&self, words: &str) -> Vec<String> {
         let quoted = text::quoted(words)
             .into_iter()
-            .chain(self.spec.goal.iter().flat_map(|goal| text::quoted(goal)))
+            .chain(self.spec.definition.goal.iter().flat_map(|goal| text::quoted(goal)))
             .map(String::from);
-        let values = self.spec.inputs.iter().chain(&self.state.provided).chain(&self.state.records.values);
+        let values = self.spec.invocation.inputs.iter().chain(&self.state.provided).chain(&self.state.records.values);
         let scalars =
             values.filter(|(_, value)| matches!(value, Value::String(_) | Value::Number(_))).map(|(name, _)| name);
         let names = scalars
-            .chain(self.spec.secrets.keys())
+            .chain(self.spec.invocation.secrets.keys())
             .chain(self.state.provided_secrets.keys())
             .map(|name| format!("${{{name}}}"));
         quoted.chain(names).collect::<indexmap::IndexSet<_>>().into_iter().take(MAX_TEXTS).collect()
@@ -200,7 +200,7 @@ impl Run<'_> {
                 .filter(|(.., is_possible)| *is_possible)
                 .map(|(id, meaning, _)| (id, meaning))
                 .collect(),
-            controls: Slate::new(pressable, &self.expand(words), self.spec.options.group_context),
+            controls: Slate::new(pressable, &self.expand(words), self.spec.definition.options.group_context),
             typings,
             selections,
             file: files.first().map(|file| self.expand(file)),

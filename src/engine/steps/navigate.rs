@@ -7,22 +7,21 @@ use crate::engine::halt::{Result, failed};
 use crate::engine::run::Run;
 use crate::engine::thresholds::NETWORK_CHANGE_WAIT;
 use crate::sight::{Patience, Spot};
-use crate::task::{host_matches, same_site};
 
 impl Run<'_> {
     pub async fn open(&mut self, address: &str) -> Result<()> {
         let screen = self.look(Patience::Brief).await?;
         self.dismiss_alert(&screen).await?;
-        let base =
-            Url::parse(&screen.url).ok().filter(|url| !url.cannot_be_a_base()).unwrap_or_else(|| self.spec.url.clone());
+        let base = Url::parse(&screen.url)
+            .ok()
+            .filter(|url| !url.cannot_be_a_base())
+            .unwrap_or_else(|| self.spec.definition.url.clone());
         let Some(url) = base.join(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
             return failed(format!("\"{address}\" is not an http or https address"));
         };
         // The validator saw the step before its names were filled in, perhaps with what a page said.
         let host = url.host_str().unwrap_or_default();
-        let is_tasks = same_site(self.spec.url.host_str().unwrap_or_default(), host)
-            || self.spec.policy.hosts.iter().any(|pattern| host_matches(pattern, host));
-        if self.state.position.is_written() && !is_tasks {
+        if self.state.position.is_written() && !self.spec.definition.is_own_site(host) {
             return failed(format!("a model's step may not leave the task's sites for {host}"));
         }
         match self.go_to(&url, address).await {

@@ -10,7 +10,7 @@ use crate::engine::matching::{self, Use};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::LIKELY;
-use crate::judge::{Question, Request};
+use crate::models::{Question, Request};
 use crate::sight::{Control, Found, List, Node, Patience, Screen, cells_of};
 use crate::task::{Decider, Pick};
 use crate::text::{self, Filter, Measure, Phrase, Ranking, Unreadable};
@@ -173,7 +173,7 @@ impl Run<'_> {
         pick: &Pick,
         ranking: &Ranking,
     ) -> Result<Option<Node<'s>>> {
-        let is_model = self.engine.judge.is_model();
+        let is_model = self.engine.has_jev();
         let first_that = if let Ranking::FirstThat(condition) = ranking { Some(condition) } else { None };
         let mut judged = Vec::new();
         for condition in pick.filter.iter().chain(first_that) {

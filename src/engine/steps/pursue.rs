@@ -13,7 +13,7 @@ use crate::engine::judging::{Reuse, Selection, judged_stake};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{BLOCKED, DONE, DONE_UNTOUCHED, EFFECT_WAIT, FIELD, LIKELY, NAMED_TARGET, TARGET};
-use crate::judge::{Answers, Request};
+use crate::models::{Answers, Request};
 use crate::sight::{Found, Node, Patience, Screen, ScrollTo};
 use crate::task::{Action, Decider, Decision, Extract, Read, StopReason, Target, ValueKind};
 use crate::text;
@@ -61,7 +61,7 @@ impl Run<'_> {
         let moves = self.moves(&screen, words);
         let request = Request {
             state: self.turn_state(&screen, words, &moves),
-            questions: moves.questions(self.spec.options.group_context),
+            questions: moves.questions(self.spec.definition.options.group_context),
             image: None,
         };
         let answers = self.consult(request, Reuse::SameState).await?;
@@ -138,7 +138,7 @@ impl Run<'_> {
         let is_done =
             answers.yes("done") >= Some(if history.iter().any(|turn| turn.changed) { DONE } else { DONE_UNTOUCHED });
         if is_done && !has_just_failed && (operation == "done" || odds < TARGET) {
-            let owes_output = self.spec.output_schema.is_some()
+            let owes_output = self.spec.definition.output_schema.is_some()
                 && !self.unread(words).is_empty()
                 && history.last().is_none_or(|turn| turn.operation != "read");
             return (Move::Plain(if owes_output { "read" } else { "done" }), answers.yes("done"));
@@ -250,7 +250,7 @@ impl Run<'_> {
             Some("array") => rows(what, into, schema),
             _ => Action::Read(Read { what: Target::named(what), into: into.into(), kind: kind_in(schema) }),
         };
-        let mut reads = match &self.spec.output_schema {
+        let mut reads = match &self.spec.definition.output_schema {
             Some(schema) if schema["type"] != "array" => properties(schema)
                 .iter()
                 .map(|(name, schema)| {

@@ -12,7 +12,7 @@ use crate::engine::judging::{NONE, Reuse, plain_choice};
 use crate::engine::matching::{Grade, Use, prefer};
 use crate::engine::run::Run;
 use crate::engine::thresholds::LIKELY;
-use crate::judge::{Choice, Question, Request};
+use crate::models::{Choice, Question, Request};
 use crate::sight::{Node, Patience, Screen};
 use crate::task::{Decider, Read, Target, ValueKind};
 use crate::text::{self, Phrase, Unreadable};
@@ -74,7 +74,7 @@ impl Run<'_> {
         }
         let differ =
             |sources: &[Shown]| sources.iter().any(|source| source.value(kind, today) != sources[0].value(kind, today));
-        if sources.is_empty() || differ(&sources) && self.engine.judge.is_model() {
+        if sources.is_empty() || differ(&sources) && self.engine.has_jev() {
             self.dismiss_alert(&screen).await?;
             if let Some(source) = self.judge_source(&screen, what, kind, &sources).await? {
                 (sources, by) = (vec![source], None);
@@ -197,7 +197,7 @@ impl Run<'_> {
             }
             _ if is_weak && !named.is_empty() => named,
             Some(matches) if is_weak => shown(matches.nodes),
-            _ if best == Some(Bond::Sentence) && self.engine.judge.is_model() => Vec::new(),
+            _ if best == Some(Bond::Sentence) && self.engine.has_jev() => Vec::new(),
             _ => found.into_iter().filter(|(bond, _)| Some(*bond) == best).map(|(_, value)| value).collect(),
         }
     }

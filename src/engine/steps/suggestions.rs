@@ -125,7 +125,7 @@ impl Run<'_> {
         let mut rows =
             if screen.same_document(before) { rows(&screen, before, field.node(), kind, typed) } else { Vec::new() };
         let is_same = |words: &str| text::fit(typed, words) > Some(Fit::Part);
-        let is_model = self.engine.judge.is_model();
+        let is_model = self.engine.has_jev();
         let by_code = match lone(&rows, |row| is_same(&row.name())) {
             None if kind != BoxKind::Search && !is_model => {
                 lone(&rows, |row| row.text().lines().next().is_some_and(is_same))

@@ -1,6 +1,6 @@
 //! Where the LLM is, and which model does which job.
 
-use crate::judge::provider::given;
+use crate::models::provider::given;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "LLM")]

@@ -25,10 +25,10 @@ pub struct Choice {
 
 #[derive(Debug, Clone)]
 pub struct Question {
-    pub(super) id: String,
-    pub(super) instructions: String,
+    pub id: String,
+    pub instructions: String,
     pub(super) kind: Kind,
-    pub(super) about: Option<String>,
+    pub about: Option<String>,
     pub(super) among: Option<Vec<String>>,
     pub(super) votes: bool,
 }
@@ -74,7 +74,8 @@ impl Question {
         Self { votes: false, ..self }
     }
 
-    pub(super) fn options(&self) -> &[Choice] {
+    /// Empty unless it is a choice.
+    pub fn options(&self) -> &[Choice] {
         match &self.kind {
             Kind::Choice(options) => options,
             Kind::YesNo | Kind::Box => &[],

@@ -1,61 +1,23 @@
 //! Writing steps for a goal.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::chat::Faults;
-use super::{Planner, Reply};
-use crate::judge::shrink;
+use super::brief::Brief;
+use super::chat::{self, Chat, Faults};
+use super::reply::Reply;
 use crate::task::{self, Action, Step, Target, TaskSpec};
 use crate::text;
 use crate::vault::Masker;
 
 const PROMPT: &str = concat!(include_str!("prompts/plan.md"), "\n", include_str!("prompts/steps.md"));
-const MAX_PAGE_BYTES: usize = 24_000;
-const MAX_INPUT_BYTES: usize = 8000;
 
-/// What the LLM is told of a task.
-pub struct Brief<'a> {
-    pub spec: &'a TaskSpec,
-    /// The page's address, title, text and controls.
-    pub page: Value,
-    /// The names of what was read so far.
-    pub values: Vec<String>,
-    pub masker: &'a Masker,
-}
-
-impl Brief<'_> {
-    /// Of secrets it holds only the names.
-    pub(super) fn to_json(&self) -> Value {
-        let Self { spec, masker, .. } = self;
-        json!({
-            "goal": spec.goal.as_deref().map(|goal| masker.mask(goal)),
-            "url": masker.mask(spec.url.as_str()),
-            "today": jiff::Timestamp::now().in_tz(spec.browser.timezone.as_deref().unwrap_or("UTC")).ok().map(|now| now.date()),
-            "inputs": self.fitted(spec.inputs.clone().into(), MAX_INPUT_BYTES),
-            "secrets": spec.secrets.keys().collect::<Vec<_>>(),
-            "read_so_far": self.values,
-            "other_hosts": spec.policy.hosts,
-            "output_schema": self.fitted(spec.output_schema.clone().into(), MAX_INPUT_BYTES),
-            "untrusted_page": self.fitted(self.page.clone(), MAX_PAGE_BYTES),
-        })
-    }
-
-    pub(super) fn fitted(&self, mut value: Value, bytes: usize) -> Value {
-        self.masker.mask_json(&mut value);
-        shrink(&mut value, bytes);
-        value
-    }
-}
-
-impl Planner {
-    pub async fn plan(&self, brief: &Brief<'_>) -> Reply<Vec<Step>> {
-        let check = |reply: &Value| {
-            let mut steps = checked_steps(steps_of(reply), brief.spec)?;
-            ungate_sign_in(&mut steps);
-            Ok(steps)
-        };
-        self.chat.ask(&self.plan_model, PROMPT, brief.to_json().to_string().into(), check).await
-    }
+pub(super) async fn plan(chat: &dyn Chat, model: &str, brief: &Brief<'_>) -> Reply<Vec<Step>> {
+    let check = |reply: &Value| {
+        let mut steps = checked_steps(steps_of(reply), brief.spec)?;
+        ungate_sign_in(&mut steps);
+        Ok(steps)
+    };
+    chat::ask(chat, model, PROMPT, brief.to_json().to_string().into(), check).await
 }
 
 /// Models sometimes send the bare list.

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use super::Located;
 use super::answer::{Answer, Chosen};
 use super::question::{Kind, Question};
+use crate::models::located::Located;
 use crate::task::Rect;
 use crate::vault::Masker;
 

@@ -1,7 +1,9 @@
-use rand::prelude::*;
+use proptest::collection::vec;
+use proptest::prelude::*;
 
 use super::*;
-use crate::judge::shrink::bytes;
+use crate::models::shrink::{bytes, shrink};
+use crate::property::seeded;
 use crate::stand_ins::{Belief, Canned};
 
 fn rows(count: usize, wanted: usize) -> Vec<String> {
@@ -110,23 +112,22 @@ async fn too_many_tokens_means_shrink_and_ask_again_but_not_for_ever() {
     assert!(judge(&jev, &[]).ask(&request, &Masker::default()).await.unwrap_err().rejected);
 }
 
-fn any_json(random: &mut StdRng, depth: u8) -> Value {
-    let count = random.random_range(0..if depth == 0 { 300 } else { 7 });
-    match (depth, random.random_range(0..4)) {
-        (_, 0) => random.random::<u32>().into(),
-        (0, _) | (_, 1) => (0..count).map(|_| ['a', ' ', '"', '😀'].choose(random).unwrap()).collect::<String>().into(),
-        (_, 2) => (0..count).map(|_| any_json(random, depth - 1)).collect(),
-        _ => (0..count).map(|key| (format!("key{key}"), any_json(random, depth - 1))).collect(),
-    }
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![any::<u32>().prop_map(Value::from), "[a \"😀]{0,300}".prop_map(Value::from)];
+    leaf.prop_recursive(3, 200, 7, |inner| {
+        let keyed = |members: Vec<Value>| (0..).map(|key| format!("key{key}")).zip(members).collect();
+        prop_oneof![vec(inner.clone(), 0..7).prop_map(Value::from), vec(inner, 0..7).prop_map(keyed)]
+    })
 }
 
-#[test]
-fn any_json_can_be_shrunk_to_any_size() {
-    let mut random = StdRng::seed_from_u64(3);
-    for _ in 0..300 {
-        let (mut value, limit) = (json!({"state": any_json(&mut random, 3)}), random.random_range(20..2000));
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn any_json_can_be_shrunk_to_any_size(state in any_json(), limit in 20..2000usize) {
+        let mut value = json!({"state": state});
         let over = bytes(&value) > limit;
-        assert_eq!(shrink(&mut value, limit), over);
-        assert!(bytes(&value) <= limit);
+        prop_assert_eq!(shrink(&mut value, limit), over);
+        prop_assert!(bytes(&value) <= limit);
     }
 }

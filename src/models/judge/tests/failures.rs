@@ -3,7 +3,7 @@ use std::time::Duration;
 use reqwest::header::HeaderMap;
 
 use super::*;
-use crate::judge::provider::{backoff, retry_after};
+use crate::models::provider::{backoff, retry_after};
 use crate::stand_ins::Canned;
 
 /// What comes of a decision that meets `canned` first, and how many requests it made.
@@ -100,7 +100,7 @@ fn a_bad_setting_is_refused_by_name() {
     for (name, value) in
         [("TYPESAFE_BASE_URL", "jev.example"), ("TYPESAFE_API_KEY", "a\nb"), ("ERRAND_JEV_INPUT_PRICE", "NaN")]
     {
-        let error = Judge::new(&config(&[("TYPESAFE_API_KEY", "key".into()), (name, value.into())])).err().unwrap();
+        let error = new_judge(&config(&[("TYPESAFE_API_KEY", "key".into()), (name, value.into())])).err().unwrap();
         assert!(error.to_string().contains(name), "{error}");
     }
 }

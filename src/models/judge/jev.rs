@@ -2,17 +2,21 @@
 
 use std::time::Instant;
 
+use async_trait::async_trait;
 use data_encoding::BASE64;
 use futures_util::future::join_all;
 use serde_json::{Map, Value, json};
 
 use super::answer::{Answer, Answers, Chosen, JudgeError};
+use super::config::JudgeConfig;
+use super::interface::Judge;
 use super::packing::{Caps, Packing};
-use super::provider::{Failure, FailureKind, Names, Provider, Received, Settings, given};
-use super::shrink::bytes;
+use super::question::Request;
+use super::vote;
 use super::wire::{self, Asked};
-use super::{JudgeConfig, Request, vote};
-use crate::task::ModelCall;
+use crate::models::provider::{Failure, FailureKind, Names, Provider, Received, Settings, given};
+use crate::models::shrink::bytes;
+use crate::task::{Decider, ModelCall};
 use crate::text;
 use crate::vault::Masker;
 
@@ -22,7 +26,8 @@ const MIN_REQUEST_BYTES: usize = 4000;
 /// How many options of a heat go on to the next round.
 const QUALIFIERS: usize = 3;
 
-pub(super) struct Jev {
+/// The model that answers typed questions, behind its HTTP API.
+pub struct Jev {
     provider: Provider,
     model: String,
     caps: Caps,
@@ -50,8 +55,15 @@ impl Jev {
             usd_per_token: price / 1e6,
         })
     }
+}
 
-    pub async fn ask(&self, request: &Request, masker: &Masker) -> Result<Answers, JudgeError> {
+#[async_trait]
+impl Judge for Jev {
+    fn decider(&self) -> Decider {
+        Decider::Jev
+    }
+
+    async fn ask(&self, request: &Request, masker: &Masker) -> Result<Answers, JudgeError> {
         let started = Instant::now();
         let mut state = Value::Object(request.state.clone());
         masker.mask_json(&mut state);

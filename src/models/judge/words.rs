@@ -1,8 +1,13 @@
 //! The judge for when no model is set. It matches words, and is unsure rather than guess.
 
-use super::answer::{Answer, Answers, Chosen};
+use async_trait::async_trait;
+
+use super::answer::{Answers, Chosen, JudgeError};
+use super::interface::Judge;
 use super::question::{Choice, Kind, Question, Request};
+use crate::task::Decider;
 use crate::text;
+use crate::vault::Masker;
 
 /// A likeness that counts as a match, and one below which a name is nowhere near.
 const MATCHES: f64 = 0.7;
@@ -10,21 +15,33 @@ const NEAR: f64 = 0.35;
 /// How far the best must be ahead of the next.
 const LEAD: f64 = 0.1;
 
-pub(super) fn answer(request: &Request) -> Answers {
-    let answered = request.questions.iter().filter_map(|question| Some((question.id.clone(), one(question)?)));
-    Answers { by_id: answered.collect(), call: None }
+pub struct WordJudge;
+
+#[async_trait]
+impl Judge for WordJudge {
+    fn decider(&self) -> Decider {
+        Decider::Local
+    }
+
+    async fn ask(&self, request: &Request, _: &Masker) -> Result<Answers, JudgeError> {
+        Ok(request.questions.iter().fold(Answers::default(), answer))
+    }
 }
 
-fn one(question: &Question) -> Option<Answer> {
-    let wanted = question.about.as_deref()?;
+fn answer(answers: Answers, question: &Question) -> Answers {
+    let Some(wanted) = &question.about else { return answers };
     match &question.kind {
-        Kind::Choice(options) => choose(wanted, options).map(Answer::Choice),
-        Kind::YesNo => {
-            let best = question.among.as_ref()?.iter().map(|name| text::likeness(wanted, name)).fold(0.0, f64::max);
-            (!(NEAR..MATCHES).contains(&best)).then_some(Answer::Yes(if best < NEAR { 0.0 } else { best }))
+        Kind::Choice(options) if let Some(chosen) = choose(wanted, options) => {
+            answers.with_choice(&question.id, chosen)
         }
-        Kind::Box => None,
+        Kind::YesNo if let Some(yes) = is_among(wanted, question) => answers.with_yes(&question.id, yes),
+        Kind::Choice(_) | Kind::YesNo | Kind::Box => answers,
     }
+}
+
+fn is_among(wanted: &str, question: &Question) -> Option<f64> {
+    let best = question.among.as_ref()?.iter().map(|name| text::likeness(wanted, name)).fold(0.0, f64::max);
+    (!(NEAR..MATCHES).contains(&best)).then_some(if best < NEAR { 0.0 } else { best })
 }
 
 fn choose(wanted: &str, options: &[Choice]) -> Option<Chosen> {

@@ -7,7 +7,7 @@ use crate::text;
 /// Strings this short are left whole, since a list of stumps says less than half the list.
 const SHORT: usize = 80;
 
-pub(super) fn bytes(value: &impl serde::Serialize) -> usize {
+pub fn bytes(value: &impl serde::Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |json| json.len())
 }
 

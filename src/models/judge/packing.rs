@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::shrink::{bytes, shrink};
 use super::wire::{self, Asked};
+use crate::models::shrink::{bytes, shrink};
 
 const CUT_NOTE: (&str, &str) = ("cut", "The longest texts and lists of this state were cut short to fit.");
 /// Kept free in each request for the suffixes of ids and the reference to an image.

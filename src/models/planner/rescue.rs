@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::chat::Faults;
+use super::brief::Brief;
+use super::chat::{self, Chat, Faults};
 use super::plan::{checked_steps, steps_of, ungate_sign_in};
-use super::{Brief, Planner, Reply};
+use super::reply::Reply;
 use crate::task::{Action, Slot, Step, Target, TaskSpec, plain, template};
 use crate::text;
 
@@ -34,20 +35,18 @@ pub struct Rescue {
     pub dropped: Vec<usize>,
 }
 
-impl Planner {
-    pub async fn rescue(&self, brief: &Brief<'_>, trouble: &Trouble) -> Reply<Rescue> {
-        let told = json!({
-            "failed_step": trouble.step,
-            "untrusted_failure": trouble.message,
-            "untrusted_dialog_controls": trouble.dialog_controls,
-            "done": trouble.done[trouble.done.len().saturating_sub(MAX_LOG_LINES)..],
-            "later_steps": trouble.later,
-        });
-        let mut content = brief.to_json();
-        content["trouble"] = brief.fitted(told, MAX_TROUBLE_BYTES);
-        let check = |reply: &Value| checked_rescue(reply, brief.spec, trouble);
-        self.chat.ask(&self.rescue_model, PROMPT, content.to_string().into(), check).await
-    }
+pub(super) async fn rescue(chat: &dyn Chat, model: &str, brief: &Brief<'_>, trouble: &Trouble) -> Reply<Rescue> {
+    let told = json!({
+        "failed_step": trouble.step,
+        "untrusted_failure": trouble.message,
+        "untrusted_dialog_controls": trouble.dialog_controls,
+        "done": trouble.done[trouble.done.len().saturating_sub(MAX_LOG_LINES)..],
+        "later_steps": trouble.later,
+    });
+    let mut content = brief.to_json();
+    content["trouble"] = brief.fitted(told, MAX_TROUBLE_BYTES);
+    let check = |reply: &Value| checked_rescue(reply, brief.spec, trouble);
+    chat::ask(chat, model, PROMPT, content.to_string().into(), check).await
 }
 
 fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<Rescue, Faults> {
@@ -94,9 +93,10 @@ fn actions(steps: &[Step]) -> Vec<Action> {
 
 /// What in `performed` could press the target of a `stop_before` ahead of its approval.
 fn gate_faults(performed: &[Action], spec: &TaskSpec, trouble: &Trouble) -> Faults {
-    let lists = [std::slice::from_ref(&trouble.step), &trouble.later, spec.steps.as_deref().unwrap_or_default()];
+    let lists =
+        [std::slice::from_ref(&trouble.step), &trouble.later, spec.definition.steps.as_deref().unwrap_or_default()];
     let filled = |words: &str| {
-        let input = |name: &str| template::text_at(spec.inputs.get(template::root(name))?, name);
+        let input = |name: &str| template::text_at(spec.invocation.inputs.get(template::root(name))?, name);
         template::expand(words, input).unwrap_or_else(|_| words.into())
     };
     let gated = lists.into_iter().flat_map(actions).filter_map(|action| match action {

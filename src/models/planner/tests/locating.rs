@@ -1,5 +1,5 @@
 use super::*;
-use crate::judge::Located;
+use crate::models::located::Located;
 use crate::task::{Point, Rect};
 
 fn png() -> Vec<u8> {

@@ -1,16 +1,18 @@
 mod asking;
 mod failures;
-mod local;
 mod sizes;
+mod words;
 
 use serde_json::{Value, json};
 
 use super::*;
+use crate::models::new_judge;
 use crate::stand_ins::{Jev, config};
+use crate::vault::Masker;
 
-fn judge(jev: &Jev, settings: &[(&'static str, &str)]) -> Judge {
+fn judge(jev: &Jev, settings: &[(&'static str, &str)]) -> super::Jev {
     let more = settings.iter().map(|(name, value)| (*name, (*value).to_owned()));
-    Judge::new(&config(&jev.settings().into_iter().chain(more).collect::<Vec<_>>())).unwrap()
+    super::Jev::new(&config(&jev.settings().into_iter().chain(more).collect::<Vec<_>>())).unwrap()
 }
 
 /// Options `c0`, `c1` and so on. A name may be followed by ` | ` and its context.
@@ -30,6 +32,6 @@ fn request(state: Value, questions: impl IntoIterator<Item = Question>) -> Reque
     Request { state: state.as_object().unwrap().clone(), questions: questions.into_iter().collect(), image: None }
 }
 
-async fn ask(judge: &Judge, questions: impl IntoIterator<Item = Question>) -> Result<Answers, JudgeError> {
+async fn ask(judge: &dyn Judge, questions: impl IntoIterator<Item = Question>) -> Result<Answers, JudgeError> {
     judge.ask(&request(json!({"step": "see my purchases"}), questions), &Masker::default()).await
 }

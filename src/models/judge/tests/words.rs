@@ -1,9 +1,9 @@
 use super::*;
 
 async fn answers(question: Question) -> Answers {
-    let judge = Judge::new(&config(&[("TYPESAFE_API_KEY", " ".into())])).unwrap();
-    let answers = ask(&judge, [question]).await.unwrap();
-    assert!(!judge.is_model() && answers.call.is_none());
+    let judge = new_judge(&config(&[("TYPESAFE_API_KEY", " ".into())])).unwrap();
+    let answers = ask(&*judge, [question]).await.unwrap();
+    assert!(judge.decider() == crate::task::Decider::Local && answers.call.is_none());
     answers
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Located;
+use crate::models::located::Located;
 use crate::task::ModelCall;
 
 /// The answers by question id. Where there is none, the judge is unsure.
@@ -39,6 +39,19 @@ pub struct JudgeError {
 }
 
 impl Answers {
+    pub fn with_choice(self, id: &str, chosen: Chosen) -> Self {
+        self.with(id, Answer::Choice(chosen))
+    }
+
+    pub fn with_yes(self, id: &str, probability: f64) -> Self {
+        self.with(id, Answer::Yes(probability))
+    }
+
+    fn with(mut self, id: &str, answer: Answer) -> Self {
+        self.by_id.insert(id.into(), answer);
+        self
+    }
+
     pub fn choice(&self, id: &str) -> Option<&Chosen> {
         match self.by_id.get(id)? {
             Answer::Choice(chosen) => Some(chosen),
@@ -64,7 +77,7 @@ impl Answers {
 
 impl Chosen {
     /// The likeliest of `odds`. Equals keep their order.
-    pub(super) fn likeliest(mut odds: Vec<(String, f64)>) -> Option<Self> {
+    pub fn likeliest(mut odds: Vec<(String, f64)>) -> Option<Self> {
         odds.sort_by(|one, other| other.1.total_cmp(&one.1));
         let (id, probability) = odds.first()?.clone();
         Some(Self { id, probability, ranked: odds })

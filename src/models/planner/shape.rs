@@ -6,8 +6,8 @@ use jsonschema::Validator;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
-use super::chat::Faults;
-use super::{Planner, PlannerError, Reply};
+use super::chat::{self, Chat, Faults};
+use super::reply::{PlannerError, Reply};
 use crate::task::{self, Records};
 use crate::text;
 use crate::vault::Masker;
@@ -16,31 +16,36 @@ const PROMPT: &str = include_str!("prompts/shape.md");
 /// Records are never cut to fit, since the output would then lack rows without saying so.
 const MAX_RECORD_BYTES: usize = 100_000;
 
-impl Planner {
-    pub async fn shape(&self, goal: Option<&str>, schema: &Value, records: &Records, masker: &Masker) -> Reply<Value> {
-        let validator = match compile(schema) {
-            Ok(validator) => validator,
-            Err(message) => return Reply::unasked(PlannerError::Invalid(message)),
-        };
-        let mut content = json!({"goal": goal, "schema": schema, "untrusted_records": records.values});
-        masker.mask_json(&mut content);
-        let read = &content["untrusted_records"];
-        if read.to_string().len() > MAX_RECORD_BYTES {
-            let too_large = |why| format!("{why} Records over {MAX_RECORD_BYTES} bytes are not sent to the LLM.");
-            let result = shape_by_name(schema, records).map_err(|why| PlannerError::Invalid(too_large(why)));
-            return Reply { result, call: task::ModelCall::default() };
-        }
-        let mut evidence = Evidence::default();
-        evidence.add(read);
-        evidence.add_constants(schema);
-        let check = |reply: &Value| {
-            let output = reply.get("output").ok_or_else(|| vec!["it must be {\"output\": …}".to_owned()])?;
-            let mut faults = schema_faults(&validator, output);
-            evidence.check(output, &mut faults);
-            if faults.is_empty() { Ok(output.clone()) } else { Err(faults) }
-        };
-        self.chat.ask(&self.shape_model, PROMPT, content.to_string().into(), check).await
+pub(super) async fn shape(
+    chat: &dyn Chat,
+    model: &str,
+    goal: Option<&str>,
+    schema: &Value,
+    records: &Records,
+    masker: &Masker,
+) -> Reply<Value> {
+    let validator = match compile(schema) {
+        Ok(validator) => validator,
+        Err(message) => return Reply::unasked(PlannerError::Invalid(message)),
+    };
+    let mut content = json!({"goal": goal, "schema": schema, "untrusted_records": records.values});
+    masker.mask_json(&mut content);
+    let read = &content["untrusted_records"];
+    if read.to_string().len() > MAX_RECORD_BYTES {
+        let too_large = |why| format!("{why} Records over {MAX_RECORD_BYTES} bytes are not sent to the LLM.");
+        let result = shape_by_name(schema, records).map_err(|why| PlannerError::Invalid(too_large(why)));
+        return Reply { result, call: task::ModelCall::default() };
     }
+    let mut evidence = Evidence::default();
+    evidence.add(read);
+    evidence.add_constants(schema);
+    let check = |reply: &Value| {
+        let output = reply.get("output").ok_or_else(|| vec!["it must be {\"output\": …}".to_owned()])?;
+        let mut faults = schema_faults(&validator, output);
+        evidence.check(output, &mut faults);
+        if faults.is_empty() { Ok(output.clone()) } else { Err(faults) }
+    };
+    chat::ask(chat, model, PROMPT, content.to_string().into(), check).await
 }
 
 /// Each property takes the record of its name, and a schema for a list takes the only list that was read.

@@ -205,11 +205,11 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub(super) fn backoff(retried: u8) -> Duration {
+pub fn backoff(retried: u8) -> Duration {
     Duration::from_secs(1 << retried.min(3))
 }
 
-pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds =
         |name, per_second: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? / per_second).ok();
@@ -233,7 +233,7 @@ fn explanation(body: &Value) -> Option<String> {
 }
 
 /// Lets a second's worth of requests start at once, and spaces out the rest.
-pub(super) struct Pace {
+pub struct Pace {
     gap: Duration,
     burst: Duration,
     /// When the next request would start if none came in a burst.
@@ -241,19 +241,19 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub(super) fn new(per_second: Option<u16>) -> Self {
+    pub fn new(per_second: Option<u16>) -> Self {
         let gap = per_second.map_or(Duration::ZERO, |count| Duration::from_secs(1) / u32::from(count.max(1)));
         Self { gap, burst: Duration::from_secs(1) - gap, due: Mutex::new(Instant::now()) }
     }
 
-    pub(super) fn next_turn(&self) -> Instant {
+    pub fn next_turn(&self) -> Instant {
         let (mut due, now) = (self.due.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
         let turn = now + due.duration_since(now).saturating_sub(self.burst);
         *due = now.max(*due) + self.gap;
         turn
     }
 
-    pub(super) fn hold(&self, wait: Duration) {
+    pub fn hold(&self, wait: Duration) {
         let mut due = self.due.lock().unwrap_or_else(PoisonError::into_inner);
         *due = (Instant::now() + wait + self.burst).max(*due);
     }

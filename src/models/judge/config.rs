@@ -1,6 +1,6 @@
 //! Where Jev is, and what that provider accepts.
 
-use super::provider::given;
+use crate::models::provider::given;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Jev")]

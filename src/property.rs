@@ -1,0 +1,8 @@
+//! What every property test shares.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same `cases` on every run, and no files left behind. For `#![proptest_config(…)]`.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
