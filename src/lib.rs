@@ -15,9 +15,12 @@ mod metrics;
 mod engine;
 
 mod models;
-mod sight;
+
+mod page;
 
 mod browser;
+
+mod dom;
 
 mod store;
 

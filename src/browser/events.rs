@@ -13,6 +13,7 @@ use super::BrowserError;
 use super::context::Shared;
 use super::protocol::{Listener, ROOT};
 use super::state::*;
+use crate::dom::{Dialog, DialogKind};
 use crate::task::MAX_FILE_BYTES;
 
 /// The name of the isolated world in which sight runs.

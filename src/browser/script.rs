@@ -12,6 +12,7 @@ use super::context::refused;
 use super::events::OWN_WORLD;
 use super::state::{ScriptContext, State};
 use super::{BrowserError, Context, Result};
+use crate::dom::DocumentId;
 
 /// Every object that we hold in a page is in this group, and is let go with it.
 const HELD: &str = "errand";
@@ -22,6 +23,12 @@ pub struct World {
     pub(super) session: String,
     frame: String,
     own: ScriptContext,
+}
+
+impl World {
+    pub fn document(&self) -> DocumentId {
+        DocumentId(self.own.unique.as_str().into())
+    }
 }
 
 /// What an element holds that no script can reach.
@@ -95,6 +102,14 @@ impl Context {
             false
         });
         Ok(World { own: own.ok_or(BrowserError::Gone)?, session: key.0, frame: key.1 })
+    }
+
+    /// Our world in that document, while it lasts.
+    pub fn world_of(&self, document: &DocumentId) -> Result<World> {
+        let state = self.state();
+        let mut worlds = state.worlds.iter().filter_map(|(key, worlds)| Some((key, worlds.own.as_ref()?)));
+        let ((session, frame), own) = worlds.find(|(_, own)| own.unique == *document.0).ok_or(BrowserError::Gone)?;
+        Ok(World { session: session.clone(), frame: frame.clone(), own: own.clone() })
     }
 
     /// Sends an expression that gives JSON text, or a promise of it.

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::setup::Setup;
 use super::traffic::Traffic;
+use crate::dom::Dialog;
 
 #[derive(Default)]
 pub struct State {
@@ -81,26 +82,6 @@ impl Tab {
             Navigation::Fetching { .. } => true,
         }
     }
-}
-
-/// An open `alert()`, `confirm()` or `prompt()`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Dialog {
-    pub kind: DialogKind,
-    pub message: String,
-    /// What a prompt's box holds.
-    pub text: String,
-    /// The address of the frame that raised it.
-    pub url: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DialogKind {
-    Alert,
-    Confirm,
-    Prompt,
-    BeforeUnload,
 }
 
 #[derive(Debug, Clone)]

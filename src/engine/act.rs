@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use super::checkpoint::Redo;
-use super::fingerprint::Fingerprint;
 use super::gesture::Gesture;
 use super::halt::{Halt, Result};
-use super::portrait;
 use super::run::{Remedy, Run};
 use crate::browser::{Picture, Request, Tab};
-use crate::sight::{Found, Handle, Node, Patience, Refusal, Screen, Spot, host_of};
+use crate::dom::changes::changes_since;
+use crate::dom::layers::is_consent;
+use crate::dom::{Fingerprint, Found, Handle, Node, Snapshot, describe, host_of};
+use crate::page::{Patience, Refusal, Spot};
 use crate::task::{Acted, Changes, Event, Point, Screenshots, same_site};
 use crate::text;
 
 /// What an action did.
 pub struct Effect {
-    pub before: Arc<Screen>,
-    pub after: Arc<Screen>,
+    pub before: Arc<Snapshot>,
+    pub after: Arc<Snapshot>,
     pub changes: Changes,
     pub requests: Vec<Request>,
 }
@@ -36,7 +37,7 @@ impl Effect {
 
 /// An action that has begun.
 pub struct Underway {
-    before: Arc<Screen>,
+    before: Arc<Snapshot>,
     tabs: Vec<Tab>,
     downloads: usize,
     opens_tab: bool,
@@ -109,7 +110,7 @@ impl Run<'_> {
                 .ok()
                 .map(|jpeg| self.host.keep_screenshot(jpeg));
         }
-        let mark = self.sight.mark(&before, node.and_then(Node::world)).await;
+        let mark = self.sight.mark(&before, node.and_then(Node::document)).await;
         self.host.may_act()?;
         self.check()?;
         self.trail.acting = true;
@@ -118,7 +119,7 @@ impl Run<'_> {
         if let Some(node) = node {
             self.layers.work_at(node);
         }
-        let (control, outline) = (node.map(portrait::reference), (spot.rect.width > 0.0).then_some(spot.rect));
+        let (control, outline) = (node.map(describe::reference), (spot.rect.width > 0.0).then_some(spot.rect));
         Ok(Underway {
             before,
             tabs: self.sight.browser.tabs(),
@@ -160,7 +161,7 @@ impl Run<'_> {
         let changes = Changes {
             download: self.sight.browser.downloads().get(downloads).map(|download| download.name.clone()),
             failed_requests: requests.iter().filter_map(failure).take(3).collect(),
-            ..after.as_ref().map(|after| after.changes_since(&before, &self.masker)).unwrap_or_default()
+            ..after.as_ref().map(|after| changes_since(after, &before, &self.masker)).unwrap_or_default()
         };
         let took_ms = self.view.mark.at.elapsed().as_millis() as u64;
         self.record(Event::Action(Acted { changed: changes.clone(), took_ms, ..entry }));
@@ -168,7 +169,7 @@ impl Run<'_> {
     }
 
     /// Goes along into a window that the action opened, unless that is another site's doing.
-    async fn look_after(&mut self, underway: &Underway, patience: Patience) -> Result<Arc<Screen>> {
+    async fn look_after(&mut self, underway: &Underway, patience: Patience) -> Result<Arc<Snapshot>> {
         let screen = self.look(patience).await?;
         let browser = &self.sight.browser;
         browser.await_windows().await?;
@@ -191,11 +192,11 @@ impl Run<'_> {
     }
 
     pub async fn aim(&self, found: &Found) -> Result<std::result::Result<Spot, Refusal>> {
-        if found.screen.dialog.is_some() { Ok(Ok(Spot::default())) } else { Ok(self.sight.aim(found.node()).await?) }
+        if found.snapshot.dialog.is_some() { Ok(Ok(Spot::default())) } else { Ok(self.sight.aim(found.node()).await?) }
     }
 
     pub async fn overcome(&mut self, found: &Found, aimed: std::result::Result<Spot, Refusal>) -> Result<Spot> {
-        let title = || portrait::title(found.node());
+        let title = || describe::title(found.node());
         let reason = match aimed {
             Ok(spot) => return Ok(spot),
             Err(Refusal::Changed) => format!("{} changed each time that it was about to be used", title()),
@@ -211,17 +212,17 @@ impl Run<'_> {
 
     /// Tries the next remedy for a covered node. When none is left, says what covers it.
     async fn uncover(&mut self, found: &Found, by: Option<Handle>) -> Result<String> {
-        let cover = by.and_then(|by| found.screen.find(&by));
-        if !cover.is_some_and(super::layers::is_consent) && self.effort.first(Remedy::Uncover) {
+        let cover = by.and_then(|by| found.snapshot.find(&by));
+        if !cover.is_some_and(is_consent) && self.effort.first(Remedy::Uncover) {
             self.check()?;
             self.view.outdate();
-            self.view.mark = self.sight.mark(&found.screen, found.node().world()).await;
+            self.view.mark = self.sight.mark(&found.snapshot, found.node().document()).await;
             self.sight.blur_for(found.node()).await?;
             self.sight.browser.move_mouse(Point::default()).await?;
             return Err(Halt::Again);
         }
         let Some(cover) = cover else { return Ok("something else".into()) };
-        Box::pin(self.clear(&Found::new(&found.screen, cover))).await?;
-        Ok(portrait::title(cover))
+        Box::pin(self.clear(&Found::new(&found.snapshot, cover))).await?;
+        Ok(describe::title(cover))
     }
 }

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::fingerprint::Fingerprint;
 use super::gesture::Gesture;
 use super::position::Position;
-use crate::sight::{Node, WebStorage};
+use crate::dom::{Fingerprint, Node};
+use crate::page::WebStorage;
 use crate::task::{Answer, Approval, Ask, ControlRef, Cookie, PauseKind, Records, Secret};
 use crate::text;
 

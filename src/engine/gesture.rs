@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::Fingerprint;
 use crate::browser::{BrowserError, Result};
-use crate::sight::{Node, ScrollTo, Sight, Spot};
+use crate::dom::{Fingerprint, Node, Role};
+use crate::page::{ScrollTo, Sight, Spot};
 use crate::task::{Key, Point};
 
 /// Longer text goes in as one edit even for a field that wants keys.
@@ -58,11 +58,11 @@ impl Gesture {
             (Self::Key(chord, _), _) if browser.tab()?.dialog.is_some() => {
                 browser.answer_dialog(chord != "Escape").await?
             }
-            (Self::Click, Some(node)) if node.screen.dialog.is_some() => match node.control() {
+            (Self::Click, Some(node)) if node.snapshot.dialog.is_some() => match node.control() {
                 Some(control) if control.field.is_none() => browser.answer_dialog(control.name == "OK").await?,
                 _ => {}
             },
-            (Self::Fill(text) | Self::Type(text), Some(node)) if node.screen.dialog.is_some() => {
+            (Self::Fill(text) | Self::Type(text), Some(node)) if node.snapshot.dialog.is_some() => {
                 browser.write_in_prompt(text)
             }
             (Self::Click, Some(node)) => return sight.click(node, spot).await,
@@ -86,7 +86,7 @@ impl Gesture {
                     return Ok(false);
                 }
                 // A part of a date starts afresh with each focus, and would only lose a digit.
-                if node.shown_role() != "spinbutton" {
+                if node.shown_role() != Role::SpinButton {
                     browser.press_key(&key("Backspace")?).await?;
                 }
                 replace_selection(sight, text, if text.len() > MAX_KEYSTROKES { text.len() } else { 0 }).await?;
@@ -111,7 +111,7 @@ impl Gesture {
 }
 
 async fn drag(sight: &Sight, node: Node<'_>, onto: &Fingerprint) -> Result<bool> {
-    let Some(onto) = onto.find_loosely(node.screen) else { return Ok(false) };
+    let Some(onto) = onto.find_loosely(node.snapshot) else { return Ok(false) };
     let (Ok(early), Ok(from)) = (sight.aim(onto).await?, sight.aim(node).await?) else { return Ok(false) };
     let held = sight.browser.grab(from.point).await?;
     // The two may not fit in the window together, and what is being carried may now cover the other.

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use super::gate::Scrutiny;
 use super::halt::{Halt, Result, failed};
 use super::judging::Selection;
-use super::matching::{self, Grade, Matches, Use, prefer};
 use super::press::Pointed;
 use super::run::{Remedy, Run};
-use super::{layers, portrait, thresholds};
-use crate::sight::{Found, Handle, Node, Patience, Screen};
+use super::thresholds;
+use crate::dom::layers::is_consent;
+use crate::dom::matching::{self, Grade, Matches, Use, prefer};
+use crate::dom::scopes::within;
+use crate::dom::{Found, Handle, Node, Snapshot, describe};
+use crate::page::Patience;
 use crate::task::{Decider, PauseKind, Target, UnsurePolicy};
 use crate::text;
 
@@ -39,7 +42,7 @@ pub struct Grounded {
 }
 
 impl Grounded {
-    pub fn new(screen: &Arc<Screen>, node: Node, scrutiny: Scrutiny) -> Self {
+    pub fn new(screen: &Arc<Snapshot>, node: Node, scrutiny: Scrutiny) -> Self {
         Self { found: Found::new(screen, node), scrutiny, at: None }
     }
 }
@@ -68,7 +71,7 @@ impl Run<'_> {
     }
 
     /// What code alone makes of a target, given the layers and what the task has been doing.
-    pub fn matches<'s>(&self, screen: &'s Screen, want: &Want) -> Option<Matches<'s>> {
+    pub fn matches<'s>(&self, screen: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
         let admits = self.admits(screen, want);
         let front = matching::find(screen, want.target, want.usage, |node| !node.behind && admits(node));
         let is_settled = |front: &Matches| {
@@ -83,15 +86,15 @@ impl Run<'_> {
         };
         if best.nodes.len() > 1 {
             prefer(&mut best.nodes, |node| self.layers.is_own(*node));
-            prefer(&mut best.nodes, |node| !node.ancestors().any(layers::is_consent));
+            prefer(&mut best.nodes, |node| !node.ancestors().any(is_consent));
             prefer(&mut best.nodes, |node| self.layers.is_in_filled_form(*node));
         }
         // A banner's "Save preferences" is not what "Save" means.
-        let is_banners = !best.grade.is_literal() && best.nodes[0].ancestors().any(layers::is_consent);
+        let is_banners = !best.grade.is_literal() && best.nodes[0].ancestors().any(is_consent);
         (!is_banners).then_some(best)
     }
 
-    fn admits<'s>(&self, screen: &'s Screen, want: &Want) -> impl Fn(Node) -> bool + use<'s> {
+    fn admits<'s>(&self, screen: &'s Snapshot, want: &Want) -> impl Fn(Node) -> bool + use<'s> {
         let item = want.inside.as_ref().map(|item| screen.find(item));
         // `nth` counts every box, filled or not.
         let taken = self.effort.filled.iter().filter(|_| want.target.nth.is_none());
@@ -103,7 +106,7 @@ impl Run<'_> {
 
     async fn take(
         &mut self,
-        screen: &Arc<Screen>,
+        screen: &Arc<Snapshot>,
         Matches { nodes, grade }: Matches<'_>,
         want: &Want<'_>,
     ) -> Result<Grounded> {
@@ -130,7 +133,7 @@ impl Run<'_> {
         Err(self.review(&want.target.to_string(), &nodes).await)
     }
 
-    async fn get_past_layers(&mut self, screen: &Arc<Screen>, wanted: Node<'_>) -> Halt {
+    async fn get_past_layers(&mut self, screen: &Arc<Snapshot>, wanted: Node<'_>) -> Halt {
         let Some(layer) = screen.front_layers().max_by_key(|layer| layer.text().len()) else { return Halt::Again };
         let cleared = async {
             self.clear(&Found::new(screen, layer)).await?;
@@ -139,7 +142,7 @@ impl Run<'_> {
         match cleared.await {
             Err(halt) => halt,
             Ok(()) => {
-                self.not_yet(format!("{} is behind a dialog: \"{}\"", portrait::title(wanted), layer.name())).await
+                self.not_yet(format!("{} is behind a dialog: \"{}\"", describe::title(wanted), layer.name())).await
             }
         }
     }
@@ -147,7 +150,7 @@ impl Run<'_> {
     /// What a person chose for this step, or what settled the same words on this page before.
     async fn already_settled(
         &mut self,
-        screen: &Arc<Screen>,
+        screen: &Arc<Snapshot>,
         want: &Want<'_>,
         scrutiny: Scrutiny,
     ) -> Result<Option<Grounded>> {
@@ -167,7 +170,7 @@ impl Run<'_> {
 
     async fn judge_target(
         &mut self,
-        screen: &Arc<Screen>,
+        screen: &Arc<Snapshot>,
         want: &Want<'_>,
         nodes: Vec<Node<'_>>,
         sure: f64,
@@ -198,13 +201,13 @@ impl Run<'_> {
         let shown = &nodes[..nodes.len().min(MAX_REVIEWED)];
         let cut =
             if shown.len() < nodes.len() { format!(". The first {MAX_REVIEWED} are listed") } else { String::new() };
-        let candidates = shown.iter().map(|node| portrait::candidate(*node, None)).collect();
+        let candidates = shown.iter().map(|node| describe::candidate(*node, None)).collect();
         self.pause(format!("{fits}, and nothing tells which is meant{cut}"), PauseKind::Review { candidates }, shown)
             .await
     }
 
     /// No control has the target's name.
-    async fn seek(&mut self, screen: &Arc<Screen>, want: &Want<'_>) -> Result<Grounded> {
+    async fn seek(&mut self, screen: &Arc<Snapshot>, want: &Want<'_>) -> Result<Grounded> {
         self.dismiss_alert(screen).await?;
         if let Some(known) = self.already_settled(screen, want, Scrutiny::Unjudged).await? {
             return Ok(known);
@@ -245,13 +248,13 @@ impl Run<'_> {
     }
 
     /// What a judge may choose from: the controls in the dialog in front, the `in` section or the list item.
-    fn pool<'s>(&self, screen: &'s Screen, want: &Want) -> Vec<Node<'s>> {
+    fn pool<'s>(&self, screen: &'s Snapshot, want: &Want) -> Vec<Node<'s>> {
         let admits = self.admits(screen, want);
         let words = want.target.name.as_deref().unwrap_or_default();
         let offered = self.offered(screen, words).filter(|(node, control)| want.usage.suits(control) && admits(*node));
         let nodes: Vec<_> = offered.map(|(node, _)| node).collect();
         match &want.target.within {
-            Some(words) => screen.within(words, &nodes),
+            Some(words) => within(screen, words, &nodes),
             None => nodes,
         }
     }
@@ -275,7 +278,7 @@ impl Run<'_> {
     }
 }
 
-fn missing(screen: &Screen, want: &Want) -> String {
+fn missing(screen: &Snapshot, want: &Want) -> String {
     let names =
         screen.usable().filter(|(_, control)| want.usage.suits(control)).map(|(_, control)| control.name.as_str());
     let nearest = text::nearest(want.target.name.as_deref().unwrap_or_default(), names.take(2000), NEAREST_NAMES);

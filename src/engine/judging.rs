@@ -8,14 +8,16 @@ use futures_util::future::join_all;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::gate::{Scrutiny, could_commit};
+use super::gate::Scrutiny;
 use super::halt::{Halt, Result};
 use super::run::{Run, decision};
-use super::{portrait, thresholds};
+use super::thresholds;
+use crate::dom::risk::could_commit;
+use crate::dom::scopes::{context, is_peripheral};
+use crate::dom::{Control, Found, Node, Snapshot, describe};
 use crate::models::{Answers, Choice, Chosen, JudgeError, Question, Request};
-use crate::sight::{Control, Found, Node, Screen};
 use crate::task::{Decider, Decision, StopReason};
-use crate::text::{self, Stake};
+use crate::text::{self, Risk};
 
 pub const NONE: &str = "none";
 /// How many of the likeliest candidates are asked about their consequence beside the choice itself.
@@ -68,7 +70,12 @@ impl<'s> Slate<'s> {
     pub fn new(nodes: Vec<Node<'s>>, about: &str, with_context: bool) -> Self {
         let mut alike = IndexMap::<String, (Choice, Vec<Node>)>::new();
         for node in nodes {
-            let mut choice = portrait::choice(node, with_context);
+            let mut choice = Choice {
+                id: node.key(),
+                description: describe::option(node, with_context),
+                name: node.name(),
+                context: if with_context { context(node) } else { String::new() },
+            };
             let other_names =
                 node.control().into_iter().flat_map(|control| control.aliases.iter().chain(&control.nearby));
             for name in other_names {
@@ -104,8 +111,8 @@ impl<'s> Slate<'s> {
     /// For the state, since a yes or no cannot see the options of a choice.
     pub fn listing(&self) -> Value {
         let line = |(choice, nodes): &(Choice, Vec<Node>)| match choice.context.as_str() {
-            "" => portrait::title(nodes[0]),
-            context => format!("{} in {context}", portrait::title(nodes[0])),
+            "" => describe::title(nodes[0]),
+            context => format!("{} in {context}", describe::title(nodes[0])),
         };
         self.0.values().map(|option| text::clip(&line(option), 140)).collect()
     }
@@ -117,7 +124,7 @@ impl<'s> Slate<'s> {
         let is_rare: HashSet<_> =
             nodes.iter().filter(|node| names.insert(node.name())).map(|node| node.index).collect();
         nodes[best_worded..].sort_by_cached_key(|node| {
-            (node.is_peripheral(), !is_rare.contains(&node.index), node.control().is_some_and(Control::is_link))
+            (is_peripheral(*node), !is_rare.contains(&node.index), node.control().is_some_and(Control::is_link))
         });
         nodes.into_iter().take(MAX_STAKED).flat_map(stake_questions).collect()
     }
@@ -125,7 +132,7 @@ impl<'s> Slate<'s> {
     /// The journal's account of a choice among these.
     pub fn candidates(&self, chosen: Option<&Chosen>) -> Vec<crate::task::Candidate> {
         let ranked = chosen.into_iter().flat_map(|chosen| &chosen.ranked);
-        ranked.filter_map(|(id, odds)| Some(portrait::candidate(self.nodes(id)?[0], Some(*odds)))).take(FEW).collect()
+        ranked.filter_map(|(id, odds)| Some(describe::candidate(self.nodes(id)?[0], Some(*odds)))).take(FEW).collect()
     }
 }
 
@@ -135,7 +142,7 @@ pub fn plain_choice(id: &str, description: impl Into<Value>) -> Choice {
 }
 
 fn stake_questions(node: Node) -> [Question; 2] {
-    let control = serde_json::json!({"control": portrait::title(node), "in": node.context()});
+    let control = serde_json::json!({"control": describe::title(node), "in": context(node)});
     [
         ("irreversible", "do something that cannot be undone, such as deleting, sending, publishing or booking"),
         ("payment", "pay money or place an order"),
@@ -146,17 +153,17 @@ fn stake_questions(node: Node) -> [Question; 2] {
 }
 
 /// What Jev said of pressing a node, if it was asked.
-pub fn judged_stake(answers: &Answers, suffix: &str) -> Option<Option<Stake>> {
+pub fn judged_stake(answers: &Answers, suffix: &str) -> Option<Option<Risk>> {
     let says = |id: &str| Some(answers.yes(&format!("{id}.{suffix}"))? >= thresholds::HAS_STAKE);
-    Some(if says("payment")? { Some(Stake::Payment) } else { says("irreversible")?.then_some(Stake::Irreversible) })
+    Some(if says("payment")? { Some(Risk::Payment) } else { says("irreversible")?.then_some(Risk::Irreversible) })
 }
 
 impl Run<'_> {
     /// What every question about this page is told.
-    pub fn shared_state(&self, screen: &Screen) -> Map<String, Value> {
+    pub fn shared_state(&self, screen: &Snapshot) -> Map<String, Value> {
         Map::from_iter([(
             "untrusted_page".into(),
-            portrait::page(screen, &self.masker, self.spec.definition.options.group_context),
+            describe::page(screen, &self.masker, self.spec.definition.options.group_context),
         )])
     }
 
@@ -218,7 +225,7 @@ impl Run<'_> {
     /// The node that the judge is sure of, with its twins if it has any.
     pub async fn select<'s>(
         &mut self,
-        screen: &Screen,
+        screen: &Snapshot,
         selection: Selection<'s>,
     ) -> Result<Option<(Vec<Node<'s>>, Scrutiny)>> {
         let Selection { operation, step, about, ask, nodes, sure, presses } = selection;
@@ -251,7 +258,7 @@ impl Run<'_> {
             let fits = answers.yes("fits").is_none_or(|fits| fits >= thresholds::LIKELY);
             (fits && chosen.probability >= sure).then(|| (nodes.to_vec(), chosen.probability))
         });
-        let target = winner.as_ref().map(|(nodes, _)| portrait::title(nodes[0]));
+        let target = winner.as_ref().map(|(nodes, _)| describe::title(nodes[0]));
         let (probability, candidates) = (chosen.map(|chosen| chosen.probability), slate.candidates(chosen));
         self.note_choice(
             Decision { probability, candidates, ..decision(self.judge_name(), operation, target) },
@@ -279,7 +286,7 @@ impl Run<'_> {
     }
 
     /// What Jev says that pressing a node would do, when it was not asked beside a choice.
-    pub async fn judge_stake(&mut self, on: &Found) -> Result<Option<Stake>> {
+    pub async fn judge_stake(&mut self, on: &Found) -> Result<Option<Risk>> {
         let node = on.node();
         if !self.engine.has_jev() || !could_commit(node) {
             return Ok(None);
@@ -288,11 +295,11 @@ impl Run<'_> {
             return Ok(stake);
         }
         let request =
-            Request { state: self.shared_state(&on.screen), questions: stake_questions(node).into(), image: None };
+            Request { state: self.shared_state(&on.snapshot), questions: stake_questions(node).into(), image: None };
         let answers = self.consult(request, Reuse::SameOptions).await?;
         let stake = judged_stake(&answers, &node.key()).flatten();
         if answers.call.is_some() {
-            self.note_judgement("gate", Some(portrait::title(node)), None, &answers)?;
+            self.note_judgement("gate", Some(describe::title(node)), None, &answers)?;
             self.note_stake(node, stake);
         }
         Ok(stake)

@@ -6,22 +6,23 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::gate::{Scrutiny, stake_of};
+use super::gate::Scrutiny;
 use super::gesture::Gesture;
 use super::halt::{Halt, Result};
 use super::judging::Selection;
 use super::press::{Press, Purpose};
 use super::run::{Remedy, Run};
 use super::thresholds;
-use crate::browser::DialogKind;
-use crate::sight::{Control, Found, Handle, Node, Patience, Screen};
+use crate::dom::layers::{closers, covered_by, is_consent, is_named};
+use crate::dom::risk::risk_of;
+use crate::dom::{Control, DialogKind, Found, Handle, Node, Snapshot};
+use crate::page::Patience;
 use crate::text::Phrase;
 
 /// A layer that first shows later than this after a press is the page's own idea.
 const REACTION: Duration = Duration::from_millis(1500);
 /// A smaller layer, such as a tooltip, is not worth keeping open.
 const MIN_COVERED: usize = 3;
-const MAX_BANNER_BYTES: usize = 6000;
 
 #[derive(Default)]
 pub struct Layers {
@@ -29,7 +30,7 @@ pub struct Layers {
     own: HashSet<Handle>,
     hold: Hold,
     /// The page before the last action, if that was a press that a step asked for, and when it was next seen.
-    pressed: Option<(Arc<Screen>, Option<Instant>)>,
+    pressed: Option<(Arc<Snapshot>, Option<Instant>)>,
     /// The last field that was typed into.
     typed_in: Option<Handle>,
 }
@@ -45,7 +46,7 @@ enum Hold {
 }
 
 impl Layers {
-    pub fn expect_own(&mut self, before: Option<Arc<Screen>>) {
+    pub fn expect_own(&mut self, before: Option<Arc<Snapshot>>) {
         self.pressed = before.map(|screen| (screen, None));
     }
 
@@ -53,9 +54,9 @@ impl Layers {
         self.pressed.is_some()
     }
 
-    pub fn observe(&mut self, screen: &Screen) {
+    pub fn observe(&mut self, screen: &Snapshot) {
         let layers =
-            |screen: &Screen| screen.nodes().filter(|node| node.floats).map(Node::handle).collect::<HashSet<_>>();
+            |screen: &Snapshot| screen.nodes().filter(|node| node.floats).map(Node::handle).collect::<HashSet<_>>();
         if screen.dialog.is_some() {
             return;
         }
@@ -96,9 +97,8 @@ impl Layers {
 
     /// Whether this is in a dialog that the task opened and has yet to finish with.
     fn is_held(&self, node: Node) -> bool {
-        let is_dialog = |layer: Node| {
-            layer.in_front || layer.role.ends_with("dialog") || layer.floats && covered_by(layer) >= MIN_COVERED
-        };
+        let is_dialog =
+            |layer: Node| layer.in_front || layer.role.is_dialog() || layer.floats && covered_by(layer) >= MIN_COVERED;
         self.hold != Hold::Released && self.is_own(node) && node.lineage().any(is_dialog)
     }
 
@@ -106,62 +106,16 @@ impl Layers {
         let field = self
             .typed_in
             .as_ref()
-            .and_then(|field| node.screen.find(field))
-            .filter(|field| field.world() == node.world());
+            .and_then(|field| node.snapshot.find(field))
+            .filter(|field| field.document() == node.document());
         let form = |node: Node| node.control()?.form;
         form(node).is_some() && form(node) == field.and_then(form)
     }
 }
 
-/// How many other controls lie under the area that a layer's own controls span.
-fn covered_by(layer: Node) -> usize {
-    let edges = |control: &Control| {
-        let rect = control.rect();
-        [rect.x, rect.y, rect.x + rect.width, rect.y + rect.height]
-    };
-    let span = layer.controls().map(|(_, control)| edges(control));
-    let Some([left, top, right, bottom]) =
-        span.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])
-    else {
-        return 0;
-    };
-    let others = layer.screen.controls().filter(|(node, _)| !layer.contains(*node)).map(|(_, control)| edges(control));
-    others.filter(|other| other[0] < right && other[2] > left && other[1] < bottom && other[3] > top).count()
-}
-
-fn is_named(control: &Control, phrase: Phrase) -> bool {
-    control.field.is_none() && !control.is_toggle() && !control.disabled && control.names().any(|name| phrase.is(name))
-}
-
-pub fn is_consent(layer: Node) -> bool {
-    let answers =
-        |(_, control): (Node, &Control)| is_named(control, Phrase::Decline) || is_named(control, Phrase::Accept);
-    let has_form = || layer.controls().any(|(_, control)| control.is_text_box());
-    layer.floats
-        && layer.text().len() < MAX_BANNER_BYTES
-        && Phrase::ConsentTopic.within(layer.text()).is_some()
-        && layer.controls().any(answers)
-        && !has_form()
-}
-
-/// The controls that would close a layer, with those that agree to the least first.
-fn closers(layer: Node) -> Vec<Node> {
-    let buttons = layer.controls().filter(|(_, control)| !control.is_link()).count();
-    let order: &[Phrase] = match () {
-        _ if layer.subtree().any(is_consent) => &[Phrase::Decline, Phrase::Close, Phrase::Accept],
-        // A notice with one button asks nothing.
-        _ if buttons == 1 => &[Phrase::Close, Phrase::Decline, Phrase::Accept],
-        _ => &[Phrase::Close, Phrase::Decline],
-    };
-    let named = order
-        .iter()
-        .flat_map(|phrase| layer.controls().filter(|(node, control)| !node.behind && is_named(control, *phrase)));
-    named.map(|(node, _)| node).filter(|node| stake_of(*node).is_none()).collect()
-}
-
 impl Run<'_> {
     /// The controls that a judge may choose from. The task's own dialog is not closed unless the words ask for that.
-    pub fn offered<'s>(&self, screen: &'s Screen, words: &str) -> impl Iterator<Item = (Node<'s>, &'s Control)> {
+    pub fn offered<'s>(&self, screen: &'s Snapshot, words: &str) -> impl Iterator<Item = (Node<'s>, &'s Control)> {
         let may_close = Phrase::Close.within(words).is_some() || Phrase::Decline.within(words).is_some();
         let closes = move |node: Node, control: &Control| {
             !may_close && self.layers.is_own(node) && is_named(control, Phrase::Close) && self.layers.is_held(node)
@@ -171,7 +125,7 @@ impl Run<'_> {
 
     /// Tries the next way to close a layer, and then asks for another attempt. Returns when there is no way left.
     pub async fn clear(&mut self, cover: &Found) -> Result<()> {
-        let (screen, node) = (&cover.screen, cover.node());
+        let (screen, node) = (&cover.snapshot, cover.node());
         let mut layers: Vec<_> = screen.front_layers().collect();
         if layers.is_empty() {
             layers.extend(node.lineage().find(|outer| outer.floats));
@@ -199,7 +153,7 @@ impl Run<'_> {
         self.raise_wall(screen).await
     }
 
-    async fn close_with(&mut self, screen: &Arc<Screen>, closer: Node<'_>) -> Result<()> {
+    async fn close_with(&mut self, screen: &Arc<Snapshot>, closer: Node<'_>) -> Result<()> {
         if !self.effort.first(Remedy::Press(closer.handle())) {
             return Ok(());
         }
@@ -209,7 +163,7 @@ impl Run<'_> {
     }
 
     /// Some pages draw nothing else until their banner is answered.
-    pub async fn clear_consent(&mut self, screen: &Arc<Screen>) -> Result<()> {
+    pub async fn clear_consent(&mut self, screen: &Arc<Snapshot>) -> Result<()> {
         let banner = screen.nodes().find(|node| !node.behind && is_consent(*node));
         for closer in banner.map(closers).unwrap_or_default() {
             self.close_with(screen, closer).await?;
@@ -218,7 +172,7 @@ impl Run<'_> {
     }
 
     /// Closes a layer in front that has nothing for the step, so that a judge is shown the page behind it.
-    pub async fn clear_stray_layer(&mut self, screen: &Arc<Screen>) -> Result<()> {
+    pub async fn clear_stray_layer(&mut self, screen: &Arc<Snapshot>) -> Result<()> {
         let is_stray = |layer: &Node| {
             screen.dialog.is_none() && !self.layers.is_own(*layer) && screen.controls().any(|(node, _)| node.behind)
         };
@@ -229,7 +183,7 @@ impl Run<'_> {
     }
 
     /// An alert has one answer, so a step that wants something else need not give it.
-    pub async fn dismiss_alert(&mut self, screen: &Arc<Screen>) -> Result<()> {
+    pub async fn dismiss_alert(&mut self, screen: &Arc<Snapshot>) -> Result<()> {
         let is_alert = screen.dialog.as_ref().is_some_and(|dialog| dialog.kind == DialogKind::Alert);
         let Some((button, _)) = screen.controls().next().filter(|_| is_alert) else { return Ok(()) };
         self.press(Press::click(Found::new(screen, button), Purpose::Clearing)).await?;
@@ -237,9 +191,9 @@ impl Run<'_> {
     }
 
     /// When the task's own dialog has nothing that the step names, Jev may still see which answer lets it go on.
-    pub async fn answer_own_dialog(&mut self, screen: &Arc<Screen>) -> Result<()> {
+    pub async fn answer_own_dialog(&mut self, screen: &Arc<Snapshot>) -> Result<()> {
         let commits = |node: Node| {
-            stake_of(node).is_some()
+            risk_of(node).is_some()
                 || Phrase::Affirming.is(&node.name())
                 || Phrase::Committing.within(&node.name()).is_some()
         };

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::halt::{Halt, Result};
-use super::portrait;
 use super::position::Kind;
 use super::run::Run;
+use crate::dom::{Snapshot, describe};
 use crate::models::{Brief, PlannerError, Reply, Rescue, Trouble, shape_by_name};
-use crate::sight::{Patience, Screen};
+use crate::page::Patience;
 use crate::task::{Action, Event, Step, StopReason, plain};
 
 const MAX_CONTROLS: usize = 200;
@@ -24,10 +24,9 @@ pub fn stop_for(fault: PlannerError, invalid: StopReason) -> Halt {
 }
 
 impl Run<'_> {
-    fn brief(&self, screen: &Screen) -> Brief<'_> {
-        let mut page = portrait::page(screen, &self.masker, true);
-        page["controls"] =
-            screen.usable().take(MAX_CONTROLS).map(|(node, _)| portrait::choice(node, true).description).collect();
+    fn brief(&self, screen: &Snapshot) -> Brief<'_> {
+        let mut page = describe::page(screen, &self.masker, true);
+        page["controls"] = screen.usable().take(MAX_CONTROLS).map(|(node, _)| describe::option(node, true)).collect();
         Brief {
             spec: &self.spec,
             page,
@@ -86,7 +85,7 @@ impl Run<'_> {
             message: reason.into(),
             done: self.state.log.clone(),
             later: self.state.position.later().to_vec(),
-            dialog_controls: in_dialog.take(MAX_DIALOG_CONTROLS).map(|(node, _)| portrait::title(node)).collect(),
+            dialog_controls: in_dialog.take(MAX_DIALOG_CONTROLS).map(|(node, _)| describe::title(node)).collect(),
         };
         self.meter.usage.rescues += 1;
         let reply = self.attend(planner.rescue(&self.brief(&screen), &trouble)).await?;

@@ -9,7 +9,8 @@ use super::halt::{Halt, Result};
 use super::run::Run;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT, WAIT_SLICE};
 use crate::browser::BrowserError;
-use crate::sight::{Mark, Patience, Screen};
+use crate::dom::Snapshot;
+use crate::page::{Mark, Patience};
 use crate::task::{Event, StopReason};
 use crate::text::{self, Phrase};
 
@@ -19,7 +20,7 @@ const FRESH: Duration = Duration::from_millis(50);
 /// The page as last seen.
 #[derive(Default)]
 pub struct View {
-    pub screen: Option<Arc<Screen>>,
+    pub screen: Option<Arc<Snapshot>>,
     /// The last action.
     pub mark: Mark,
     /// How long the page was given to settle, and when. `None` once the screen may be out of date.
@@ -38,7 +39,7 @@ impl View {
 }
 
 impl Run<'_> {
-    pub async fn look(&mut self, mut patience: Patience) -> Result<Arc<Screen>> {
+    pub async fn look(&mut self, mut patience: Patience) -> Result<Arc<Snapshot>> {
         if let (Some(screen), Some((given, at))) = (&self.view.screen, self.view.settled)
             && given >= patience
             && at.elapsed() < FRESH
@@ -92,12 +93,12 @@ impl Run<'_> {
         browser.load_failure().map_or(Ok(()), |failure| Err(failure.into()))
     }
 
-    fn observe(&mut self, screen: &Arc<Screen>, patience: Patience) {
+    fn observe(&mut self, screen: &Arc<Snapshot>, patience: Patience) {
         let before = self.view.screen.replace(screen.clone());
         self.view.settled = Some((patience, Instant::now()));
         self.layers.observe(screen);
         let Some(document) = screen.frames.first() else { return };
-        let is_new = self.trail.arrive(&document.world, &screen.url);
+        let is_new = self.trail.arrive(&document.document, &screen.url);
         self.meter.usage.pages += u32::from(is_new);
         if is_new || before.is_some_and(|before| before.url != screen.url) {
             let (url, title) = (screen.url.clone(), screen.title.clone());
@@ -131,8 +132,8 @@ impl Run<'_> {
     pub async fn await_effect(
         &mut self,
         limit: Duration,
-        shows: impl Fn(&Screen) -> bool,
-    ) -> Result<Option<Arc<Screen>>> {
+        shows: impl Fn(&Snapshot) -> bool,
+    ) -> Result<Option<Arc<Snapshot>>> {
         let began = Instant::now();
         loop {
             let screen = self.look(Patience::Brief).await?;
@@ -151,10 +152,10 @@ impl Run<'_> {
     pub fn is_loading(&self) -> bool {
         let is_sending =
             self.sight.browser.requests_since(self.view.mark.at).iter().any(|request| request.open && request.writes);
-        let says_so = |screen: &Screen| {
+        let says_so = |screen: &Snapshot| {
             screen.text().lines().any(|line| line.len() < 60 && Phrase::Loading.within(line).is_some())
         };
-        let is_empty = |screen: &Screen| screen.text().is_empty() && screen.controls().next().is_none();
+        let is_empty = |screen: &Snapshot| screen.text().is_empty() && screen.controls().next().is_none();
         is_sending || self.view.screen.as_deref().is_some_and(|screen| is_empty(screen) || says_so(screen))
     }
 

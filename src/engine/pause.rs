@@ -5,7 +5,8 @@ use tokio::time::Instant;
 use super::checkpoint::{Grant, Intent, Pending, Turn};
 use super::halt::{Halt, Result};
 use super::run::Run;
-use crate::sight::{Mark, Node, Patience, host_of};
+use crate::dom::{Node, host_of};
+use crate::page::{Mark, Patience};
 use crate::task::{Answer, Approval, Cookie, PauseKind, Secret, SecretMaterial};
 
 impl Run<'_> {

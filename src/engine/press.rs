@@ -3,15 +3,17 @@
 use super::act::Effect;
 use super::approval::covers;
 use super::checkpoint::Grant;
-use super::fingerprint::Fingerprint;
 use super::gate::Scrutiny;
 use super::gesture::Gesture;
 use super::halt::{Halt, Result};
-use super::portrait;
 use super::run::Run;
 use super::thresholds::OUTCOME_WAIT;
 use crate::browser::Request;
-use crate::sight::{Control, Found, Node, Patience, Refusal, Spot, host_of};
+use crate::dom::approval::approval_for;
+use crate::dom::changes::changes_since;
+use crate::dom::scopes::context;
+use crate::dom::{Control, Fingerprint, Found, Node, describe, host_of};
+use crate::page::{Patience, Refusal, Spot};
 use crate::task::{Changes, ControlRef, StopReason, same_site};
 use crate::text::Phrase;
 
@@ -63,7 +65,7 @@ impl Run<'_> {
         let node = on.node();
         self.meter.may_act()?;
         self.refuse_challenge(node).await?;
-        let (at, control) = at.map_or((None, portrait::reference(node)), |at| (Some(at.spot), at.control));
+        let (at, control) = at.map_or((None, describe::reference(node)), |at| (Some(at.spot), at.control));
         let gated = self.gate(&on, &control, scrutiny, purpose == Purpose::Last).await?;
         let commitment = gated.as_ref().map(|_| self.commitment(Fingerprint::of(node)));
         let is_click = gesture == Gesture::Click;
@@ -83,7 +85,7 @@ impl Run<'_> {
         let detail = if let Gesture::Key(chord, _) = &gesture { Some(chord.clone()) } else { None };
         let subject = Some(&on).filter(|_| detail.is_none() && at.is_none());
         let actions = self.meter.usage.actions;
-        self.layers.expect_own(matches!(purpose, Purpose::Last | Purpose::Middle).then(|| on.screen.clone()));
+        self.layers.expect_own(matches!(purpose, Purpose::Last | Purpose::Middle).then(|| on.snapshot.clone()));
         let effect = self.act_at(subject, spot, gesture, detail, Patience::Brief).await;
         if self.meter.usage.actions == actions {
             self.withdraw_intent();
@@ -91,7 +93,7 @@ impl Run<'_> {
             self.state.committed.push(commitment);
             self.state.grant = None;
             self.trail.commit(node.handle(), self.state.position.rounds());
-            self.trail.just_granted = gated.filter(|_| on.screen.dialog.is_none());
+            self.trail.just_granted = gated.filter(|_| on.snapshot.dialog.is_none());
             return self.await_outcome(effect?).await;
         }
         let effect = effect?;
@@ -114,7 +116,7 @@ impl Run<'_> {
                 on.node().ancestors().take(3).filter(|outer| !matches!(outer.tag.as_str(), "body" | "html"));
             cover.control().is_some_and(Control::is_link) && cards.any(|card| card.contains(*cover))
         };
-        Ok(on.screen.find(&by).filter(is_its_own).map_or_else(|| on.clone(), |link| Found::new(&on.screen, link)))
+        Ok(on.snapshot.find(&by).filter(is_its_own).map_or_else(|| on.clone(), |link| Found::new(&on.snapshot, link)))
     }
 
     /// Commits the intent, and checks that the node is still the one that was decided on.
@@ -140,8 +142,8 @@ impl Run<'_> {
             self.view.outdate();
             let screen = self.look(Patience::Brief).await?;
             let is_covered = screen.find(&on.node().handle()).is_some_and(|node| {
-                let control = if at.is_some() { approval.control.clone() } else { portrait::reference(node) };
-                covers(grant, &self.approval_for(node, control, approval.consequence), &node.context())
+                let control = if at.is_some() { approval.control.clone() } else { describe::reference(node) };
+                covers(grant, &approval_for(node, control, approval.consequence, &self.masker), &context(node))
             });
             if !is_covered {
                 return Err(Halt::Again);
@@ -178,7 +180,7 @@ impl Run<'_> {
             link.control().and_then(|control| control.href.as_deref()).and_then(|href| url::Url::parse(href).ok());
         let page = |url: &str| url.split('#').next().map(str::to_owned);
         let reacted = !after.same_document(&pressed.before)
-            || after.changes_since(&pressed.before, &self.masker) != Changes::default();
+            || changes_since(&after, &pressed.before, &self.masker) != Changes::default();
         let was_requested = |url: &url::Url| {
             self.sight
                 .browser

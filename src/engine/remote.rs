@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::gesture::Gesture;
-use super::portrait;
 use crate::browser::{BrowserError, Picture};
-use crate::sight::{Node, Patience, Screen, Sight, Spot};
+use crate::dom::scopes::groups;
+use crate::dom::{Node, Snapshot, describe};
+use crate::page::{Patience, Sight, Spot};
 use crate::task::{ClickAt, ControlView, Key, PersonInput, Point, ScreenView};
 use crate::text;
 use crate::vault::Masker;
@@ -50,15 +51,15 @@ impl Remote {
         let mask = |text: &str| self.masker.mask(text);
         let controls = screen.controls().take(MAX_CONTROLS).map(|(node, control)| ControlView {
             id: node.key(),
-            role: control.role.clone(),
+            role: control.role.to_string(),
             name: mask(&control.name),
             name_from: format!("{:?}", control.from).to_lowercase(),
             value: control.value().map(mask),
             state: node.flags().into_iter().map(String::from).collect(),
-            groups: node.groups().iter().map(|name| mask(name)).collect(),
+            groups: groups(node).iter().map(|name| mask(name)).collect(),
             rect: control.rect(),
         });
-        let mut page = portrait::page_view(&screen, &self.masker);
+        let mut page = describe::page_view(&screen, &self.masker);
         (page.url, page.title) = (mask(&page.url), mask(&page.title));
         Ok(ScreenView { page, viewport: sight.browser.viewport(), controls: controls.collect() })
     }
@@ -100,7 +101,7 @@ impl Remote {
         Ok(())
     }
 
-    async fn type_secret(&self, sight: &Sight, screen: &Screen, text: &str) -> crate::browser::Result<()> {
+    async fn type_secret(&self, sight: &Sight, screen: &Snapshot, text: &str) -> crate::browser::Result<()> {
         self.masker.add(text);
         if screen.dialog.is_some() {
             sight.browser.write_in_prompt(text);
@@ -113,7 +114,7 @@ impl Remote {
     }
 }
 
-async fn aim<'a>(sight: &Sight, screen: &'a Screen, id: &str) -> Result<(Node<'a>, Spot), String> {
+async fn aim<'a>(sight: &Sight, screen: &'a Snapshot, id: &str) -> Result<(Node<'a>, Spot), String> {
     let node = screen.controls().map(|(node, _)| node).find(|node| node.key() == id);
     let node = node.ok_or("The page has no such control. Its ids are listed by /screen.")?;
     if screen.dialog.is_some() {

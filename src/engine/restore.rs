@@ -10,7 +10,9 @@ use super::halt::{Halt, Result};
 use super::run::Run;
 use super::saving::shown;
 use super::thresholds::{NAVIGATION_WAIT, WAIT_SLICE};
-use crate::sight::{Found, Mark, Patience, Spot, WebStorage};
+use crate::dom::risk::risk_of;
+use crate::dom::{Control, Found};
+use crate::page::{Mark, Patience, Spot, WebStorage};
 use crate::task::{Action, Answer, Event, PauseKind, Step, StopReason, StorageState};
 
 /// How long a control that was used before gets to appear again.
@@ -212,13 +214,13 @@ impl Run<'_> {
             };
             if let Some(spot) = spot {
                 // A page that kept its own state shows it already, and a second press would undo it.
-                let is_kept = |control: &crate::sight::Control| {
+                let is_kept = |control: &Control| {
                     control.is_toggle()
                         && control.checked.is_some_and(|checked| {
                             self.state.place.shown.contains(&(control.name.clone(), checked.to_string()))
                         })
                 };
-                let commits = node.is_some_and(|node| !redo.sets_value && super::gate::stake_of(node).is_some());
+                let commits = node.is_some_and(|node| !redo.sets_value && risk_of(node).is_some());
                 if commits || node.and_then(|node| node.control()).is_some_and(is_kept) {
                     return Ok(());
                 }
@@ -227,7 +229,7 @@ impl Run<'_> {
                 }
                 self.check()?;
                 self.view.outdate();
-                self.view.mark = self.sight.mark(&screen, node.and_then(|node| node.world())).await;
+                self.view.mark = self.sight.mark(&screen, node.and_then(|node| node.document())).await;
                 self.layers.expect_own((!redo.sets_value).then(|| screen.clone()));
                 if redo.gesture.perform(&self.sight, node, spot).await.unwrap_or(false) {
                     self.look(if redo.sets_value { Patience::Typing } else { Patience::Brief }).await?;

@@ -6,7 +6,6 @@ use futures_util::TryFutureExt;
 use tokio::time::Instant;
 
 use super::checkpoint::Checkpoint;
-use super::fingerprint::Fingerprint;
 use super::halt::{Result, failed};
 use super::judging::Asked;
 use super::layers::Layers;
@@ -14,9 +13,10 @@ use super::look::View;
 use super::meter::Meter;
 use super::saving::Trail;
 use super::thresholds::TARGET_WAIT;
-use super::{Engine, Host, Interrupt, Job, MemoryKey, Progress, Remote, portrait};
+use super::{Engine, Host, Interrupt, Job, MemoryKey, Progress, Remote};
 use crate::browser::BrowserError;
-use crate::sight::{Handle, Node, Sight};
+use crate::dom::{Fingerprint, Handle, Node, describe};
+use crate::page::Sight;
 use crate::task::{Decider, Decision, Edit, Entry, Event, RecordChange, Source, StepRef, StopReason, TaskSpec};
 use crate::text;
 use crate::vault::Masker;
@@ -205,7 +205,7 @@ impl<'a> Run<'a> {
     pub fn report(&self) {
         self.host.report(Progress {
             step: self.step.clone(),
-            page: self.view.screen.as_deref().map(|screen| portrait::page_view(screen, &self.masker)),
+            page: self.view.screen.as_deref().map(|screen| describe::page_view(screen, &self.masker)),
             usage: self.meter.reading(),
             in_doubt: self.in_doubt(),
         });
@@ -226,8 +226,8 @@ impl<'a> Run<'a> {
 
     /// A decision that needed no judge.
     pub fn settle_on(&mut self, by: Decider, operation: &str, node: Node) -> Result<()> {
-        let candidates = vec![portrait::candidate(node, None)];
-        self.decide(Decision { candidates, ..decision(by, operation, Some(portrait::title(node))) })
+        let candidates = vec![describe::candidate(node, None)];
+        self.decide(Decision { candidates, ..decision(by, operation, Some(describe::title(node))) })
     }
 
     pub fn note_failure(&mut self, message: &str) {

@@ -5,8 +5,8 @@ use tokio::time::Instant;
 use super::checkpoint::{Commitment, Grant, Intent, Place, Redo};
 use super::halt::Result;
 use super::run::Run;
-use crate::browser::{BrowserError, Request, World};
-use crate::sight::{Handle, Screen, host_of};
+use crate::browser::{BrowserError, Request};
+use crate::dom::{DocumentId, Handle, Snapshot, host_of};
 use crate::task::{ControlRef, same_site};
 
 const MAX_REDO: usize = 300;
@@ -14,7 +14,7 @@ const MAX_REDO: usize = 300;
 /// What has happened in this browser that the checkpoint may not hold yet.
 #[derive(Default)]
 pub struct Trail {
-    document: Option<(World, String)>,
+    document: Option<(DocumentId, String)>,
     redo: Vec<Redo>,
     /// How many entries of `redo` came before the login state was last read.
     captured: usize,
@@ -40,7 +40,7 @@ pub struct Trail {
 
 impl Trail {
     /// Notes where the task is, and says whether that is a new document.
-    pub fn arrive(&mut self, world: &World, url: &str) -> bool {
+    pub fn arrive(&mut self, world: &DocumentId, url: &str) -> bool {
         let before = self.document.replace((world.clone(), url.to_owned()));
         let is_new = before.as_ref().is_none_or(|(known, _)| known != world);
         if is_new || before.is_some_and(|(_, known)| known != url) {
@@ -76,7 +76,7 @@ impl Trail {
 }
 
 /// What the fields and toggles that a person can change show.
-pub fn shown(screen: &Screen) -> Vec<(String, String)> {
+pub fn shown(screen: &Snapshot) -> Vec<(String, String)> {
     let states = screen.controls().filter_map(|(_, control)| {
         let value = control
             .field

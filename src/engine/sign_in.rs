@@ -2,27 +2,15 @@
 
 use indexmap::IndexMap;
 
-use super::approval::scope_of;
-use super::fingerprint::Fingerprint;
 use super::gesture::Gesture;
 use super::halt::{Result, insist};
 use super::press::{Press, Purpose};
 use super::run::Run;
-use super::steps::default_button;
 use super::variables::Typed;
-use crate::sight::{Found, Node, Patience};
+use crate::dom::forms::sender_of;
+use crate::dom::{Fingerprint, Found};
+use crate::page::Patience;
 use crate::task::AskedField;
-use crate::text::Phrase;
-
-fn sender_of(field: Node) -> Option<Node> {
-    let buttons = || {
-        scope_of(field)
-            .controls()
-            .filter(|(node, control)| control.field.is_none() && !control.is_toggle() && node.index > field.index)
-    };
-    let named = |phrase: Phrase| buttons().find(|(_, control)| phrase.is(&control.name)).map(|(node, _)| node);
-    named(Phrase::SignIn).or_else(|| default_button(field)).or_else(|| named(Phrase::Proceed))
-}
 
 impl Run<'_> {
     /// If the form has gone in the meantime, the step finds out for itself what is there now.
@@ -65,7 +53,7 @@ impl Run<'_> {
         // A code often sends itself with its last digit.
         let Some(field) = self.find_again(last).await? else { return Ok(()) };
         let press = match sender_of(field.node()) {
-            Some(button) => Press::click(Found::new(&field.screen, button), Purpose::Middle),
+            Some(button) => Press::click(Found::new(&field.snapshot, button), Purpose::Middle),
             None => Press { gesture: Gesture::Key("Enter".into(), 1), ..Press::click(field, Purpose::Middle) },
         };
         self.press(press).await.map(drop)

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::halt::{Result, failed};
 use super::run::Run;
-use crate::sight::Node;
+use crate::dom::Node;
 use crate::task::template::{self, TextUse};
 use crate::task::{Action, AskedField, PauseKind, Secret, SecretMaterial, host_matches, same_site};
 use crate::text::Phrase;

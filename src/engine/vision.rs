@@ -11,54 +11,28 @@ use super::press::Pointed;
 use super::run::{Run, decision};
 use super::thresholds::{LIKELY, SEEN};
 use crate::browser::Picture;
+use crate::dom::points::controls_at;
+use crate::dom::{Found, Snapshot};
 use crate::models::{Located, Question, Request};
-use crate::sight::{Found, Node, Patience, Screen, Spot};
+use crate::page::{Patience, Spot};
 use crate::task::{ControlRef, Decider, Decision, Point, Rect, StopReason, Target};
-use crate::text::{self, Stake};
+use crate::text::{self, Risk};
 
 /// The sides that Jev takes, in image pixels, with room for rounding.
 const SIDES: (f64, f64) = (284.0, 1560.0);
 const CROP: (f64, f64) = (280.0, 200.0);
 /// How far from a crop's centre, as a share of its size, a second sighting still confirms the first.
 const CONFIRMS_WITHIN: f64 = 0.45;
-const NEAR_PIXELS: f64 = 32.0;
-const NEARER_BY_PIXELS: f64 = 8.0;
 
 /// A place in the window, in CSS pixels.
 struct Sighting {
     point: Point,
     confidence: f64,
-    stake: Option<Stake>,
-}
-
-/// The controls that a point may mean. A canvas is not one thing, so it is never among them.
-fn controls_at(screen: &Screen, point: Point) -> Vec<Node<'_>> {
-    let boxes = screen
-        .usable()
-        .filter(|(node, _)| node.subtree().all(|part| part.tag != "canvas"))
-        .map(|(node, control)| (node, control.rect()));
-    let holds = |rect: &Rect| {
-        (rect.x..rect.x + rect.width).contains(&point.x) && (rect.y..rect.y + rect.height).contains(&point.y)
-    };
-    let holders: Vec<_> = boxes.clone().filter(|(_, rect)| holds(rect)).map(|(node, _)| node).collect();
-    if !holders.is_empty() {
-        return holders
-            .iter()
-            .copied()
-            .filter(|outer| !holders.iter().any(|inner| inner != outer && outer.contains(*inner)))
-            .collect();
-    }
-    let distance = |rect: Rect| (rect.x + rect.width / 2.0 - point.x).hypot(rect.y + rect.height / 2.0 - point.y);
-    let away: Vec<_> = boxes.map(|(node, rect)| (node, distance(rect))).collect();
-    let least = away.iter().map(|(_, distance)| *distance).fold(f64::INFINITY, f64::min);
-    away.into_iter()
-        .filter(|(_, distance)| least <= NEAR_PIXELS && *distance <= least + NEARER_BY_PIXELS)
-        .map(|(node, _)| node)
-        .collect()
+    stake: Option<Risk>,
 }
 
 impl Run<'_> {
-    pub async fn locate(&mut self, screen: &Arc<Screen>, target: &Target) -> Result<Option<Grounded>> {
+    pub async fn locate(&mut self, screen: &Arc<Snapshot>, target: &Target) -> Result<Option<Grounded>> {
         let (words, window) = (target.to_string(), self.sight.browser.viewport());
         let window = Rect { x: 0.0, y: 0.0, width: window.width.into(), height: window.height.into() };
         let Some(mut seen) = self.sight_in(screen, &words, window).await? else { return Ok(None) };
@@ -76,7 +50,7 @@ impl Run<'_> {
             seen = Sighting { stake: seen.stake.max(again.stake), ..again };
         }
         let scrutiny =
-            Scrutiny::Judged(seen.stake.max(target.name.as_deref().and_then(text::stake_of_control)), seen.confidence);
+            Scrutiny::Judged(seen.stake.max(target.name.as_deref().and_then(text::risk_of_control)), seen.confidence);
         match controls_at(screen, seen.point)[..] {
             [] => {
                 let Some(surface) = screen.nodes().find(|node| node.tag == "canvas").or(screen.nodes().next()) else {
@@ -97,7 +71,7 @@ impl Run<'_> {
     }
 
     /// Shows a model one part of the window, and checks that the page is still as it was shown.
-    async fn sight_in(&mut self, screen: &Screen, words: &str, part: Rect) -> Result<Option<Sighting>> {
+    async fn sight_in(&mut self, screen: &Snapshot, words: &str, part: Rect) -> Result<Option<Sighting>> {
         let ratio = self.sight.browser.viewport().scale;
         let zoom = (SIDES.0 / part.width.min(part.height)).max(1.0).min(SIDES.1 / part.width.max(part.height));
         let clip = Rect { x: part.x + screen.scroll.x, y: part.y + screen.scroll.y, ..part };
@@ -111,7 +85,7 @@ impl Run<'_> {
                     Halt::Stop(StopReason::StepFailed, why) => failed(why),
                     halt => Err(halt),
                 })?;
-                let stake = located.as_ref().is_some_and(|located| located.risky).then_some(Stake::Irreversible);
+                let stake = located.as_ref().is_some_and(|located| located.risky).then_some(Risk::Irreversible);
                 (located, stake, Decider::Llm, Some(call))
             }
             None if self.engine.has_jev() => {

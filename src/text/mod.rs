@@ -24,7 +24,7 @@ pub use meaning::{content_words, counts_several, is_comparative, is_divider, lik
 pub use measure::{Measure, Ranking};
 pub use names::*;
 pub use numbers::{amounts, number};
-pub use phrases::{Phrase, Stake, stake_of_control, stake_of_question};
+pub use phrases::{Phrase, Risk, risk_of_control, risk_of_question};
 pub use prose::*;
 
 #[cfg(test)]

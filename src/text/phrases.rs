@@ -62,7 +62,7 @@ impl Phrase {
 /// What a press puts at risk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stake {
+pub enum Risk {
     Irreversible,
     Payment,
 }
@@ -71,29 +71,29 @@ pub enum Stake {
 const LONGEST_LABEL: usize = 12;
 
 /// What pressing a control of this name risks, going by the name alone.
-pub fn stake_of_control(name: &str) -> Option<Stake> {
-    stake(name, words(name).len() <= LONGEST_LABEL)
+pub fn risk_of_control(name: &str) -> Option<Risk> {
+    risk(name, words(name).len() <= LONGEST_LABEL)
 }
 
 /// What saying yes to this question risks. Beside a question, "you can delete cookies later" risks nothing.
-pub fn stake_of_question(text: &str) -> Option<Stake> {
+pub fn risk_of_question(text: &str) -> Option<Risk> {
     let sentences = text.split_inclusive(['?', '!', '\n']).flat_map(|part| part.split(". "));
-    let stakes = sentences.filter_map(|sentence| {
+    let risks = sentences.filter_map(|sentence| {
         let asks = sentence.ends_with('?') || list("asks").is_in(sentence);
         let is_final = list("warns").is_in(sentence) || asks && list("asks finally").is_in(sentence);
-        let pays = list("asks to pay").is_in(sentence).then_some(Stake::Payment);
-        pays.or_else(|| stake(sentence, asks)).or(is_final.then_some(Stake::Irreversible))
+        let pays = list("asks to pay").is_in(sentence).then_some(Risk::Payment);
+        pays.or_else(|| risk(sentence, asks)).or(is_final.then_some(Risk::Irreversible))
     });
-    stakes.max()
+    risks.max()
 }
 
-/// The stake that the text's opening words name, or any of its words if `anywhere`.
-fn stake(text: &str, anywhere: bool) -> Option<Stake> {
+/// The risk that the text's opening words name, or any of its words if `anywhere`.
+fn risk(text: &str, anywhere: bool) -> Option<Risk> {
     let words = words(text);
     let says = |name: &str| list(name).matches(&words).iter().any(|(span, _)| anywhere || span.start == 0);
     // "Book for £40" spends money, though "Book" does not.
     if says("pays") || says("pays if priced") && !amounts(text, "").is_empty() {
-        return Some(Stake::Payment);
+        return Some(Risk::Payment);
     }
-    says("is final").then_some(Stake::Irreversible)
+    says("is final").then_some(Risk::Irreversible)
 }

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// Each room may use only those of a later line.
-const ROOMS: [&[&str]; 10] = [
+const ROOMS: [&[&str]; 11] = [
     &["cli"],
     &["api", "worker"],
     &["config", "console", "demo"],
     &["engine", "metrics"],
     &["store"],
-    &["models", "sight"],
+    &["models", "page"],
     &["browser"],
+    &["dom"],
     &["egress", "vault"],
     &["task"],
     &["text"],
@@ -24,7 +25,7 @@ fn sources(room: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(room);
     let (mut pending, mut files) = (vec![root.with_extension("rs"), root], Vec::new());
     while let Some(path) = pending.pop() {
-        if path.file_stem().is_some_and(|name| name != "tests") {
+        if path.file_stem().is_some_and(|name| name != "tests" && name != "fixtures") {
             pending.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
             let text = fs::read_to_string(&path).ok();
             files.extend(text.map(|text| (path, text.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())));
@@ -52,7 +53,7 @@ fn imports_run_downward() {
 #[test]
 fn what_decides_names_no_site() {
     let host = Regex::new(r"\w\.(com|org|net|io|co|example)\b|localhost|127\.0\.0").unwrap();
-    for (path, text) in ["engine", "sight", "models/planner", "text"].into_iter().flat_map(sources) {
+    for (path, text) in ["engine", "dom", "page", "models/planner", "text"].into_iter().flat_map(sources) {
         assert!(!host.is_match(&text), "{} names {:?}", path.display(), host.find(&text));
     }
 }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::enter::{iso_date, iso_time};
-use crate::engine::fingerprint::Fingerprint;
+use crate::dom::changes::newness;
+use crate::dom::fields::{iso_date, iso_time};
+use crate::dom::matching::{self, Grade, Use, prefer};
+use crate::dom::{Control, Field, Fingerprint, Found, Node, Role, Snapshot, describe};
 use crate::engine::gate::Scrutiny;
 use crate::engine::gesture::Gesture;
 use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed, insist};
 use crate::engine::judging::{NONE, Reuse, Selection, plain_choice};
-use crate::engine::matching::{self, Grade, Use, prefer};
-use crate::engine::portrait;
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Remedy, Run};
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
 use crate::models::{Choice, Question, Request};
-use crate::sight::{Control, Field, Found, Node, Patience, Screen, ScrollTo};
+use crate::page::{Patience, ScrollTo};
 use crate::task::{Choose, Decider, Target};
 use crate::text::{self, Fit};
 
@@ -73,12 +73,12 @@ impl Run<'_> {
     }
 
     /// The one radio, button or day with this label in the group that `what` names.
-    fn shown_option<'s>(&self, screen: &'s Screen, what: Option<&Target>, label: &str) -> Option<Node<'s>> {
+    fn shown_option<'s>(&self, screen: &'s Snapshot, what: Option<&Target>, label: &str) -> Option<Node<'s>> {
         let within = what.and_then(|what| what.name.clone());
         let mut nodes = match iso_date(label) {
             Some(date) => {
                 let days = self.days_named(screen, date);
-                let grouped = within.map(|words| screen.within(&words, &days)).unwrap_or_default();
+                let grouped = within.map(|words| crate::dom::scopes::within(screen, &words, &days)).unwrap_or_default();
                 if grouped.is_empty() { days } else { grouped }
             }
             None if what.is_some() && within.is_none() => return None,
@@ -90,7 +90,7 @@ impl Run<'_> {
             }
         };
         if let Some(words) = what.and_then(|what| what.within.as_ref()) {
-            nodes = screen.within(words, &nodes);
+            nodes = crate::dom::scopes::within(screen, words, &nodes);
         }
         prefer(&mut nodes, |node| node.controls().nth(1).is_none());
         (nodes.len() == 1).then(|| nodes[0])
@@ -102,7 +102,7 @@ impl Run<'_> {
         };
         match control.field.as_deref() {
             Some(field) if field.kind == "select" => return self.select_natively(widget, field, labels).await,
-            Some(field) if !control.is_text_box() && field.kind != "custom" || control.role == "slider" => {
+            Some(field) if !control.is_text_box() && field.kind != "custom" || control.role == Role::Slider => {
                 return Box::pin(self.write(
                     widget,
                     &crate::engine::variables::Typed::plain(&labels[0]),
@@ -113,7 +113,7 @@ impl Run<'_> {
             }
             _ => {}
         }
-        let (closed, handle, print) = (widget.screen.clone(), node.handle(), Fingerprint::of(node));
+        let (closed, handle, print) = (widget.snapshot.clone(), node.handle(), Fingerprint::of(node));
         for label in labels {
             insist!(
                 self,
@@ -127,9 +127,9 @@ impl Run<'_> {
         }
         // A list that takes several options stays open.
         let screen = self.look(Patience::Brief).await?;
-        let is_new = screen.newness(&closed);
+        let is_new = newness(&screen, &closed);
         let floats = |node: Node| {
-            node.role == "listbox" && is_new(node) && node.lineage().any(|outer| outer.floats && is_new(outer))
+            node.role == Role::ListBox && is_new(node) && node.lineage().any(|outer| outer.floats && is_new(outer))
         };
         let is_expanded =
             screen.find(&handle).and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
@@ -162,7 +162,7 @@ impl Run<'_> {
 
     async fn select_natively(&mut self, select: &Found, field: &Field, wanted: &[String]) -> Result<()> {
         let (node, mut labels) = (select.node(), Vec::new());
-        let title = portrait::title(node);
+        let title = describe::title(node);
         if wanted.len() > 1 && !field.multiple {
             return failed(format!("{title} takes only one option"));
         }
@@ -214,7 +214,7 @@ impl Run<'_> {
         let ask = format!("Which option of \"{}\" means \"{wanted}\"?", select.node().name());
         let questions = vec![Question::choice("target", ask, choices).about(wanted)];
         let answers = self
-            .consult(Request { state: self.shared_state(&select.screen), questions, image: None }, Reuse::SameOptions)
+            .consult(Request { state: self.shared_state(&select.snapshot), questions, image: None }, Reuse::SameOptions)
             .await?;
         let chosen = answers.choice("target").filter(|chosen| chosen.probability >= TARGET);
         let label = chosen
@@ -227,24 +227,24 @@ impl Run<'_> {
     /// One attempt at one option: press it if it shows, else do the next thing that may bring it up.
     async fn choose_from_popup(
         &mut self,
-        closed: &Arc<Screen>,
-        find: impl Fn(&Screen) -> Option<usize>,
+        closed: &Arc<Snapshot>,
+        find: impl Fn(&Snapshot) -> Option<usize>,
         label: &str,
     ) -> Result<()> {
         let screen = self.look(Patience::Brief).await?;
         let widget = find(&screen).map(|index| screen.node(index));
-        let is_new = screen.newness(closed);
+        let is_new = newness(&screen, closed);
         let is_row = |node: Node| {
             !node.behind
                 && widget.is_none_or(|widget| !node.contains(widget))
-                && (is_new(node) || node.shown_role() == "option")
+                && (is_new(node) || node.shown_role() == Role::Option)
         };
         let shows = |node: Node| is_row(node) && !node.text().is_empty();
         let is_opened = self.effort.has_tried(&Remedy::Open)
             || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
         let is_outside = |node: Node| widget.is_none_or(|widget| !widget.contains(node));
         let is_open = screen.nodes().filter(|node| shows(*node)).any(|node| match node.shown_role() {
-            "option" => is_opened || is_new(node) && is_outside(node),
+            Role::Option => is_opened || is_new(node) && is_outside(node),
             _ => is_opened && is_outside(node),
         });
         if !is_open && let Some(widget) = widget.filter(|_| self.effort.first(Remedy::Open)) {
@@ -262,7 +262,7 @@ impl Run<'_> {
             .map(|(node, _)| node);
         let mut rows =
             labelled.as_ref().map_or_else(|| days.into_iter().chain(times).collect(), |found| found.nodes.clone());
-        prefer(&mut rows, |node| node.shown_role() == "option");
+        prefer(&mut rows, |node| node.shown_role() == Role::Option);
         let is_whole = labelled.is_none_or(|found| found.grade >= Grade::Piece || found.grade == Grade::Text);
         let searches = screen.focused().filter(|(_, control)| {
             control.is_text_box() && control.field.as_ref().is_some_and(|field| !field.read_only)
@@ -289,7 +289,7 @@ impl Run<'_> {
         let before = screen.clone();
         if !row.shows_chosen() {
             self.press(Press { scrutiny, ..Press::click(Found::new(&screen, row), Purpose::Widget) }).await?;
-            let has_reacted = |now: &Screen| {
+            let has_reacted = |now: &Snapshot| {
                 now.find(&row.handle()).is_none_or(Node::shows_chosen)
                     || now.text() != before.text()
                     || find(now).map(|at| now.node(at).name()) != widget.map(Node::name)
@@ -306,7 +306,7 @@ impl Run<'_> {
     /// No row has the label: it may be further down a list that draws only what is in view, or go by other words.
     async fn seek_row<'s>(
         &mut self,
-        screen: &'s Arc<Screen>,
+        screen: &'s Arc<Snapshot>,
         is_row: &impl Fn(Node) -> bool,
         label: &str,
     ) -> Result<(Node<'s>, Scrutiny)> {

@@ -1,92 +1,27 @@
 //! Conditions, for `verify`, `wait_for`, `if` and `repeat_until`.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::browser::{self, DialogKind};
+use crate::browser;
+use crate::dom::conditions::{Odds, evaluate, in_words, is_positive};
+use crate::dom::lines::lines;
+use crate::dom::scopes::is_peripheral;
+use crate::dom::{DialogKind, Snapshot};
 use crate::engine::halt::{Halt, Result, failed};
 use crate::engine::judging::Reuse;
-use crate::engine::matching::{self, Grade, Use};
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, SHARE_FOR_ANSWER, STEADY_CHECKS, TARGET_WAIT};
 use crate::models::{Question, Request};
-use crate::sight::{Patience, Screen};
+use crate::page::Patience;
 use crate::task::{Condition, Decider, StopReason};
-use crate::text::{self, Phrase};
-
-/// What the judge said of each condition in words.
-type Odds<'c> = HashMap<&'c str, f64>;
-
-/// `None` where the judge is unsure, so that `not` cannot turn a doubt into a yes.
-fn evaluate(condition: &Condition, screen: &Screen, odds: &Odds, bar: f64) -> Option<bool> {
-    let settled_by = |parts: &[Condition], decisive: bool| {
-        let verdicts: Vec<_> = parts.iter().map(|part| evaluate(part, screen, odds, bar)).collect();
-        if verdicts.contains(&Some(decisive)) {
-            Some(decisive)
-        } else {
-            (!verdicts.contains(&None)).then_some(!decisive)
-        }
-    };
-    match condition {
-        Condition::Text(words) => Some(shows(screen.text(), words)),
-        Condition::Url(part) => Some(
-            screen.url.contains(part.as_str())
-                || percent_encoding::percent_decode_str(&screen.url).decode_utf8_lossy().contains(part.as_str()),
-        ),
-        Condition::Control(target) => {
-            let matches = matching::find(screen, target, Use::Press, |_| true);
-            Some(matches.is_some_and(|matches| matches.grade >= Grade::Text))
-        }
-        Condition::Judged(words) => odds.get(words.as_str()).map(|probability| *probability >= bar),
-        Condition::Not(inner) => evaluate(inner, screen, odds, bar).map(|holds| !holds),
-        Condition::All(parts) => settled_by(parts, false),
-        Condition::Any(parts) => settled_by(parts, true),
-    }
-}
-
-/// The words must begin where a word does, and a number must be whole: "3 left" is not in "13 left".
-fn shows(page: &str, words: &str) -> bool {
-    let is_in = |page: &str, words: &str| {
-        page.match_indices(words).any(|(at, _)| {
-            let joins = |edge: Option<char>, beside: Option<char>, test: fn(&char) -> bool| {
-                edge.is_some_and(|c| test(&c)) && beside.is_some_and(|c| test(&c))
-            };
-            let (before, after) = (page[..at].chars().next_back(), page[at + words.len()..].chars().next());
-            !joins(words.chars().next(), before, char::is_ascii_alphanumeric)
-                && !joins(words.chars().next_back(), after, char::is_ascii_digit)
-        })
-    };
-    let fold = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    // A sign is part of a number, and words alone would drop it.
-    is_in(page, words)
-        || is_in(&fold(page), &fold(words))
-        || !words.contains(|c: char| c.is_numeric()) && text::contains_words(page, words)
-}
-
-fn in_words(condition: &Condition) -> Vec<&str> {
-    match condition {
-        Condition::Judged(words) => vec![words],
-        Condition::Not(inner) => in_words(inner),
-        Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(in_words).collect(),
-        _ => Vec::new(),
-    }
-}
-
-/// Whether it asks only for things to be there, which a page that is still changing can already prove.
-fn is_positive(condition: &Condition) -> bool {
-    match condition {
-        Condition::Not(_) | Condition::Judged(_) => false,
-        Condition::All(parts) | Condition::Any(parts) => parts.iter().all(is_positive),
-        _ => true,
-    }
-}
+use crate::text::Phrase;
 
 fn unsure(condition: &Condition) -> String {
     format!("the local judge cannot tell whether {condition}; write a computed condition, or set TYPESAFE_API_KEY")
 }
 
 impl Run<'_> {
-    async fn weigh<'c>(&mut self, condition: &'c Condition, screen: &Screen, reuse: Reuse) -> Result<Odds<'c>> {
+    async fn weigh<'c>(&mut self, condition: &'c Condition, screen: &Snapshot, reuse: Reuse) -> Result<Odds<'c>> {
         let judged = in_words(condition);
         if judged.is_empty() || evaluate(condition, screen, &Odds::new(), HOLDS).is_some() {
             return Ok(Odds::new());
@@ -112,7 +47,7 @@ impl Run<'_> {
     }
 
     /// An alert is in the way of any condition that it does not itself meet.
-    async fn look_past_alert(&mut self, condition: &Condition, patience: Patience) -> Result<std::sync::Arc<Screen>> {
+    async fn look_past_alert(&mut self, condition: &Condition, patience: Patience) -> Result<std::sync::Arc<Snapshot>> {
         let screen = self.look(patience).await?;
         let is_alert = screen.dialog.as_ref().is_some_and(|dialog| dialog.kind == DialogKind::Alert);
         if is_alert && !(is_positive(condition) && evaluate(condition, &screen, &Odds::new(), HOLDS) == Some(true)) {
@@ -178,7 +113,7 @@ impl Run<'_> {
     async fn check_steadily<'c>(
         &mut self,
         condition: &'c Condition,
-        first: &Screen,
+        first: &Snapshot,
     ) -> Result<(Odds<'c>, Option<bool>)> {
         let mut odds = Odds::new();
         for _ in 1..STEADY_CHECKS {
@@ -196,7 +131,7 @@ impl Run<'_> {
     }
 
     /// Ends the task once two checks in a row have found the page saying that it has nothing.
-    pub fn give_up_on_nothing_found(&mut self, screen: &Screen) -> Result<()> {
+    pub fn give_up_on_nothing_found(&mut self, screen: &Snapshot) -> Result<()> {
         let phrase = self.nothing_found(screen);
         self.effort.streak = if phrase.is_some() { self.effort.streak + 1 } else { 0 };
         match phrase.filter(|_| self.effort.streak >= 2) {
@@ -208,10 +143,10 @@ impl Run<'_> {
         }
     }
 
-    pub fn nothing_found(&self, screen: &Screen) -> Option<&'static str> {
-        let mut lines = screen.lines().filter(|line| line.text.len() < 300 && !line.node().behind);
+    pub fn nothing_found(&self, screen: &Snapshot) -> Option<&'static str> {
+        let mut lines = lines(screen).filter(|line| line.text.len() < 300 && !line.node().behind);
         lines
-            .find_map(|line| Phrase::NothingFound.within(line.text).filter(|_| !line.node().is_peripheral()))
+            .find_map(|line| Phrase::NothingFound.within(line.text).filter(|_| !is_peripheral(line.node())))
             .filter(|_| !self.is_loading() && !self.awaits_answer())
     }
 

@@ -1,65 +1,23 @@
 //! `enter`: puts text into a field of any kind, and reads it back.
 
-use jiff::civil::{Date, Time};
+use jiff::civil::Date;
 
-use super::date_parts::date_parts;
+use crate::dom::date_parts::date_parts;
+use crate::dom::fields::{format_hint, has_taken, iso_date, iso_time};
+use crate::dom::matching::{Grade, Use, split_boxes, states_length};
+use crate::dom::{Control, Fingerprint, Found, Node, Role, Snapshot, describe};
 use crate::engine::act::Effect;
-use crate::engine::fingerprint::Fingerprint;
 use crate::engine::gesture::Gesture;
 use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed, insist};
 use crate::engine::judging::Selection;
-use crate::engine::matching::{Grade, Use, split_boxes, states_length};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Remedy, Run};
+use crate::engine::thresholds;
 use crate::engine::variables::Typed;
-use crate::engine::{portrait, thresholds};
-use crate::sight::{Control, Field, Found, Node, Patience, Screen};
+use crate::page::Patience;
 use crate::task::{Decider, Slot, Target};
 use crate::text;
-
-pub fn iso_date(text: &str) -> Option<Date> {
-    text.parse().ok().filter(|_| text.len() == 10)
-}
-
-pub fn iso_time(text: &str) -> Option<Time> {
-    text.parse().ok().filter(|_| text.len() == 5)
-}
-
-/// Whether a field that shows `shown` has taken `typed`, allowing for what a mask adds or a widget reformats.
-fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> bool {
-    let bare =
-        |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
-    let same_words = shown.split_whitespace().eq(typed.split_whitespace());
-    if same_words || field.kind == "password" || bare(typed).is_empty() {
-        return shown == typed || same_words && field.kind != "password";
-    }
-    if field.kind == "code" {
-        // It draws line numbers, and only the lines near its caret.
-        return bare(shown).contains(&bare(typed.trim_end().lines().last().unwrap_or_default()));
-    }
-    if let Ok(number) = typed.parse::<f64>() {
-        let is_equal = shown.parse() == Ok(number) || text::number(shown, language) == Ok(number);
-        // Without its point or sign it is another number.
-        if is_equal || typed.contains(['.', '-']) {
-            return is_equal;
-        }
-    }
-    let (shown, typed) = (bare(shown), bare(typed));
-    let has_dialling_code = field.kind == "tel" && shown.ends_with(&typed) && shown.len() <= typed.len() + 3;
-    shown == typed || has_dialling_code || field.suggests && shown.starts_with(&typed)
-}
-
-/// What the field's own words say about the format that it wants.
-fn format_hint(control: &Control, field: &Field) -> String {
-    let hints = [field.placeholder.as_str(), field.value.as_str()]
-        .into_iter()
-        .chain(control.names())
-        .chain(control.nearby.as_deref());
-    let (patterns, others): (Vec<_>, Vec<_>) = hints.partition(|hint| text::has_date_pattern(hint));
-    let examples = others.into_iter().filter(|hint| hint.contains(|c: char| c.is_ascii_digit()));
-    patterns.into_iter().chain(examples).next().unwrap_or_default().into()
-}
 
 impl Run<'_> {
     pub async fn enter(&mut self, slots: &[Slot]) -> Result<()> {
@@ -99,15 +57,15 @@ impl Run<'_> {
             return self.choose_in(found, &[typed.text]).await;
         };
         if control.disabled {
-            return Err(self.not_yet(format!("{} is disabled", portrait::title(node))).await);
+            return Err(self.not_yet(format!("{} is disabled", describe::title(node))).await);
         }
         if field.read_only && date.is_none() && !field.suggests || field.read_only && !control.is_text_box() {
-            return failed(format!("{} is read-only", portrait::title(node)));
+            return failed(format!("{} is read-only", describe::title(node)));
         }
-        if control.role == "slider" && field.kind != "range" {
+        if control.role == Role::Slider && field.kind != "range" {
             return self.slide(found, &typed.text).await;
         }
-        if field.read_only || matches!(field.kind.as_str(), "select" | "custom") && control.role == "combobox" {
+        if field.read_only || matches!(field.kind.as_str(), "select" | "custom") && control.role == Role::ComboBox {
             return self.choose_in(found, &[typed.text]).await;
         }
         if control.is_text_box() && !typed.is_secret {
@@ -129,7 +87,7 @@ impl Run<'_> {
             && field.kind != "password"
             && !typed.text.is_empty();
         let effect = self.write(found, &typed, if may_suggest { Patience::Typing } else { Patience::Brief }).await?;
-        if may_suggest && found.screen.dialog.is_none() {
+        if may_suggest && found.snapshot.dialog.is_none() {
             self.commit_suggestion(found, &effect.before, &typed.text).await?;
         }
         Ok(())
@@ -151,7 +109,7 @@ impl Run<'_> {
         let (text, detail) = (|| typed.text.clone(), || Some(typed.written.clone()));
         let gesture = match node.with_control() {
             _ if is_set => Gesture::Set(text().replacen(' ', "T", 1)),
-            Some((_, control)) if control.role == "spinbutton" && !matches!(control.kind(), "number" | "text") => {
+            Some((_, control)) if control.role == Role::SpinButton && !matches!(control.kind(), "number" | "text") => {
                 Gesture::Type(text())
             }
             _ => Gesture::Fill(text()),
@@ -168,8 +126,8 @@ impl Run<'_> {
     }
 
     /// Where the field now is and why its value will not do, unless it will. A field that has gone has been sent.
-    async fn refusal(&self, was: Node<'_>, now: &Screen, typed: &Typed) -> Result<Option<(usize, String)>> {
-        let redrawn = || Fingerprint::of(was).find_loosely(now).filter(|_| now.same_document(was.screen));
+    async fn refusal(&self, was: Node<'_>, now: &Snapshot, typed: &Typed) -> Result<Option<(usize, String)>> {
+        let redrawn = || Fingerprint::of(was).find_loosely(now).filter(|_| now.same_document(was.snapshot));
         let Some(node) = now.find(&was.handle()).or_else(redrawn).filter(|_| now.dialog.is_none()) else {
             return Ok(None);
         };
@@ -192,7 +150,7 @@ impl Run<'_> {
         };
         let complaint =
             if read.complaint.is_empty() { String::new() } else { format!(" and says \"{}\"", read.complaint) };
-        Ok(Some((node.index, format!("{} refused the text: it holds {holds}{complaint}", portrait::title(node)))))
+        Ok(Some((node.index, format!("{} refused the text: it holds {holds}{complaint}", describe::title(node)))))
     }
 
     async fn enter_in_parts(&mut self, parts: [Node<'_>; 3], date: Date) -> Result<()> {
@@ -201,7 +159,7 @@ impl Run<'_> {
             // Setting one part often redraws the others.
             let screen = self.look(Patience::Brief).await?;
             let Some(node) = screen.find(&node.handle()).or_else(|| print.find_loosely(&screen)) else {
-                return Err(self.not_yet(format!("{} went away", portrait::title(node))).await);
+                return Err(self.not_yet(format!("{} went away", describe::title(node))).await);
             };
             let (found, typed) = (Found::new(&screen, node), Typed::plain(&format!("{number:02}")));
             let options =
@@ -212,7 +170,7 @@ impl Run<'_> {
             match options.iter().map(|option| &option.label).find(is_it) {
                 Some(label) => self.choose_in(&found, std::slice::from_ref(label)).await?,
                 None if options.is_empty() => self.write(&found, &typed, Patience::Brief).await.map(drop)?,
-                None => return Err(self.not_yet(format!("{} does not offer {number}", portrait::title(node))).await),
+                None => return Err(self.not_yet(format!("{} does not offer {number}", describe::title(node))).await),
             }
         }
         Ok(())
@@ -231,13 +189,13 @@ impl Run<'_> {
         let mut last = Err(Halt::Failed("the code has no letters or digits".into()));
         for (node, character) in boxes.iter().zip(characters) {
             let part = Typed { text: character.into(), written: typed.written.clone(), is_secret: typed.is_secret };
-            last = Ok(self.write(&Found::new(&found.screen, *node), &part, Patience::Brief).await?);
+            last = Ok(self.write(&Found::new(&found.snapshot, *node), &part, Patience::Brief).await?);
         }
         last
     }
 
     /// Presses a control that hides the wanted box, if Jev is quite sure that it does.
-    pub async fn reveal_field(&mut self, screen: &std::sync::Arc<Screen>, field: &Target) -> Result<()> {
+    pub async fn reveal_field(&mut self, screen: &std::sync::Arc<Snapshot>, field: &Target) -> Result<()> {
         let about = field.name.clone().unwrap_or_default();
         let shares_word = |control: &Control| {
             control.field.is_none() && control.names().any(|name| text::likeness(&about, name) > 0.0)

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::columns::{Part, cell, column_of};
-use super::paging::{Load, pager};
+use crate::dom::columns::{Part, cell, column_of};
+use crate::dom::lists::{List, lists};
+use crate::dom::paging::{Load, pager};
+use crate::dom::{Found, Node, Snapshot};
 use crate::engine::gesture::Gesture;
 use crate::engine::halt::{Result, failed, insist};
 use crate::engine::judging::{NONE, Reuse, plain_choice};
@@ -15,7 +17,7 @@ use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::{LIKELY, TARGET_WAIT};
 use crate::models::{Question, Request};
-use crate::sight::{Found, List, Node, Patience, Screen, ScrollTo};
+use crate::page::{Patience, ScrollTo};
 use crate::task::Extract;
 use crate::text::{self, Phrase, Unreadable};
 
@@ -60,7 +62,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn read_load(&mut self, extract: &Extract, harvest: &mut Harvest) -> Result<Arc<Screen>> {
+    async fn read_load(&mut self, extract: &Extract, harvest: &mut Harvest) -> Result<Arc<Snapshot>> {
         let screen = self.look(Patience::Full).await?;
         self.dismiss_alert(&screen).await?;
         let Some(list) = self.list_for(&screen, extract).await? else {
@@ -108,7 +110,7 @@ impl Run<'_> {
     }
 
     /// Of the lists that show the most of the fields, the one that the words mean.
-    async fn list_for<'s>(&mut self, screen: &'s Screen, extract: &Extract) -> Result<Option<List<'s>>> {
+    async fn list_for<'s>(&mut self, screen: &'s Snapshot, extract: &Extract) -> Result<Option<List<'s>>> {
         let today = self.today();
         let found = |list: &List| {
             let shows = |(field, kind): &(&String, &crate::task::ValueKind)| {
@@ -121,7 +123,7 @@ impl Run<'_> {
             if is_generic && !self.engine.has_jev() { 0 } else { count }
         };
         let counts: HashMap<_, _> =
-            screen.lists().iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();
+            lists(screen).iter().map(|list| ((list.container.index, list.items[0].index), found(list))).collect();
         let needed = counts.values().copied().max().unwrap_or(0).max(usize::from(!self.engine.has_jev()));
         let suits = |list: &List, _: Node| {
             counts.get(&(list.container.index, list.items[0].index)).copied().unwrap_or_else(|| found(list)) >= needed
@@ -132,7 +134,7 @@ impl Run<'_> {
     /// Asks Jev where the fields that code could not find are, in the fullest item.
     async fn place_fields(
         &mut self,
-        screen: &Screen,
+        screen: &Snapshot,
         list: &List<'_>,
         fields: Vec<&str>,
     ) -> Result<HashMap<String, Part>> {
@@ -169,15 +171,15 @@ impl Run<'_> {
     /// Presses the pager or scrolls to the end, and says whether the list then changed.
     async fn load_more(&mut self, harvest: &mut Harvest, loads: u32) -> Result<bool> {
         let (screen, last_load) = (self.look(Patience::Full).await?, &harvest.last_load);
-        let Some(list) = screen.lists().into_iter().find(|list| last_load.is_still(list, false)) else {
+        let Some(list) = lists(&screen).into_iter().find(|list| last_load.is_still(list, false)) else {
             return Ok(last_load.first_text().is_some());
         };
         let pager = pager(&screen, &list, loads);
         let page_turned = pager.is_some_and(|pager| !Phrase::LoadMore.is(&pager.name()));
         let is_read = |list: &List| last_load.is_still(list, page_turned);
         // A list may be emptied for a moment while its next page is fetched.
-        let has_changed = |now: &Screen| {
-            let lists = now.lists();
+        let has_changed = |now: &Snapshot| {
+            let lists = lists(now);
             !lists.iter().any(is_read) && lists.iter().any(|other| other.items[0].looks_like(list.items[0]))
                 || !now.same_document(&screen)
         };
@@ -196,6 +198,6 @@ impl Run<'_> {
                 }
             }
         }
-        Ok(changed.is_some() || !self.look(Patience::Full).await?.lists().iter().any(is_read))
+        Ok(changed.is_some() || !lists(&*self.look(Patience::Full).await?).iter().any(is_read))
     }
 }

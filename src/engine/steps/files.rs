@@ -4,14 +4,14 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::browser::DownloadProgress;
+use crate::dom::describe;
+use crate::dom::matching::Use;
 use crate::engine::ground::Want;
 use crate::engine::halt::{Result, failed};
-use crate::engine::matching::Use;
-use crate::engine::portrait;
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::{DOWNLOAD_WAIT, EFFECT_WAIT, NAVIGATION_WAIT};
-use crate::sight::{Patience, Spot};
+use crate::page::{Patience, Spot};
 use crate::task::{Download, MAX_FILE_BYTES, Upload};
 
 impl Run<'_> {
@@ -31,7 +31,7 @@ impl Run<'_> {
             browser.forget_chooser();
             self.press(press).await?;
             if !browser.await_chooser(EFFECT_WAIT).await? {
-                return failed(format!("pressing {} did not ask for a file", portrait::title(on.node())));
+                return failed(format!("pressing {} did not ask for a file", describe::title(on.node())));
             }
         }
         self.layers.expect_own(None);
@@ -48,7 +48,7 @@ impl Run<'_> {
             return self.keep_download(earlier, into, &what.to_string()).await;
         }
         let press = self.ground(&Want::new("download", Use::Press, what)).await?.into_press(Purpose::Middle);
-        let (earlier, title) = (self.sight.browser.downloads().len(), portrait::title(press.on.node()));
+        let (earlier, title) = (self.sight.browser.downloads().len(), describe::title(press.on.node()));
         self.effort.downloads = Some(earlier);
         self.press(press).await?;
         self.keep_download(earlier, into, &title).await

@@ -2,13 +2,15 @@
 
 use serde_json::json;
 
+use crate::dom::lists::{List, lists};
+use crate::dom::matching::prefer;
+use crate::dom::scopes::is_peripheral;
+use crate::dom::{Node, Snapshot};
 use crate::engine::halt::Result;
 use crate::engine::judging::{Reuse, plain_choice};
-use crate::engine::matching::prefer;
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{FAVOURITE_LEAD, FAVOURITE_LIST, LIKELY};
 use crate::models::{Question, Request};
-use crate::sight::{List, Node, Screen};
 use crate::task::Decider;
 use crate::text;
 
@@ -29,7 +31,7 @@ fn title(list: &List) -> String {
 }
 
 /// A search with one result draws one card, which no structure marks as a list.
-fn lone_card<'s>(screen: &'s Screen, suits: &impl Fn(&List, Node) -> bool) -> Option<List<'s>> {
+fn lone_card<'s>(screen: &'s Snapshot, suits: &impl Fn(&List, Node) -> bool) -> Option<List<'s>> {
     let is_card = |node: &Node| {
         node.block
             && !node.behind
@@ -37,7 +39,7 @@ fn lone_card<'s>(screen: &'s Screen, suits: &impl Fn(&List, Node) -> bool) -> Op
             && node.subtree().len() <= 60
             && node.text().contains('\n')
             && node.controls().next().is_some()
-            && !node.is_peripheral()
+            && !is_peripheral(*node)
     };
     let lists = screen
         .nodes()
@@ -54,14 +56,14 @@ impl Run<'_> {
     /// `suits` says whether an item has what the step needs. A list with no such item is not considered.
     pub async fn find_list<'s>(
         &mut self,
-        screen: &'s Screen,
+        screen: &'s Snapshot,
         words: &str,
         suits: impl Fn(&List, Node) -> bool,
     ) -> Result<Option<List<'s>>> {
-        let mut lists = screen.lists();
+        let mut lists = lists(screen);
         lists.retain(|list| list.items.iter().any(|item| suits(list, *item)));
-        prefer(&mut lists, |list| !list.container.is_peripheral() || is_named(list, words));
-        if lists.iter().all(|list| list.container.is_peripheral() && !is_named(list, words)) {
+        prefer(&mut lists, |list| !is_peripheral(list.container) || is_named(list, words));
+        if lists.iter().all(|list| is_peripheral(list.container) && !is_named(list, words)) {
             lists = lone_card(screen, &suits).into_iter().collect();
         }
         lists.sort_by_cached_key(|list| std::cmp::Reverse(weight(list, &suits)));
@@ -88,7 +90,7 @@ impl Run<'_> {
     }
 
     /// The place of the list that Jev favours, or else of the longest, which is the first.
-    async fn judge_list(&mut self, screen: &Screen, words: &str, lists: &[List<'_>]) -> Result<usize> {
+    async fn judge_list(&mut self, screen: &Snapshot, words: &str, lists: &[List<'_>]) -> Result<usize> {
         let describe = |(at, list): (usize, &List)| {
             let first: Vec<_> =
                 list.items.iter().take(3).map(|item| text::clip(&self.masker.mask(item.text()), 120)).collect();

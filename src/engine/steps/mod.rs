@@ -2,24 +2,19 @@
 
 mod calendar;
 mod choose;
-mod columns;
 mod conditions;
-mod date_parts;
 mod enter;
 mod extract;
 mod files;
 mod keys;
-mod labels;
 mod listing;
 mod moves;
 mod navigate;
-mod paging;
 mod pick;
 mod pointer;
 mod pursue;
 mod read;
 mod slider;
 mod suggestions;
-mod values;
 
-pub use keys::{clipboard_use, default_button};
+pub use keys::clipboard_use;

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::dom::scopes::{context, is_item};
+use crate::dom::{Node, Role, Snapshot, describe};
 use crate::engine::checkpoint::Turn;
 use crate::engine::judging::{NONE, Slate, plain_choice};
-use crate::engine::portrait;
 use crate::engine::run::Run;
 use crate::models::{Choice, Question};
-use crate::sight::{Node, Screen};
 use crate::text;
 
 /// How often one control or key is pressed in a step.
@@ -27,15 +27,15 @@ pub struct Moves<'s> {
 
 /// How a control is known in the history.
 pub fn known_as(node: Node) -> String {
-    match node.context() {
-        context if context.is_empty() => portrait::title(node),
-        context => format!("{} in {context}", portrait::title(node)),
+    match context(node) {
+        context if context.is_empty() => describe::title(node),
+        context => format!("{} in {context}", describe::title(node)),
     }
 }
 
 /// What a control has in common with its copies on the other items of its list.
 pub fn kind_in_list(node: Node) -> Option<String> {
-    let item = node.ancestors().take(6).find(|outer| outer.is_item())?;
+    let item = node.ancestors().take(6).find(|outer| is_item(*outer))?;
     Some(
         json!([
             node.name(),
@@ -52,10 +52,7 @@ impl Moves<'_> {
         let operations = self.operations.iter().map(|(id, meaning)| plain_choice(id, *meaning)).collect();
         let pairs = |pairs: &[(Node, String)], key: &str| -> Vec<Choice> {
             let pair = |(at, (node, text)): (usize, &(Node, String))| {
-                plain_choice(
-                    &format!("p{at}"),
-                    json!({"field": portrait::choice(*node, with_context).description, key: text}),
-                )
+                plain_choice(&format!("p{at}"), json!({"field": describe::option(*node, with_context), key: text}))
             };
             pairs.iter().enumerate().map(pair).chain([plain_choice(NONE, "None of these")]).collect()
         };
@@ -117,7 +114,7 @@ impl Run<'_> {
         quoted.chain(names).collect::<indexmap::IndexSet<_>>().into_iter().take(MAX_TEXTS).collect()
     }
 
-    pub fn moves<'s>(&self, screen: &'s Screen, words: &str) -> Moves<'s> {
+    pub fn moves<'s>(&self, screen: &'s Snapshot, words: &str) -> Moves<'s> {
         let history = &self.state.history;
         let times = |operation: &str, target: &str| {
             history.iter().filter(|turn| turn.operation == operation && turn.target == target).count()
@@ -149,7 +146,7 @@ impl Run<'_> {
                         .filter(|option| !option.disabled && !option.selected)
                         .map(|option| (node, option.label.clone())),
                 ),
-                Some(field) if field.kind != "file" && field.kind != "custom" || control.role == "slider" => {
+                Some(field) if field.kind != "file" && field.kind != "custom" || control.role == Role::Slider => {
                     let is_due = |text: &&String| {
                         self.expand(text) != field.value
                             && times("type", &format!("{text} into {}", known_as(node))) < MAX_PRESSES

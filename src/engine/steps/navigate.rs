@@ -6,7 +6,7 @@ use crate::engine::act::Effect;
 use crate::engine::halt::{Result, failed};
 use crate::engine::run::Run;
 use crate::engine::thresholds::NETWORK_CHANGE_WAIT;
-use crate::sight::{Patience, Spot};
+use crate::page::{Patience, Spot};
 
 impl Run<'_> {
     pub async fn open(&mut self, address: &str) -> Result<()> {

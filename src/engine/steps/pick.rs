@@ -2,76 +2,24 @@
 
 use std::sync::Arc;
 
+use crate::dom::items::{figures_of, of_named_kind, opener, words_of};
+use crate::dom::lists::List;
+use crate::dom::matching::Use;
+use crate::dom::{Control, Found, Node, Snapshot, describe};
 use crate::engine::gate::Scrutiny;
 use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed, insist};
 use crate::engine::judging::{NONE, Reuse, plain_choice};
-use crate::engine::matching::{self, Use};
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::LIKELY;
 use crate::models::{Question, Request};
-use crate::sight::{Control, Found, List, Node, Patience, Screen, cells_of};
+use crate::page::Patience;
 use crate::task::{Decider, Pick};
-use crate::text::{self, Filter, Measure, Phrase, Ranking, Unreadable};
+use crate::text::{self, Filter, Measure, Ranking, Unreadable};
 
 /// How many items one request asks about.
 const BATCH: usize = 8;
-
-/// An item's lines and the names of its pictures, without what is struck through.
-fn words_of(item: Node) -> String {
-    let labels = item.subtree().filter_map(|part| match part.control() {
-        Some(control) if part.text().is_empty() => Some(control.name.as_str()),
-        _ => Some(part.element().label.as_str()).filter(|label| !label.is_empty()),
-    });
-    std::iter::once(item.text_without(|part| part.struck).as_str()).chain(labels).collect::<Vec<_>>().join("\n")
-}
-
-/// In a table, a figure's meaning is in the name of its column.
-fn figures_of(list: &List, item: Node, words: &str) -> String {
-    let column = list
-        .columns()
-        .iter()
-        .position(|name| text::content_words(name).iter().any(|word| text::content_words(words).contains(word)));
-    match column.and_then(|column| Some((list.columns().swap_remove(column), cells_of(item).nth(column)?))) {
-        Some((name, cell)) => format!("{name}: {}", cell.text_without(|part| part.struck)),
-        None => words_of(item),
-    }
-}
-
-/// What opens or chooses an item.
-fn opener(item: Node) -> Node {
-    let first = |test: fn(&Control) -> bool| {
-        item.controls().find(|(_, control)| !control.disabled && test(control)).map(|(node, _)| node)
-    };
-    let own = item.control.is_some().then_some(item);
-    own.or_else(|| first(|control| control.role == "radio"))
-        .or_else(|| first(|control| Phrase::OpensItem.within(&control.name).is_some()))
-        .or_else(|| {
-            first(|control| {
-                control.is_link() && control.from != crate::sight::NameSource::Icon && !control.name.is_empty()
-            })
-        })
-        .or_else(|| first(|control| control.field.is_none()))
-        .unwrap_or(item)
-}
-
-/// With no model: the items that show a word which narrows the kind, as "car" does in "the car options".
-fn of_named_kind<'s>(list: &List, from: &str, mut items: Vec<Node<'s>>) -> Vec<Node<'s>> {
-    let page = text::content_words(&format!("{} {}", list.container.screen.title, list.names().join(" ")));
-    let mut modifiers = text::content_words(from);
-    modifiers.truncate(
-        text::words(from)
-            .iter()
-            .filter(|word| !matches!(word.as_str(), "the" | "a" | "an" | "all"))
-            .count()
-            .saturating_sub(1),
-    );
-    for word in modifiers.iter().filter(|word| !page.contains(word)) {
-        matching::prefer(&mut items, |item| text::content_words(&words_of(*item)).contains(word));
-    }
-    items
-}
 
 impl Run<'_> {
     pub async fn pick(&mut self, pick: &Pick) -> Result<()> {
@@ -139,7 +87,7 @@ impl Run<'_> {
         self.press_in(&screen, item, pick).await
     }
 
-    async fn press_in(&mut self, screen: &Arc<Screen>, item: Node<'_>, pick: &Pick) -> Result<()> {
+    async fn press_in(&mut self, screen: &Arc<Snapshot>, item: Node<'_>, pick: &Pick) -> Result<()> {
         let Some(target) = &pick.press else {
             let opener = opener(item);
             if item.shows_chosen() || opener.shows_chosen() {
@@ -167,7 +115,7 @@ impl Run<'_> {
 
     async fn best_of<'s>(
         &mut self,
-        screen: &Screen,
+        screen: &Snapshot,
         list: &List<'s>,
         mut items: Vec<Node<'s>>,
         pick: &Pick,
@@ -255,7 +203,7 @@ impl Run<'_> {
 
     async fn first_meeting<'s>(
         &mut self,
-        screen: &Screen,
+        screen: &Snapshot,
         items: &[Node<'s>],
         condition: &str,
     ) -> Result<Option<Node<'s>>> {
@@ -281,7 +229,7 @@ impl Run<'_> {
             let item = batch.iter().copied().find(|item| answers.yes(&id(item)) >= Some(LIKELY));
             self.note_judgement(
                 "fits",
-                item.map(crate::engine::portrait::title),
+                item.map(describe::title),
                 item.and_then(|item| answers.yes(&id(&item))),
                 &answers,
             )?;
@@ -292,7 +240,12 @@ impl Run<'_> {
         Ok(None)
     }
 
-    async fn judge_best<'s>(&mut self, screen: &Screen, items: &[Node<'s>], wanted: &str) -> Result<Option<Node<'s>>> {
+    async fn judge_best<'s>(
+        &mut self,
+        screen: &Snapshot,
+        items: &[Node<'s>],
+        wanted: &str,
+    ) -> Result<Option<Node<'s>>> {
         let choices =
             items.iter().map(|item| plain_choice(&item.key(), text::clip(&self.masker.mask(&words_of(*item)), 300)));
         let question = Question::choice(
@@ -308,12 +261,7 @@ impl Run<'_> {
             .await?;
         let chosen = answers.choice("target").filter(|chosen| chosen.probability >= LIKELY);
         let item = chosen.and_then(|chosen| items.iter().copied().find(|item| item.key() == chosen.id));
-        self.note_judgement(
-            "rank",
-            item.map(crate::engine::portrait::title),
-            chosen.map(|chosen| chosen.probability),
-            &answers,
-        )?;
+        self.note_judgement("rank", item.map(describe::title), chosen.map(|chosen| chosen.probability), &answers)?;
         Ok(item)
     }
 }

@@ -1,17 +1,17 @@
 //! `click`, `stop_before`, `check`, `uncheck`, `hover`, `scroll` and `drag`.
 
+use crate::dom::matching::Use;
+use crate::dom::risk::risk_of;
+use crate::dom::{Fingerprint, Found, Role, Snapshot, describe};
 use crate::engine::act::Effect;
-use crate::engine::fingerprint::Fingerprint;
-use crate::engine::gate::{Scrutiny, stake_of};
+use crate::engine::gate::Scrutiny;
 use crate::engine::gesture::Gesture;
 use crate::engine::ground::{Grounded, Want};
 use crate::engine::halt::{Result, failed, insist};
-use crate::engine::matching::Use;
-use crate::engine::portrait;
 use crate::engine::press::{Press, Purpose};
 use crate::engine::run::Run;
 use crate::engine::thresholds::EFFECT_WAIT;
-use crate::sight::{Found, Patience, Screen, ScrollTo};
+use crate::page::{Patience, ScrollTo};
 use crate::task::{Drag, Edge, Scroll, Target};
 
 impl Grounded {
@@ -44,21 +44,21 @@ impl Run<'_> {
         if node.shows_chosen() == on {
             return Ok(());
         }
-        if !on && node.shown_role() == "radio" {
-            return failed(format!("{} is cleared only by choosing another", portrait::title(node)));
+        if !on && node.shown_role() == Role::Radio {
+            return failed(format!("{} is cleared only by choosing another", describe::title(node)));
         }
         let (handle, print) = (node.handle(), Fingerprint::of(node));
         let effect = self.press(press).await?;
         // Many pages show a choice by colour alone, and then any reaction is all that can be asked for.
         let states_it = node.control().is_some_and(|control| control.checked.is_some());
-        let shows = |screen: &Screen| match screen.find(&handle).or_else(|| print.find_loosely(screen)) {
+        let shows = |screen: &Snapshot| match screen.find(&handle).or_else(|| print.find_loosely(screen)) {
             Some(node) => node.shows_chosen() == on || !states_it,
             None => true,
         };
         if shows(&effect.after) || self.await_effect(EFFECT_WAIT, shows).await?.is_some() {
             return Ok(());
         }
-        failed(format!("{} was pressed, and is still {}", portrait::title(node), if on { "off" } else { "on" }))
+        failed(format!("{} was pressed, and is still {}", describe::title(node), if on { "off" } else { "on" }))
     }
 
     pub async fn scroll(&mut self, Scroll { to, within }: &Scroll) -> Result<()> {
@@ -76,7 +76,7 @@ impl Run<'_> {
             let beside = named.lineage().take(3).find_map(|outer| {
                 outer.subtree().find(|node| node.scrolls && (node.index >= named.index || node.contains(named)))
             });
-            Found::new(&found.screen, beside.unwrap_or(named))
+            Found::new(&found.snapshot, beside.unwrap_or(named))
         });
         let to = if *to == Edge::Top { ScrollTo::Top } else { ScrollTo::Bottom };
         self.act(inside.as_ref(), Gesture::Scroll(to), None, Patience::Brief).await.map(drop)
@@ -96,7 +96,7 @@ impl Run<'_> {
     /// Dropping something on "Delete for ever" is a press of that.
     pub async fn drag_onto(&mut self, carried: Found, onto: &Found, purpose: Purpose) -> Result<Effect> {
         let (gesture, scrutiny) =
-            (Gesture::Drag(Fingerprint::of(onto.node())), Scrutiny::Judged(stake_of(onto.node()), 1.0));
+            (Gesture::Drag(Fingerprint::of(onto.node())), Scrutiny::Judged(risk_of(onto.node()), 1.0));
         self.press(Press { gesture, scrutiny, ..Press::click(carried, purpose) }).await
     }
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::moves::{Moves, kind_in_list, known_as};
+use crate::dom::changes::changes_since;
+use crate::dom::{Found, Node, Role, Snapshot};
 use crate::engine::checkpoint::Turn;
 use crate::engine::gate::Scrutiny;
 use crate::engine::gesture::Gesture;
@@ -14,7 +16,7 @@ use crate::engine::press::{Press, Purpose};
 use crate::engine::run::{Run, decision};
 use crate::engine::thresholds::{BLOCKED, DONE, DONE_UNTOUCHED, EFFECT_WAIT, FIELD, LIKELY, NAMED_TARGET, TARGET};
 use crate::models::{Answers, Request};
-use crate::sight::{Found, Node, Patience, Screen, ScrollTo};
+use crate::page::{Patience, ScrollTo};
 use crate::task::{Action, Decider, Decision, Extract, Read, StopReason, Target, ValueKind};
 use crate::text;
 
@@ -78,7 +80,7 @@ impl Run<'_> {
         let (reads, downloads) = (self.state.records.values.len(), self.sight.browser.downloads().len());
         let kind_in_list = if let Move::On("click", node, _) = next { kind_in_list(node) } else { None };
         let mut outcome = match Box::pin(self.make_move(&screen, next, &moves, words)).await {
-            Ok(()) => json!(self.look(Patience::Full).await?.changes_since(&screen, &self.masker)),
+            Ok(()) => json!(changes_since(&*self.look(Patience::Full).await?, &screen, &self.masker)),
             Err(Halt::Failed(why)) if operation != "blocked" => {
                 self.note_failure(&why);
                 json!({"error": why})
@@ -106,7 +108,7 @@ impl Run<'_> {
         Err(Halt::Again)
     }
 
-    fn turn_state(&self, screen: &Screen, words: &str, moves: &Moves) -> serde_json::Map<String, Value> {
+    fn turn_state(&self, screen: &Snapshot, words: &str, moves: &Moves) -> serde_json::Map<String, Value> {
         let history = &self.state.history;
         let turn = |turn: &Turn| json!({"did": format!("{} {}", turn.operation, turn.target).trim(), "changed": if turn.outcome == json!({}) { json!("nothing") } else { turn.outcome.clone() }});
         let texts = self.texts(words).into_iter().filter(|text| text.starts_with("${")).map(|name| {
@@ -167,7 +169,13 @@ impl Run<'_> {
         next.map_or((Move::Plain("wait"), None), |(next, odds)| (next, Some(odds)))
     }
 
-    async fn make_move(&mut self, screen: &Arc<Screen>, next: Move<'_>, moves: &Moves<'_>, words: &str) -> Result<()> {
+    async fn make_move(
+        &mut self,
+        screen: &Arc<Snapshot>,
+        next: Move<'_>,
+        moves: &Moves<'_>,
+        words: &str,
+    ) -> Result<()> {
         let found = |node| Found::new(screen, node);
         match next {
             Move::On("hover", node, _) => {
@@ -177,7 +185,7 @@ impl Run<'_> {
                 let nodes = screen
                     .nodes()
                     .filter(|other| {
-                        !other.behind && *other != node && (other.control.is_some() || other.role == "heading")
+                        !other.behind && *other != node && (other.control.is_some() || other.role == Role::Heading)
                     })
                     .collect();
                 let step = format!("{}: drag {}", self.expand(words), known_as(node));
@@ -225,7 +233,7 @@ impl Run<'_> {
         }
     }
 
-    async fn stalled(&mut self, screen: &Screen) -> Result<()> {
+    async fn stalled(&mut self, screen: &Snapshot) -> Result<()> {
         self.raise_wall(screen).await?;
         failed(format!(
             "{STALL} turns in a row changed nothing, and the page does not show it done, though its work may already be"

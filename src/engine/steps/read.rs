@@ -4,32 +4,35 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::labels::{Bond, labelled};
-use super::values::Shown;
+use crate::dom::labels::{LabelMatch, labelled};
+use crate::dom::lines::lines;
+use crate::dom::matching::{Grade, Use, prefer};
+use crate::dom::scopes::{context, groups, is_peripheral, is_section, within};
+use crate::dom::values::Shown;
+use crate::dom::{Node, Role, Snapshot, describe};
 use crate::engine::ground::Want;
 use crate::engine::halt::{Halt, Result, failed};
 use crate::engine::judging::{NONE, Reuse, plain_choice};
-use crate::engine::matching::{Grade, Use, prefer};
 use crate::engine::run::Run;
 use crate::engine::thresholds::LIKELY;
 use crate::models::{Choice, Question, Request};
-use crate::sight::{Node, Patience, Screen};
+use crate::page::Patience;
 use crate::task::{Decider, Read, Target, ValueKind};
 use crate::text::{self, Phrase, Unreadable};
 
 const MAX_SOURCES: usize = 1000;
 
 /// The chosen items of each list that has any, as one text.
-fn chosen_items(screen: &Screen) -> Vec<Shown<'_>> {
+fn chosen_items(screen: &Snapshot) -> Vec<Shown<'_>> {
     let chosen = screen.nodes().filter(|node| {
         node.is_chosen()
-            && node.shown_role() != "tab"
-            && !node.is_peripheral()
+            && node.shown_role() != Role::Tab
+            && !is_peripheral(*node)
             && !node.ancestors().any(Node::is_chosen)
     });
     let mut groups = Vec::<Vec<Node>>::new();
     for node in chosen {
-        let section = |node: Node<'_>| node.ancestors().find(|outer| outer.is_section()).map(|outer| outer.index);
+        let section = |node: Node<'_>| node.ancestors().find(|outer| is_section(*outer)).map(|outer| outer.index);
         match groups.iter_mut().find(|group| group[0].looks_like(node) && section(group[0]) == section(node)) {
             Some(group) => group.push(node),
             None => groups.push(vec![node]),
@@ -52,7 +55,7 @@ impl Run<'_> {
         let mut sources = self.sources(&screen, what, kind);
         if let Some(words) = &what.within {
             sources.sort_by_key(|source| source.node.index);
-            let inside = screen.within(words, &sources.iter().map(|source| source.node).collect::<Vec<_>>());
+            let inside = within(&screen, words, &sources.iter().map(|source| source.node).collect::<Vec<_>>());
             sources.retain(|source| inside.contains(&source.node));
         }
         if let Some(nth) = what.nth.filter(|_| what.role.is_none() && what.name.is_some()) {
@@ -66,7 +69,7 @@ impl Run<'_> {
                 || what.role.is_some()
         });
         prefer(&mut sources, |source| !source.node.behind);
-        prefer(&mut sources, |source| !source.node.is_peripheral());
+        prefer(&mut sources, |source| !is_peripheral(source.node));
         let mut by = Some(Decider::Code);
         if let Some(chosen) = self.effort.chosen.as_ref().and_then(|(print, _)| print.find(&screen)) {
             sources.retain(|source| source.node == chosen);
@@ -109,7 +112,7 @@ impl Run<'_> {
         !self.effort.is_spent() && (Phrase::Loading.is(text) || matches!(text, "…" | "..."))
     }
 
-    async fn nothing_to_read(&mut self, screen: &Screen, what: &Target, kind: ValueKind) -> Halt {
+    async fn nothing_to_read(&mut self, screen: &Snapshot, what: &Target, kind: ValueKind) -> Halt {
         let labels = screen
             .text()
             .lines()
@@ -126,7 +129,7 @@ impl Run<'_> {
     }
 
     /// What code alone finds, all equally good.
-    fn sources<'s>(&self, screen: &'s Screen, what: &Target, kind: ValueKind) -> Vec<Shown<'s>> {
+    fn sources<'s>(&self, screen: &'s Snapshot, what: &Target, kind: ValueKind) -> Vec<Shown<'s>> {
         let unplaced = Target {
             within: None,
             nth: what.nth.filter(|_| what.role.is_some() || what.name.is_none()),
@@ -156,7 +159,7 @@ impl Run<'_> {
             return held.clone();
         }
         let is_in_group =
-            |node: Node| node.groups().first().is_some_and(|group| text::fit(words, group) > Some(text::Fit::Part));
+            |node: Node| groups(node).first().is_some_and(|group| text::fit(words, group) > Some(text::Fit::Part));
         let ticked = screen.controls().filter(|(node, control)| control.checked == Some(true) && is_in_group(*node));
         if let ticked @ [(node, _), ..] = &ticked.collect::<Vec<_>>()[..] {
             let names: Vec<_> = ticked.iter().map(|(_, control)| control.name.as_str()).collect();
@@ -166,14 +169,14 @@ impl Run<'_> {
         let readable = |value: &Shown| value.value(kind, today) != Err(Unreadable::Missing);
         let found: Vec<_> = labelled(root, words)
             .into_iter()
-            .filter_map(|found| Some((found.bond, found.values.into_iter().find(readable)?)))
+            .filter_map(|found| Some((found.strength, found.values.into_iter().find(readable)?)))
             .collect();
-        let best = found.iter().map(|(bond, _)| *bond).max();
+        let best = found.iter().map(|(strength, _)| *strength).max();
         // An empty field is the answer, unless the page shows a value under the same label.
-        if let Some(held) = held.filter(|_| best < Some(Bond::Label)) {
+        if let Some(held) = held.filter(|_| best < Some(LabelMatch::Label)) {
             return held;
         }
-        let is_weak = best < Some(Bond::Loose);
+        let is_weak = best < Some(LabelMatch::Loose);
         // A region or an output can be named with no label drawn.
         let named: Vec<_> = screen
             .nodes()
@@ -182,7 +185,7 @@ impl Run<'_> {
             .filter(readable)
             .collect();
         match fields.into_iter().chain(links).next() {
-            _ if best < Some(Bond::Label)
+            _ if best < Some(LabelMatch::Label)
                 && Phrase::Chosen.within(words).is_some()
                 && !chosen_items(screen).is_empty() =>
             {
@@ -190,31 +193,31 @@ impl Run<'_> {
                 prefer(&mut groups, |group| {
                     text::likeness(
                         words,
-                        &format!("{} {} {}", group.node.context(), group.node.name(), group.node.class),
+                        &format!("{} {} {}", context(group.node), group.node.name(), group.node.class),
                     ) > 0.0
                 });
                 groups
             }
             _ if is_weak && !named.is_empty() => named,
             Some(matches) if is_weak => shown(matches.nodes),
-            _ if best == Some(Bond::Sentence) && self.engine.has_jev() => Vec::new(),
-            _ => found.into_iter().filter(|(bond, _)| Some(*bond) == best).map(|(_, value)| value).collect(),
+            _ if best == Some(LabelMatch::Sentence) && self.engine.has_jev() => Vec::new(),
+            _ => found.into_iter().filter(|(strength, _)| Some(*strength) == best).map(|(_, value)| value).collect(),
         }
     }
 
     /// Asks which of `among` holds the value, or with none of those, which line or field of the page does.
     async fn judge_source<'s>(
         &mut self,
-        screen: &'s Arc<Screen>,
+        screen: &'s Arc<Snapshot>,
         what: &Target,
         kind: ValueKind,
         among: &[Shown<'s>],
     ) -> Result<Option<Shown<'s>>> {
         let mut offered: Vec<(String, Shown)> =
-            among.iter().map(|source| (source.node.context(), source.clone())).collect();
+            among.iter().map(|source| (context(source.node), source.clone())).collect();
         if offered.is_empty() {
             let mut above = "";
-            for line in screen.lines().filter(|line| !line.node().behind) {
+            for line in lines(screen).filter(|line| !line.node().behind) {
                 let own = line
                     .pieces()
                     .next()
@@ -237,7 +240,7 @@ impl Run<'_> {
         }
         let (today, about) = (self.today(), what.name.clone().unwrap_or_default());
         let inside = what.within.as_ref().map(|words| {
-            screen.within(words, &screen.nodes().filter(|node| node.subtree().len() < 20).collect::<Vec<_>>())
+            within(screen, words, &screen.nodes().filter(|node| node.subtree().len() < 20).collect::<Vec<_>>())
         });
         offered.retain(|(label, source)| {
             !source.text.is_empty()
@@ -275,7 +278,7 @@ impl Run<'_> {
             .map(|(_, source)| source.clone());
         self.note_judgement(
             "read",
-            source.as_ref().map(|source| crate::engine::portrait::title(source.node)),
+            source.as_ref().map(|source| describe::title(source.node)),
             chosen.map(|chosen| chosen.probability),
             &answers,
         )?;

@@ -1,29 +1,19 @@
 //! Sets a slider that is not a native input, by its arrow keys.
 
+use crate::dom::fields::readings;
+use crate::dom::{Found, describe};
 use crate::engine::gesture::Gesture;
 use crate::engine::halt::{Result, failed};
-use crate::engine::portrait;
 use crate::engine::run::Run;
-use crate::sight::{Found, Node, Patience};
-use crate::text;
+use crate::page::Patience;
 
 /// Steps need not be even, so the distance left is measured again after each run of keys.
 const MAX_RUNS: usize = 8;
 const MAX_KEYS: f64 = 2000.0;
 
-/// What the slider says of itself, or else the numbers that stand alone nearest to it.
-fn readings(slider: Node) -> Vec<f64> {
-    let number = |words: &str| text::number(words, slider.language()).ok().filter(|_| words.chars().count() <= 12);
-    let own = slider.control().and_then(|control| control.value());
-    let own = own.and_then(|value| value.parse().ok().or_else(|| number(value))).map(|value| vec![value]);
-    let around =
-        slider.lineage().take(4).map(|outer| outer.runs().filter_map(|(_, run)| number(run)).take(50).collect());
-    own.into_iter().chain(around).find(|numbers: &Vec<f64>| !numbers.is_empty()).unwrap_or_default()
-}
-
 impl Run<'_> {
     pub async fn slide(&mut self, found: &Found, text: &str) -> Result<()> {
-        let title = portrait::title(found.node());
+        let title = describe::title(found.node());
         let Ok(wanted) = text.trim().parse::<f64>() else { return failed(format!("{title} takes a number")) };
         let (mut slider, mut step) = (found.clone(), None::<f64>);
         let own = self.own_reading(&mut slider, text).await?;

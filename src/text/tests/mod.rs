@@ -53,7 +53,7 @@ fn any_text_gives_finite_values_and_spans_inside_it() {
         assert!(!format_time(jiff::civil::time(18, 5, 0, 0), &text, language).contains('%'), "{text:?}");
         let _ =
             (date_matches(&text, TODAY, language, today), month_caption(&text), Ranking::parse(&text), quoted(&text));
-        let _ = (counts_several(&text), stake_of_control(&text), stake_of_question(&text), is_divider(&text));
+        let _ = (counts_several(&text), risk_of_control(&text), risk_of_question(&text), is_divider(&text));
         let _ = Filter::parse(&text).map(|filter| filter.holds(&text, language, today));
     }
 }

@@ -18,9 +18,9 @@ fn presses_that_pay_or_cannot_be_undone_have_a_stake() {
         Order history | Remove filter | Deleted items | Cancel | Close | Yes | OK | Send code | Sent | Add to basket | Add $5 | How to pay | Don't delete | \
         Purchase history | Posts | Filter löschen | Buy 1 get 1 free | PayPal | Enviar código | Remove | Request a new code | \
         Ten things that every gardener should know before they buy a second greenhouse this year";
-    let rows = [all(paying, Some(Stake::Payment)), all(lasting, Some(Stake::Irreversible)), all(harmless, None)];
-    table(rows.concat(), |name| stake_of_control(name));
-    assert!(Stake::Payment > Stake::Irreversible);
+    let rows = [all(paying, Some(Risk::Payment)), all(lasting, Some(Risk::Irreversible)), all(harmless, None)];
+    table(rows.concat(), |name| risk_of_control(name));
+    assert!(Risk::Payment > Risk::Irreversible);
 }
 
 #[test]
@@ -31,8 +31,8 @@ fn a_bare_yes_has_the_stake_of_its_question() {
         This will erase your notes. Continue? | Are you sure you want to cancel this order | Press OK to delete the file";
     let harmless = "Are you sure? | Show prices in euros? | You can delete cookies at any time. Is that OK? | You will not be charged. Continue? | \
         Remove the filter? | Stay signed in?";
-    let rows = [all(paying, Some(Stake::Payment)), all(lasting, Some(Stake::Irreversible)), all(harmless, None)];
-    table(rows.concat(), |text| stake_of_question(text));
+    let rows = [all(paying, Some(Risk::Payment)), all(lasting, Some(Risk::Irreversible)), all(harmless, None)];
+    table(rows.concat(), |text| risk_of_question(text));
     let rows = [
         all("Yes | OK | Yes, I’m sure | Confirm | Sí | Oui", true),
         all("Yes, keep it | Confirm email | No | ", false),

@@ -1,0 +1,136 @@
+//! Where each field of an `extract` is in a row or a card.
+
+use jiff::civil::Date;
+
+use super::labels::{LabelMatch, labelled};
+use super::lines::lines_of;
+use super::lists::List;
+use super::role::Role;
+use super::snapshot::Node;
+use super::tables::cells_of;
+use super::values::Shown;
+use crate::task::ValueKind;
+use crate::text::{self, Measure, Unreadable};
+
+/// The likeness at which a column's name or a class counts as a field's.
+const NAMES_IT: f64 = 0.5;
+
+/// The part of a card that Jev pointed at: which of the card's nodes of that make it is.
+#[derive(Clone, PartialEq)]
+pub struct Part {
+    tag: String,
+    class: String,
+    nth: usize,
+}
+
+impl Part {
+    pub fn of(item: Node, part: Node) -> Self {
+        let nth = item
+            .subtree()
+            .take_while(|node| *node != part)
+            .filter(|node| node.tag == part.tag && node.class == part.class)
+            .count();
+        Self { tag: part.tag.clone(), class: part.class.clone(), nth }
+    }
+
+    pub fn find<'a>(&self, item: Node<'a>) -> Option<Shown<'a>> {
+        item.subtree().filter(|node| node.tag == self.tag && node.class == self.class).nth(self.nth).map(Shown::of)
+    }
+}
+
+/// The column whose name fits a field best.
+pub fn column_of(list: &List, field: &str) -> Option<usize> {
+    let field = field.replace('_', " ");
+    let score = |name: &String| {
+        text::fit(&field, name).map_or_else(|| text::likeness(&field, name), |fit| 1.0 + f64::from(fit as u8))
+    };
+    let scores: Vec<_> = list.columns().iter().map(score).collect();
+    (0..scores.len())
+        .rev()
+        .filter(|at| scores[*at] >= NAMES_IT)
+        .max_by(|one, other| scores[*one].total_cmp(&scores[*other]))
+}
+
+/// What code finds for a field in one item: under its header, beside its label, by its class, or by what it is.
+pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueKind, today: Date) -> Option<Shown<'a>> {
+    if let Some(column) = column {
+        return cells_of(item).nth(column).map(Shown::of).filter(|cell| !cell.text.is_empty());
+    }
+    let field = field.replace('_', " ").to_lowercase();
+    let readable = |value: &Shown| !value.text.is_empty() && value.value(kind, today) != Err(Unreadable::Missing);
+    let by_label = || {
+        labelled(item, &field)
+            .into_iter()
+            .filter(|found| found.strength >= LabelMatch::Loose)
+            .max_by_key(|found| found.strength)?
+            .values
+            .into_iter()
+            .find(readable)
+    };
+    let is_classed = |node: &Node| {
+        !node.struck
+            && node.class.split_whitespace().any(|class| text::contains_words(&class.replace(['-', '_'], " "), &field))
+    };
+    let by_class = || {
+        item.subtree()
+            .skip(1)
+            .filter(is_classed)
+            .filter(|node| !node.subtree().skip(1).any(|inner| is_classed(&inner)))
+            .map(Shown::of)
+            .find(readable)
+    };
+    let line_with = |test: &dyn Fn(&str) -> bool| {
+        let labels =
+            item.subtree().filter(|node| !node.label.is_empty()).map(|node| Shown { node, text: node.label.clone() });
+        lines_of(item).map(|line| Shown::of(line.holder())).chain(labels).find(|line| test(&line.text))
+    };
+    let measured = |measure: Measure| {
+        let line = line_with(&|words| measure.of(words, item.language(), today) != Err(Unreadable::Missing))?;
+        match measure.of(&line.text, item.language(), today) {
+            Ok(value) if kind == ValueKind::Number => Some(Shown { text: plain_number(value), ..line }),
+            _ => Some(line),
+        }
+    };
+    match field.as_str() {
+        "link" | "url" | "href" => title(item)
+            .filter(|title| title.value(ValueKind::Url, today).is_ok())
+            .or_else(|| Some(Shown::of(item)))
+            .and_then(|holder| {
+                Some(Shown { text: holder.value(ValueKind::Url, today).ok()?.as_str()?.into(), ..holder })
+            }),
+        "title" | "name" => by_label().or_else(|| title(item)),
+        "price" | "cost" | "fare" => by_label().or_else(|| measured(Measure::Price)).or_else(by_class),
+        "rating" | "stars" => measured(Measure::Rating).or_else(by_label).or_else(by_class),
+        "duration" => by_label().or_else(by_class).or_else(|| measured(Measure::Duration)),
+        "time" => by_label().or_else(by_class).or_else(|| line_with(&|words| text::time(words).is_some())),
+        _ if kind == ValueKind::Date => by_label()
+            .or_else(by_class)
+            .or_else(|| line_with(&|words| text::date(words, item.language(), today) != Err(Unreadable::Missing))),
+        _ if kind == ValueKind::Url => by_label().or_else(|| {
+            item.controls()
+                .find(|(_, control)| text::likeness(&field, &control.name) >= NAMES_IT)
+                .map(|(node, _)| Shown::of(node))
+        }),
+        _ => by_label().or_else(by_class),
+    }
+}
+
+/// A number written so that it reads back the same in any language: no grouping, and never three decimals.
+fn plain_number(value: f64) -> String {
+    let text = value.to_string();
+    if text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) { text + "0" } else { text }
+}
+
+fn title(item: Node) -> Option<Shown> {
+    let worded = || item.subtree().filter(|node| node.text().contains(char::is_alphabetic));
+    let is_titled = |node: &Node| node.class.contains("title") || node.class.contains("name");
+    let node = worded()
+        .find(|node| node.role == Role::Heading)
+        .or_else(|| worded().skip(1).find(is_titled))
+        .or_else(|| {
+            worded().find(|node| node.control().is_some_and(|control| control.is_link()) && !node.text().contains('\n'))
+        })
+        .or_else(|| item.runs().next().map(|(holder, _)| holder).filter(|holder| *holder != item));
+    let first_line = || item.runs().next().map(|(node, run)| Shown { node, text: run.into() });
+    node.filter(|node| !node.text().contains('\n')).map(Shown::of).or_else(first_line)
+}

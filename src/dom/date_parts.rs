@@ -1,0 +1,30 @@
+//! Finds a date that is asked for in three fields.
+
+use super::control::Control;
+use super::scopes::within;
+use super::snapshot::{Node, Snapshot};
+use crate::task::Target;
+use crate::text::{self, Fit, Phrase};
+
+/// The year, month and day that a target names together, unless it is the whole name of another field.
+pub fn date_parts<'s>(snapshot: &'s Snapshot, target: &Target) -> Option<[Node<'s>; 3]> {
+    let words = target.name.as_deref()?;
+    let fields = || snapshot.usable().filter(|(_, control)| control.field.is_some());
+    let names_all = |control: &Control| control.names().any(|name| text::fit(words, name) > Some(Fit::Part));
+    let part = |phrase: Phrase| {
+        let is_part = |control: &Control| {
+            let key = control.field.as_ref().map(|field| field.key.as_str());
+            // The page's own label may be "Day", after the part's name.
+            let mut leading = control.names().filter_map(|name| name.split([',', ' ']).next());
+            leading.any(|word| phrase.is(word))
+                || key.and_then(|key| key.rsplit(' ').next()).is_some_and(|word| phrase.is(word))
+        };
+        let all: Vec<_> = fields().filter(|(_, control)| is_part(control)).map(|(node, _)| node).collect();
+        let named: Vec<_> = all.iter().copied().filter(|node| text::contains_words(&node.name(), words)).collect();
+        let nodes = if named.is_empty() { within(snapshot, words, &all) } else { named };
+        nodes.first().copied().filter(|_| nodes.len() == 1)
+    };
+    let parts @ [year, month, day] = [part(Phrase::YearPart)?, part(Phrase::MonthPart)?, part(Phrase::DayPart)?];
+    let names_another = fields().any(|(node, control)| names_all(control) && !parts.contains(&node));
+    (year != month && month != day && day != year && !names_another).then_some(parts)
+}

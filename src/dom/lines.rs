@@ -1,0 +1,54 @@
+//! The page's text as the lines in which it is drawn.
+
+use std::ops::Range;
+
+use super::snapshot::{Node, Snapshot};
+
+#[derive(Clone)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    snapshot: &'a Snapshot,
+    /// Its places among the snapshot's runs. There is at least one.
+    runs: Range<usize>,
+}
+
+impl<'a> Line<'a> {
+    /// The node that holds its first words.
+    pub fn node(&self) -> Node<'a> {
+        self.snapshot.node(self.snapshot.runs[self.runs.start].0)
+    }
+
+    /// The tightest node that holds all of it.
+    pub fn holder(&self) -> Node<'a> {
+        let last = self.snapshot.node(self.snapshot.runs[self.runs.end - 1].0);
+        self.node().lineage().find(|outer| outer.contains(last)).unwrap_or(last)
+    }
+
+    /// Its stretches of text: the node that directly holds each, and where in `text` each is.
+    pub fn pieces(&self) -> impl Iterator<Item = (Node<'a>, Range<usize>)> + use<'a> {
+        let (snapshot, length) = (self.snapshot, self.text.len());
+        let start = self.text.as_ptr().addr() - snapshot.text.as_ptr().addr();
+        let within = move |at: usize| at.saturating_sub(start).min(length);
+        snapshot.runs[self.runs.clone()]
+            .iter()
+            .map(move |(index, run)| (snapshot.node(*index), within(run.start)..within(run.end)))
+    }
+}
+
+pub fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Line<'_>> {
+    lines_in(snapshot, 0..snapshot.text.len())
+}
+
+fn lines_in(snapshot: &Snapshot, range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
+    let mut start = range.start;
+    snapshot.text[range].split('\n').filter_map(move |text| {
+        let first = snapshot.runs.partition_point(|(_, run)| run.end <= start);
+        let end = snapshot.runs.partition_point(|(_, run)| run.start < start + text.len());
+        start += text.len() + 1;
+        (first < end && !text.trim().is_empty()).then_some(Line { text, snapshot, runs: first..end })
+    })
+}
+
+pub fn lines_of<'a>(node: Node<'a>) -> impl Iterator<Item = Line<'a>> {
+    lines_in(node.snapshot, node.range.clone())
+}

@@ -1,0 +1,42 @@
+//! A page as data, and all that can be told from it without touching it. No I/O.
+
+pub mod amounts;
+pub mod approval;
+pub mod calendar;
+pub mod changes;
+pub mod columns;
+pub mod conditions;
+mod control;
+pub mod date_parts;
+pub mod describe;
+pub mod fields;
+mod fingerprint;
+pub mod forms;
+pub mod items;
+pub mod labels;
+pub mod layers;
+pub mod lines;
+pub mod lists;
+pub mod matching;
+mod naming;
+pub mod paging;
+pub mod points;
+pub mod reading;
+pub mod risk;
+mod role;
+pub mod scopes;
+mod snapshot;
+pub mod suggestions;
+pub mod tables;
+pub mod values;
+#[allow(dead_code)]
+pub mod verdict;
+pub mod walls;
+
+pub use control::{Control, Field, rect_of};
+pub use fingerprint::Fingerprint;
+pub use role::Role;
+pub use snapshot::{Dialog, DialogKind, DocumentId, Found, Frame, Handle, Node, Snapshot, host_of};
+
+#[cfg(test)]
+pub mod tests;
