@@ -58,7 +58,7 @@ fn order() -> Value {
     json!([{"click": "Book"}, {"read": {"what": "Total", "into": "total"}}, {"click": "Place your order"}])
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn run_starts_its_own_service_and_keeps_what_was_downloaded() {
     let (desk, site) = (Desk::alone(), Site::start().await);
     let steps =
@@ -72,7 +72,7 @@ async fn run_starts_its_own_service_and_keeps_what_was_downloaded() {
     assert!(fs::read(desk.file("last.jpg")).unwrap().starts_with(&[0xff, 0xd8]));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn run_pays_only_when_told_and_writes_records_however_it_ends() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     for (typed, code, reports) in [("", 1, 1), ("what?\nn\n", 1, 1), ("y\n", 0, 2)] {
@@ -84,7 +84,7 @@ async fn run_pays_only_when_told_and_writes_records_however_it_ends() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn run_takes_secrets_and_files_and_prints_no_secret() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let (desk, page) = (Desk::using(&app), site.run());
@@ -105,7 +105,7 @@ async fn run_takes_secrets_and_files_and_prints_no_secret() {
     );
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_interrupted_run_cancels_its_task() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let desk = Desk::using(&app);
@@ -118,7 +118,7 @@ async fn an_interrupted_run_cancels_its_task() {
     assert_eq!(desk.records()["values"], json!({}));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_mistake_is_named_and_starts_nothing() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let desk = Desk::using(&app);
@@ -139,7 +139,7 @@ async fn a_mistake_is_named_and_starts_nothing() {
     assert!(app.all("/v1/tasks?").await.is_empty());
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn tasks_resumes_answers_and_reports_a_task() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let (desk, page) = (Desk::using(&app), site.run());
@@ -161,7 +161,7 @@ async fn tasks_resumes_answers_and_reports_a_task() {
     assert_eq!(tasks("cancel ID --json").await.exited(0).json()["status"], "succeeded");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn bash_accepts_its_completions() {
     let script = Desk::alone().errand("completions bash", "").await.exited(0).out;
     assert!(script.contains("--screenshot"));

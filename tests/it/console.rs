@@ -17,7 +17,7 @@ async fn watching(app: &TestApp, task: &Value) -> Visitor {
     signed_in(app, &format!("tasks/{}", task["id"].as_str().unwrap())).await
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_is_started_approved_and_read_in_the_console() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let run = site.run();
@@ -39,7 +39,7 @@ async fn a_task_is_started_approved_and_read_in_the_console() {
     visitor.sees("Succeeded").await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn each_stage_of_a_login_is_answered_in_the_inbox() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let run = site.run();
@@ -62,7 +62,7 @@ async fn each_stage_of_a_login_is_answered_in_the_inbox() {
     );
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_person_takes_over_on_the_picture_and_page_text_stays_text() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let (_worker, run) = (app.worker().await, site.run());
@@ -82,7 +82,7 @@ async fn a_person_takes_over_on_the_picture_and_page_text_stays_text() {
     assert_eq!(visitor.read::<u32>("document.querySelectorAll('img[src=x]').length").await, 0);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_wrong_key_and_a_wrong_task_are_explained() {
     let app = TestApp::builder().api_only().start().await;
     let visitor = Visitor::at(&app.url).await;
@@ -97,7 +97,7 @@ async fn a_wrong_key_and_a_wrong_task_are_explained() {
     visitor.sees("did you mean `click`").await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_reference_shows_every_route_and_schema_from_the_service_alone() {
     let app = TestApp::builder().api_only().start().await;
     let spec = app.get("/openapi.json").await.ok();

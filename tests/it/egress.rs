@@ -137,7 +137,7 @@ fn assert_ended(task: &Value, reason: &str, words: &str) {
     assert!(task["stop"]["reason"] == reason && message.contains(words), "{task:#}");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_page_reaches_an_allowed_port_in_every_way_and_another_in_none() {
     let (site, open, shut) = (Site::start().await, Listener::bare().await, Listener::bare().await);
     let app = allowing(&site, &[&open]).await;
@@ -161,7 +161,7 @@ async fn a_page_reaches_an_allowed_port_in_every_way_and_another_in_none() {
     assert_eq!(shut.heard(), "");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn pages_and_websockets_go_through_the_tasks_proxy_with_its_credentials() {
     let (site, socket, proxy) = (Site::start().await, Listener::socket().await, Listener::proxy().await);
     let app = allowing(&site, &[&socket, &proxy]).await;
@@ -181,7 +181,7 @@ async fn pages_and_websockets_go_through_the_tasks_proxy_with_its_credentials() 
     assert_eq!(shut.heard(), "");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn https_is_carried_unopened_so_its_certificate_is_checked() {
     let app = TestApp::start().await;
     let secure = Listener::secure().await;
@@ -198,7 +198,7 @@ async fn https_is_carried_unopened_so_its_certificate_is_checked() {
     assert!(secure.heard().contains("GET /door"));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_cannot_be_led_off_its_hosts() {
     let (app, site, elsewhere) = tokio::join!(TestApp::start(), Site::start(), Site::start());
     let there = elsewhere.run().url("egress/away.html").replace("127.0.0.1", "localhost");

@@ -63,14 +63,14 @@ fn errand() -> Command {
     command(&Settings::new()).into()
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_demo_places_one_order_and_touches_no_database_of_the_users() {
     let demo = run(errand().arg("demo").env("DATABASE_URL", "belongs to another project"), "").await.exited(0);
     assert_eq!(demo.json(), json!({"total": 1.45, "order": "L-1001"}));
     assert!(demo.err.contains("The shop received: Plain oat milk for £1.45.\n"), "{}", demo.err);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_readmes_curl_session_runs_as_written() {
     let session = include_str!("../../README.md").split("```sh\n").nth(2).unwrap().split("```").next().unwrap();
     let demo = Demo::start().await;
@@ -78,7 +78,7 @@ async fn the_readmes_curl_session_runs_as_written() {
     assert_eq!(ran.out, "\"succeeded\"\n{\"total\":1.45,\"order\":\"L-1001\"}\n");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn every_example_works_against_the_shop() {
     let demo = Demo::start().await;
     let prices = demo.run(errand(), ["run", "prices.yaml"], "").await.exited(0).json();

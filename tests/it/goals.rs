@@ -29,7 +29,7 @@ async fn attempt(name: &Path, app: &TestApp, site: &Site, group_context: bool) -
     Some((play.task, fits(&case.expect.reports.unwrap(), &play.run.reports().into())))
 }
 
-#[tokio::test]
+#[apply(test!)]
 #[ignore = "needs a key, and costs a few cents"]
 async fn cases_as_goals_with_and_without_group_context() {
     let is_for_jev = |name: &str| name.starts_with("TYPESAFE_") || name.starts_with("ERRAND_JEV_");
@@ -37,7 +37,7 @@ async fn cases_as_goals_with_and_without_group_context() {
     assert!(!settings.is_empty(), "set TYPESAFE_API_KEY or TYPESAFE_BASE_URL");
     let (app, site) = tokio::join!(TestApp::builder().envs(settings).start(), Site::start());
     let mut outcomes = Vec::new();
-    for name in cases::named(&std::env::var("CASES").unwrap_or_default()) {
+    for name in cases::named(&std::env::var("EVALUATE_CASES").unwrap_or_default()) {
         for context in [true, false] {
             let Some((task, is_done)) = attempt(&name, &app, &site, context).await else { continue };
             assert_ne!(task["stop"]["reason"], "provider_rejected", "{}", task["stop"]["message"]);

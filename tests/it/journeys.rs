@@ -89,14 +89,14 @@ async fn travel_all(stand_in: &str, seeds: &[Option<u64>]) -> Tally {
     all
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_exact_judge_finishes_every_journey_in_about_one_request_a_decision() {
     let all = travel_all("exact", &[None]).await;
     assert_eq!(all.successes, all.runs);
     assert!(all.requests_per_decision() <= 1.2);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_noisy_judge_causes_no_wrong_gated_press() {
     let seeds = std::env::var("SEEDS").map_or(1, |count| count.parse().unwrap());
     let all = travel_all("noisy", &(1..=seeds).map(Some).collect::<Vec<_>>()).await;

@@ -31,7 +31,7 @@ fn answering(task: &Value, action: &str) -> Value {
     json!({"task_id": task["id"], "pause_id": task["pause"]["id"], "answer": {"action": action}, "wait": 60})
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_is_run_approved_and_read_where_payments_are_allowed() {
     let (app, site) = tokio::join!(TestApp::builder().env("ERRAND_MCP_PAYMENTS", "true").start(), Site::start());
     let run = site.run();
@@ -42,7 +42,7 @@ async fn a_task_is_run_approved_and_read_where_payments_are_allowed() {
     assert_eq!(run.reports(), [json!(["book", true]), json!(["ordered", 32])]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn by_default_a_payment_can_be_declined_but_neither_approved_nor_allowed() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let run = site.run();
@@ -57,7 +57,7 @@ async fn by_default_a_payment_can_be_declined_but_neither_approved_nor_allowed()
     assert_eq!(run.reports(), [json!(["book", true])]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_call_needs_a_key_and_sees_only_its_tenant() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     assert_eq!(rpc(&Client::new(&app.url, "wrong"), "tools/list", json!({})).await.status, 401);
@@ -70,7 +70,7 @@ async fn a_call_needs_a_key_and_sees_only_its_tenant() {
     assert_eq!(call(&app, "cancel_task", which).await["status"], "cancelled");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_empty_idempotency_key_is_none() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let task = order(&site.run());
@@ -79,7 +79,7 @@ async fn an_empty_idempotency_key_is_none() {
     assert_eq!(run(&"k".repeat(256)).await["code"], "invalid_parameter");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn each_tool_carries_a_whole_schema_of_its_arguments() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let listed = rpc(&app, "tools/list", json!({})).await.ok();

@@ -35,7 +35,7 @@ fn sources(room: &str) -> Vec<(PathBuf, String)> {
     files
 }
 
-#[test]
+#[apply(test!)]
 fn imports_run_downward() {
     let import = Regex::new(r"crate::(\w+)").unwrap();
     for (floor, rooms) in ROOMS.iter().enumerate() {
@@ -50,7 +50,7 @@ fn imports_run_downward() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn what_decides_names_no_site() {
     let host = Regex::new(r"\w\.(com|org|net|io|co|example)\b|localhost|127\.0\.0").unwrap();
     for (path, text) in ["engine", "dom", "page", "models/planner", "text"].into_iter().flat_map(sources) {

@@ -13,7 +13,7 @@ async fn api() -> TestApp {
     TestApp::builder().api_only().start().await
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_committed_openapi_file_is_the_served_one() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/errand.json");
     let served = api().await.get("/openapi.json").await.text();
@@ -28,7 +28,7 @@ async fn the_committed_openapi_file_is_the_served_one() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_bad_request_gets_a_problem_and_stores_nothing() {
     let app = api().await;
     let stranger = Client::new(&app.url, "wrong");
@@ -59,7 +59,7 @@ async fn a_bad_request_gets_a_problem_and_stores_nothing() {
     assert_eq!(app.database.count("SELECT count(*) FROM tasks").await, 0);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn nul_bytes_lone_surrogates_and_long_text_are_refused_or_kept_whole() {
     let app = api().await;
     for address in ["/v1/tasks/a%00", "/v1/tasks?after=%00", "/v1/profiles/%00", "/v1/files/%ff"] {
@@ -83,7 +83,7 @@ async fn nul_bytes_lone_surrogates_and_long_text_are_refused_or_kept_whole() {
     assert_eq!(app.put("/v1/profiles/odd", state).await.ok()["cookies"], 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_body_that_announces_too_much_is_refused_unread() {
     let app = api().await;
     for (target, bytes) in [("/v1/tasks", (1 << 20) + 1), ("/v1/files?name=big", (25 << 20) + 1)] {
@@ -99,7 +99,7 @@ async fn a_body_that_announces_too_much_is_refused_unread() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn one_idempotency_key_makes_one_task() {
     let app = api().await;
     let send =
@@ -114,7 +114,7 @@ async fn one_idempotency_key_makes_one_task() {
     assert_eq!(app.database.count("SELECT count(*) FROM tasks").await, 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn tasks_are_listed_newest_first_in_pages_and_by_status() {
     let app = api().await;
     let mut made = Vec::new();
@@ -129,7 +129,7 @@ async fn tasks_are_listed_newest_first_in_pages_and_by_status() {
     assert_eq!(app.all("/v1/tasks?status=queued&limit=2").await.len(), 5);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn only_an_ended_task_can_be_erased_and_cancelling_can_be_repeated() {
     let app = api().await;
     let task = app.create(idle_task()).await;
@@ -146,7 +146,7 @@ async fn only_an_ended_task_can_be_erased_and_cancelling_can_be_repeated() {
     assert_eq!(app.database.count("SELECT count(*) FROM journal").await, 0);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_that_no_worker_takes_expires_with_nothing_to_resume() {
     let app = api().await;
     let task = app.run(with(idle_task(), json!({"limits": {"queue_seconds": 1}}))).await;
@@ -154,7 +154,7 @@ async fn a_task_that_no_worker_takes_expires_with_nothing_to_resume() {
     assert_eq!(task["stop"]["resumable"], false);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_file_comes_back_whole_as_an_attachment_until_it_is_deleted() {
     let app = api().await;
     let bytes: Vec<u8> = (0..=255).cycle().take(70_000).collect();
@@ -169,7 +169,7 @@ async fn a_file_comes_back_whole_as_an_attachment_until_it_is_deleted() {
     assert_refused(&app.get(&address).await, 404, "not_found");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_request_is_logged_under_the_id_that_its_reply_carries() {
     let app = api().await;
     let reply =

@@ -11,7 +11,7 @@ use crate::support::shop::{Hold, Shop};
 use crate::support::visitor::chrome;
 use crate::support::{Site, TestApp, until};
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_crashed_page_ends_its_own_task_and_no_later_one() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Stock).await);
     let task = app.create(shop.task("ada", "allow")).await;
@@ -26,7 +26,7 @@ async fn a_crashed_page_ends_its_own_task_and_no_later_one() {
     assert_eq!([shop.orders("ada"), shop.orders("bo")], [0, 1]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn one_tasks_clipboard_and_position_are_not_anothers() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let (first, second) = (site.run(), site.run());
@@ -50,7 +50,7 @@ async fn one_tasks_clipboard_and_position_are_not_anothers() {
     assert_eq!(second.reports(), [json!(["", false])]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_chrome_that_is_already_running_is_used_and_left_running() {
     let (profile, shop) = (TempDir::new().unwrap(), Shop::open(Hold::Nothing).await);
     let mut command = tokio::process::Command::new(chrome());

@@ -41,12 +41,14 @@ struct Fleet {
     shop: Shop,
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(test!)]
+#[threaded]
 async fn a_few_orders_survive_every_kind_of_fault() {
     survive(12, 1).await;
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(test!)]
+#[threaded]
 #[ignore = "it takes minutes; scripts/chaos runs it"]
 async fn hundreds_of_orders_survive_every_kind_of_fault() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());

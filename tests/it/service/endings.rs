@@ -7,7 +7,7 @@ use crate::support::client::path;
 use crate::support::models::{Canned, Jev};
 use crate::support::{Site, TestApp};
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_accounts_for_its_pages_time_decisions_and_sources() {
     let (jev, site) = tokio::join!(Jev::wanting("Raise"), Site::start());
     let (app, url) = (TestApp::builder().envs(jev.settings()).start().await, site.run().url("reads/counter.html"));
@@ -30,7 +30,7 @@ async fn a_task_accounts_for_its_pages_time_decisions_and_sources() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_provider_that_refuses_or_is_down_ends_the_task_until_it_is_resumed() {
     let (jev, site) = tokio::join!(Jev::wanting("Raise"), Site::start());
     let app = TestApp::builder().envs(jev.settings()).start().await;
@@ -48,7 +48,7 @@ async fn a_provider_that_refuses_or_is_down_ends_the_task_until_it_is_resumed() 
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_restore_goes_on_inside_a_loop_and_gives_up_on_a_page_that_comes_back_changed() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let resumed = async |url: String, steps| {

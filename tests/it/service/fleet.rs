@@ -19,7 +19,7 @@ fn fleet() -> Builder {
     TestApp::builder().api_only().env("ERRAND_LEASE_SECONDS", 4)
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_killed_workers_task_finishes_elsewhere_with_its_cookies_and_fields() {
     let (app, shop) = (fleet().start().await, Shop::open(Hold::Stock).await);
     let mut first = app.worker().await;
@@ -37,7 +37,7 @@ async fn a_killed_workers_task_finishes_elsewhere_with_its_cookies_and_fields() 
     assert!(count(&kinds(&app, &task).await, "resume") >= 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_crash_during_a_payment_asks_rather_than_paying_again() {
     let (app, shop) = (fleet().start().await, Shop::open(Hold::Reply).await);
     let mut first = app.worker().await;
@@ -54,7 +54,7 @@ async fn a_crash_during_a_payment_asks_rather_than_paying_again() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_payment_that_is_said_not_to_have_happened_is_made_again() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
     let task = app.create(shop.task("ada", "allow")).await;
@@ -66,7 +66,7 @@ async fn a_payment_that_is_said_not_to_have_happened_is_made_again() {
     assert_eq!(shop.orders("ada"), 2);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_payment_that_is_said_to_have_gone_through_counts_as_made() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
     let mut spec = shop.task("ada", "allow");
@@ -81,7 +81,7 @@ async fn a_payment_that_is_said_to_have_gone_through_counts_as_made() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn cancelling_during_a_payment_says_that_it_is_in_doubt() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Reply).await);
     let task = app.create(shop.task("ada", "allow")).await;
@@ -92,7 +92,7 @@ async fn cancelling_during_a_payment_says_that_it_is_in_doubt() {
     assert_eq!(app.records(&task).await["values"]["total"].as_f64(), Some(24.0));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_worker_that_wakes_after_its_lease_touches_nothing() {
     let (app, shop) = (fleet().env("ERRAND_LOG", "debug").start().await, Shop::open(Hold::Stock).await);
     let first = app.worker().await;
@@ -111,7 +111,7 @@ async fn a_worker_that_wakes_after_its_lease_touches_nothing() {
     assert_eq!((shop.orders("ada"), app.task(&task).await, app.journal(&task).await), (1, ended, journal));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_interrupted_worker_hands_its_task_back_and_leaves_nothing_behind() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Stock).await);
     let mut first = app.worker().await;
@@ -135,7 +135,7 @@ async fn an_interrupted_worker_hands_its_task_back_and_leaves_nothing_behind() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_draining_worker_sees_a_payment_through() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Reply).await);
     let mut first = app.worker().await;
@@ -152,7 +152,7 @@ async fn a_draining_worker_sees_a_payment_through() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_outlives_its_chrome_but_only_so_often() {
     let app = TestApp::builder().env("ERRAND_MAX_RECOVERIES", 1).start().await;
     let shop = Shop::open(Hold::Stock).await;
@@ -169,7 +169,7 @@ async fn a_task_outlives_its_chrome_but_only_so_often() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn chrome_is_replaced_as_it_ages() {
     let (app, shop) =
         (TestApp::builder().env("ERRAND_RECYCLE_AFTER", 2).start().await, Shop::open(Hold::Nothing).await);
@@ -180,7 +180,7 @@ async fn chrome_is_replaced_as_it_ages() {
     until("the old Chrome end", async || !first.is_empty() && !first.iter().copied().any(is_alive)).await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_database_outage_gives_503_and_then_everything_goes_on() {
     let database = Postgres::shared().database().await;
     let (link, shop) = (Link::to(&database).await, Shop::open(Hold::Stock).await);
@@ -205,7 +205,7 @@ async fn a_database_outage_gives_503_and_then_everything_goes_on() {
     assert_eq!(count(&kinds(&app, &task).await, "end"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn connections_that_a_quick_restart_closed_fail_no_request() {
     let app = fleet().start().await;
     let statuses = async || join_all((0..8).map(|_| async { app.get("/v1/tasks").await.status })).await;
@@ -218,7 +218,7 @@ async fn connections_that_a_quick_restart_closed_fail_no_request() {
     assert_eq!(statuses().await, [200; 8]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_worker_cut_off_from_the_database_gives_way_to_another() {
     let (app, shop) = (fleet().start().await, Shop::open(Hold::Stock).await);
     let link = Link::to(&app.database).await;
@@ -233,7 +233,7 @@ async fn a_worker_cut_off_from_the_database_gives_way_to_another() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_task_stopped_at_a_limit_resumes_on_a_new_worker_without_repeating_itself() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Nothing).await);
     let mut first = app.worker().await;

@@ -54,7 +54,7 @@ async fn requests(app: &TestApp, spec: Value) -> u64 {
     task["usage"]["jev_requests"].as_u64().unwrap()
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_settled_target_is_free_until_the_page_changes_or_it_is_forgotten() {
     let ((app, _jev), page) = tokio::join!(app_wanting_orders(None), Page::showing(&["Help", "Orders"]));
     let spec = page.click("my past purchases");
@@ -80,14 +80,14 @@ async fn a_settled_target_is_free_until_the_page_changes_or_it_is_forgotten() {
     assert_eq!(requests(&app, spec).await, 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_comparative_is_judged_every_time() {
     let ((app, _jev), page) = tokio::join!(app_wanting_orders(None), Page::showing(&["Help", "Orders"]));
     let spec = page.click("the latest purchases");
     assert_eq!([requests(&app, spec.clone()).await, requests(&app, spec).await], [1, 1]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_remembered_gate_still_gates() {
     let ((app, _jev), page) =
         tokio::join!(app_wanting_orders(Some("irreversible")), Page::showing(&["Help", "Orders"]));
@@ -99,7 +99,7 @@ async fn a_remembered_gate_still_gates() {
     assert_eq!(page.run.reports().len(), 2);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_persons_choice_is_kept_only_if_they_ask() {
     let (app, page) = tokio::join!(TestApp::start(), Page::showing(&["Open", "Open"]));
     for remember in [false, true] {

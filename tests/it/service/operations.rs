@@ -17,7 +17,7 @@ async fn outcome(command: &mut tokio::process::Command) -> (bool, String) {
     (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_private_cluster_survives_a_kill_serves_other_commands_and_stops_with_the_service() {
     let home = TempDir::with_prefix_in("errand-data-", "/tmp").unwrap();
     let folder = home.path();
@@ -44,7 +44,7 @@ async fn the_private_cluster_survives_a_kill_serves_other_commands_and_stops_wit
     assert!(!first.log().contains(key.trim()));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_wrong_secret_key_is_refused_and_a_new_one_can_be_rotated_in() {
     let mut app = TestApp::builder().api_only().start().await;
     let file = app.upload("kept.txt", b"kept".to_vec()).await;
@@ -61,7 +61,7 @@ async fn a_wrong_secret_key_is_refused_and_a_new_one_can_be_rotated_in() {
     assert_eq!(Client::new(&rotated.url, &app.key).get(&format!("/v1/files/{file}")).await.text(), "kept");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn retention_erases_only_tasks_that_ended_long_ago() {
     let app = TestApp::builder().api_only().env("ERRAND_RETENTION_DAYS", 30).start().await;
     let (old, recent, waiting) =
@@ -77,7 +77,7 @@ async fn retention_erases_only_tasks_that_ended_long_ago() {
     assert_eq!([app.get(&path(&recent, "")).await.status, app.get(&path(&waiting, "")).await.status], [200, 200]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn metrics_and_logs_follow_a_task_from_the_queue_to_its_end() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Nothing).await);
     let has =
@@ -101,7 +101,7 @@ async fn metrics_and_logs_follow_a_task_from_the_queue_to_its_end() {
     assert!(decided["target"].as_str().unwrap().contains("Add to basket") && decided["elapsed_ms"].is_u64());
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_doctor_says_what_is_missing() {
     let app = TestApp::builder().api_only().start().await;
     let doctor = || {
@@ -120,7 +120,7 @@ async fn the_doctor_says_what_is_missing() {
     assert!(!healthy && said.contains("FAILED  Postgres") && said.contains("FAILED  Chrome"), "{said}");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn every_setting_is_in_the_manual() {
     let (_, help) = outcome(tokio::process::Command::from(command(&Settings::new())).args(["serve", "--help"])).await;
     let manual = concat!(include_str!("../../../docs/configuration.md"), include_str!("../../../docs/models.md"));

@@ -10,7 +10,7 @@ use crate::support::{Site, TestApp, until};
 
 const JPEG: [u8; 2] = [0xff, 0xd8];
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_first_fitting_answer_wins() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let task = app.run(shop.task("ada", "ask")).await;
@@ -32,7 +32,7 @@ async fn the_first_fitting_answer_wins() {
     assert_eq!((shop.orders("ada"), count(&kinds, "answer"), count(&kinds, "resume")), (1, 1, 0));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_pause_frees_its_slot_and_past_the_cap_is_parked_until_answered() {
     let app = TestApp::builder().env("ERRAND_SLOTS", 1).env("ERRAND_MAX_PAUSED", 1).start().await;
     let shop = Shop::open(Hold::Nothing).await;
@@ -50,7 +50,7 @@ async fn a_pause_frees_its_slot_and_past_the_cap_is_parked_until_answered() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_approval_is_kept_through_a_deploy_and_through_a_crash() {
     let app = TestApp::builder().api_only().env("ERRAND_LEASE_SECONDS", 4).start().await;
     let shop = Shop::open(Hold::Nothing).await;
@@ -68,7 +68,7 @@ async fn an_approval_is_kept_through_a_deploy_and_through_a_crash() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_expired_pause_stops_its_task_and_is_asked_again_on_resume() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let task = app.create(with(shop.task("ada", "ask"), json!({"limits": {"pause_seconds": 1}}))).await;
@@ -81,7 +81,7 @@ async fn an_expired_pause_stops_its_task_and_is_asked_again_on_resume() {
     assert_eq!(shop.orders("ada"), 1);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn declining_or_cancelling_a_pause_ends_the_task_and_closes_its_browser() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let (declined, cancelled) = tokio::join!(app.run(shop.task("ada", "ask")), app.run(shop.task("bo", "ask")));
@@ -94,7 +94,7 @@ async fn declining_or_cancelling_a_pause_ends_the_task_and_closes_its_browser() 
     assert_eq!(app.get(&path(&declined, "/screenshot")).await.bytes[..2], JPEG);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_person_signs_in_through_an_api_that_is_not_the_worker() {
     let (app, site) = (TestApp::builder().api_only().start().await, Site::start().await);
     let (worker, run) = (app.worker().await, site.run());
@@ -123,7 +123,7 @@ async fn a_person_signs_in_through_an_api_that_is_not_the_worker() {
     assert!(![app.database.dump(), app.process.log(), worker.log()].concat().contains("heron-weir"));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_running_task_can_be_watched_but_not_touched_and_keeps_a_last_picture() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Stock).await);
     let task = app.create(shop.task("ada", "allow")).await;
@@ -139,7 +139,7 @@ async fn a_running_task_can_be_watched_but_not_touched_and_keeps_a_last_picture(
     assert_refused(&app.get(&path(&unseen, "/screenshot")).await, 404, "not_found");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_payment_by_hand_counts_though_its_browser_is_gone() {
     let (app, shop) = (TestApp::builder().api_only().start().await, Shop::open(Hold::Nothing).await);
     let mut first = app.worker().await;

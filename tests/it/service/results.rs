@@ -7,7 +7,7 @@ use crate::support::client::path;
 use crate::support::shop::{Hold, Shop};
 use crate::support::{Site, TestApp};
 
-#[tokio::test]
+#[apply(test!)]
 async fn what_is_served_of_a_real_task_fits_the_openapi_document() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let document = app.get("/openapi.json").await.ok();
@@ -29,7 +29,7 @@ async fn what_is_served_of_a_real_task_fits_the_openapi_document() {
     check(&ended).await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_pages_nul_bytes_lone_surrogates_and_long_text_fail_no_write() {
     let (app, site) = (TestApp::start().await, Site::start().await);
     let steps = json!([{"read": {"what": "Motto", "into": "motto"}}, {"click": "Delete account"}]);
@@ -44,7 +44,7 @@ async fn a_pages_nul_bytes_lone_surrogates_and_long_text_fail_no_write() {
     assert_eq!(kinds(&app, &task).await.last().unwrap(), "end");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_list_is_exported_as_csv_that_holds_no_formula() {
     let (app, site) = (TestApp::start().await, Site::start().await);
     let extract = json!({"what": "the stock", "fields": {"Item": "text", "Change": "number"}, "into": "stock"});
@@ -57,7 +57,7 @@ async fn a_list_is_exported_as_csv_that_holds_no_formula() {
     assert_refused(&app.get(&path(&task, "/records?format=csv&name=other")).await, 404, "not_found");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn erasing_a_task_erases_all_that_it_stored() {
     let (app, site) = (TestApp::start().await, Site::start().await);
     let (run, steps) = (site.run(), json!([{"download": {"what": "Download list", "into": "list"}}]));
@@ -72,7 +72,7 @@ async fn erasing_a_task_erases_all_that_it_stored() {
     assert!(!app.database.dump().contains(task["id"].as_str().unwrap()));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn two_tasks_on_one_profile_both_keep_their_logins() {
     let (app, site) = (TestApp::start().await, Site::start().await);
     let run = site.run();

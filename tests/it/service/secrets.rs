@@ -11,7 +11,7 @@ use crate::support::{Site, TestApp, until};
 
 const SEALED: &str = "SELECT count(*) FROM tasks WHERE num_nonnulls(spec, checkpoint, answer, profile_base) > 0";
 
-#[tokio::test]
+#[apply(test!)]
 async fn the_request_is_shown_again_without_its_credentials() {
     let app = TestApp::builder().api_only().start().await;
     let spec = json!({
@@ -27,7 +27,7 @@ async fn the_request_is_shown_again_without_its_credentials() {
     assert!(!format!("{task}{shown}{}", app.database.dump()).contains("canary"));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn secrets_are_erased_once_a_task_can_no_longer_resume() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let spec = with(shop.task("ada", "allow"), json!({"secrets": {"pin": "4821"}}));
@@ -43,7 +43,7 @@ async fn secrets_are_erased_once_a_task_can_no_longer_resume() {
     assert_refused(&app.post(&path(&task, "/resume"), json!({})).await, 409, "not_resumable");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_canary_that_the_page_echoes_reaches_no_model_reply_log_or_table() {
     const CANARY: &str = "violet canary&7731";
     let (jev, llm) =
@@ -88,7 +88,7 @@ async fn a_canary_that_the_page_echoes_reaches_no_model_reply_log_or_table() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_screenshot_is_the_same_whatever_secret_was_typed_and_echoed() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let picture = async |kind: &str, word: &str| {

@@ -16,7 +16,7 @@ async fn key_command(app: &TestApp, arguments: &[&str]) -> String {
 }
 
 /// The routes come from the served description, so a new one is covered without being listed here.
-#[tokio::test]
+#[apply(test!)]
 async fn no_route_reaches_another_tenants_things() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let (other, stranger) = (app.tenant("other").await, Client::new(&app.url, "wrong"));
@@ -73,7 +73,7 @@ async fn no_route_reaches_another_tenants_things() {
     assert_eq!((&theft["status"], run.reports()), (&json!("failed"), Vec::new()));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn an_idempotency_key_is_each_tenants_own() {
     let app = TestApp::builder().api_only().start().await;
     let other = app.tenant("other").await;
@@ -85,7 +85,7 @@ async fn an_idempotency_key_is_each_tenants_own() {
     assert_ne!(ids[0], ids[1]);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_key_is_stored_hashed_and_stops_working_when_revoked() {
     let app = TestApp::builder().api_only().start().await;
     let acme = app.tenant("acme").await;
@@ -99,7 +99,7 @@ async fn a_key_is_stored_hashed_and_stops_working_when_revoked() {
     assert!(key_command(&app, &["list"]).await.contains("revoked"));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_full_queue_refuses_only_its_own_tenant() {
     let app = TestApp::builder().api_only().env("ERRAND_MAX_QUEUED", 3).start().await;
     let replies = join_all((0..8).map(|_| app.post("/v1/tasks", idle_task()))).await;
@@ -112,7 +112,7 @@ async fn a_full_queue_refuses_only_its_own_tenant() {
     app.create(idle_task()).await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_tenant_over_its_rate_is_told_when_to_try_again() {
     let app = TestApp::builder().api_only().start().await;
     let hasty = app.tenant("hasty").await;
@@ -125,7 +125,7 @@ async fn a_tenant_over_its_rate_is_told_when_to_try_again() {
     until("the tenant let in again", async || hasty.get("/v1/tasks").await.status == 200).await;
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_backlog_does_not_starve_another_tenant() {
     let app = TestApp::builder().api_only().env("ERRAND_SLOTS", 1).start().await;
     let (other, shop) = (app.tenant("other").await, Shop::open(Hold::Nothing).await);
@@ -141,7 +141,7 @@ async fn a_backlog_does_not_starve_another_tenant() {
     assert!(claimed[..2].iter().any(|line| line["span"]["task_id"] == late["id"]), "{claimed:#?}");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_tenant_runs_no_more_than_its_cap_at_once() {
     let app = TestApp::builder().env("ERRAND_MAX_RUNNING", 1).start().await;
     let (other, shop) = (app.tenant("other").await, Shop::open(Hold::Stock).await);

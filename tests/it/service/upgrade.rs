@@ -22,7 +22,7 @@ async fn shop() -> Shop {
     Shop::on_port(SHOP_PORT, Hold::Nothing).await
 }
 
-#[tokio::test]
+#[apply(test!)]
 #[ignore = "writes a fixture"]
 async fn make_this_versions_fixture() {
     let (mut app, shop) = (TestApp::start().await, shop().await);
@@ -36,7 +36,7 @@ async fn make_this_versions_fixture() {
     fs::write(format!("{FIXTURES}/{}.sql", env!("CARGO_PKG_VERSION")), statements.join("\n") + "\n").unwrap();
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn every_releases_tasks_pauses_and_profiles_still_work() {
     let (shop, mut opened) = (shop().await, 0);
     for fixture in fs::read_dir(FIXTURES).unwrap() {

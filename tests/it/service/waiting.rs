@@ -21,7 +21,7 @@ fn entries(stream: &str) -> Vec<Value> {
     events.map(read).collect()
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_stream_gives_the_journal_through_a_pause_and_resumes_where_it_was_left() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     let task = app.create(shop.task("ada", "ask")).await;
@@ -37,7 +37,7 @@ async fn a_stream_gives_the_journal_through_a_pause_and_resumes_where_it_was_lef
     assert_eq!(after(journal.len()).await.status, 204);
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn many_waiting_clients_leave_a_pool_of_one_connection_free() {
     let app = TestApp::builder().api_only().env("ERRAND_DATABASE_CONNECTIONS", 1).start().await;
     let task = app.create(idle_task()).await;
@@ -53,13 +53,13 @@ async fn many_waiting_clients_leave_a_pool_of_one_connection_free() {
     assert!(streams.into_iter().all(|stream| entries(&stream.unwrap())[0]["kind"] == "end"));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_wait_that_runs_out_gives_the_task_as_it_is() {
     let app = TestApp::builder().api_only().start().await;
     assert_eq!(app.post("/v1/tasks?wait=1", idle_task()).await.ok()["status"], "queued");
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_stopping_service_ends_its_streams_cleanly() {
     let mut app = TestApp::builder().api_only().start().await;
     let task = app.create(idle_task()).await;

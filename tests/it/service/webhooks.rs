@@ -40,7 +40,7 @@ impl Receiver {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_pause_and_an_ending_are_delivered_signed() {
     let (app, shop, receiver) = (TestApp::start().await, Shop::open(Hold::Nothing).await, Receiver::start(0).await);
     let paused = app.run(with(shop.task("ada", "ask"), json!({"webhook_url": receiver.url}))).await;
@@ -61,7 +61,7 @@ async fn a_pause_and_an_ending_are_delivered_signed() {
     }
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_webhook_waits_for_a_worker_and_is_retried_under_one_id() {
     let (app, receiver) = (TestApp::builder().api_only().start().await, Receiver::start(1).await);
     let task = app.create(with(idle_task(), json!({"webhook_url": receiver.url}))).await;
@@ -75,7 +75,7 @@ async fn a_webhook_waits_for_a_worker_and_is_retried_under_one_id() {
     assert_eq!((&delivery().await["attempts"], &delivery().await["next_attempt_at"]), (&json!(2), &json!(null)));
 }
 
-#[tokio::test]
+#[apply(test!)]
 async fn a_webhook_to_an_address_that_is_not_allowed_is_never_sent() {
     let (app, receiver) =
         (TestApp::builder().api_only().env("ERRAND_ALLOW_PRIVATE", "").start().await, Receiver::start(0).await);

@@ -38,7 +38,7 @@ pub fn check_among(what: &str, wanted: &[Value], unwanted: &[Value], got: &[Valu
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_match_may_leave_keys_out_but_no_items() {
     let got = json!({"name": "Save draft", "sizes": [1.0, 2]});
     assert!(fits(&json!({"name": {"contains": "DRAFT"}}), &got) && fits(&json!({"sizes": [1, 2]}), &got));
