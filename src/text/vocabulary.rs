@@ -2,12 +2,14 @@
 //!
 //! `[name]` starts a list, whose phrases are parted by commas and lines. In a phrase, `(a|b c|)` is any one of
 //! those, `*` stands for up to four words, and `^` and `$` hold it to the start and end of the text. `!phrase` is an
-//! exception: it voids any match that it overlaps. `@name` takes in an earlier list.
+//! exception: it voids any match that it overlaps. `@name` takes in an earlier list. `stem~` is any word that
+//! starts so. In Chinese, Japanese, Korean and Thai, a phrase may start and end at any letter.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use super::names::is_unspaced;
 use super::words;
 
 const SOURCES: [&str; 5] = [
@@ -18,6 +20,8 @@ const SOURCES: [&str; 5] = [
     include_str!("vocabulary/walls.txt"),
 ];
 const LONGEST_GAP: usize = 4;
+/// About as much as that, in a script without spaces.
+const LONGEST_GAP_LETTERS: usize = 12;
 
 /// Each list's source, and the list once it has been wanted.
 static LISTS: LazyLock<HashMap<&str, (&str, OnceLock<List>)>> = LazyLock::new(|| {
@@ -33,13 +37,48 @@ pub(super) fn list(name: &str) -> &'static List {
     list.get_or_init(|| List::parse(source))
 }
 
+/// The least that a phrase can match: a word, or one letter of a script that runs its words together.
+struct Token<'a> {
+    text: &'a str,
+    /// Which word it is, or is in.
+    word: usize,
+}
+
+fn tokens(words: &[String]) -> Vec<Token<'_>> {
+    // Korean has spaces, but joins endings and compounds to its words.
+    let stands_alone = |letter: char| is_unspaced(letter) || matches!(letter, '\u{ac00}'..='\u{d7a3}');
+    let mut tokens = Vec::with_capacity(words.len());
+    for (word, text) in words.iter().enumerate() {
+        let mut from = 0;
+        for (at, letter) in text.match_indices(stands_alone) {
+            tokens.extend([Token { text: &text[from..at], word }, Token { text: letter, word }]);
+            from = at + letter.len();
+        }
+        tokens.push(Token { text: &text[from..], word });
+    }
+    tokens.retain(|token| !token.text.is_empty());
+    tokens
+}
+
+/// A phrase's tokens. A stem keeps its `~`.
+fn parse_run(run: &str) -> Vec<String> {
+    let mut parts = Vec::new();
+    for stretch in run.split_inclusive('~') {
+        parts.extend(tokens(&words(stretch)).iter().map(|token| token.text.to_owned()));
+        if let Some(stem) = parts.last_mut().filter(|_| stretch.ends_with('~')) {
+            stem.push('~');
+        }
+    }
+    parts
+}
+
 #[derive(Clone)]
 pub(super) struct Entry {
     /// The phrase as it is spelt, for quoting.
     pub shown: String,
     /// Its line in the list, from 0. Where a list has a line per month or unit, this tells which.
     pub line: usize,
-    /// Runs of words, with a gap between each and the next.
+    /// Runs of tokens, with a gap between each and the next.
     runs: Vec<Vec<String>>,
     at_start: bool,
     at_end: bool,
@@ -50,9 +89,9 @@ impl Entry {
     fn new(phrase: &str, line: usize) -> Self {
         let bare = phrase.trim_start_matches(['!', '^']).trim_end_matches('$');
         Self {
-            shown: bare.replace('*', "…").split_whitespace().collect::<Vec<_>>().join(" "),
+            shown: bare.replace(['*', '~'], "…").split_whitespace().collect::<Vec<_>>().join(" "),
             line,
-            runs: bare.split('*').map(words).collect(),
+            runs: bare.split('*').map(parse_run).collect(),
             at_start: phrase.contains('^'),
             at_end: phrase.ends_with('$'),
             exception: phrase.starts_with('!'),
@@ -60,24 +99,36 @@ impl Entry {
     }
 
     /// Where `runs` end, if they start at `at`.
-    fn end(&self, runs: &[Vec<String>], words: &[String], at: usize) -> Option<usize> {
+    fn end(&self, runs: &[Vec<String>], tokens: &[Token], at: usize) -> Option<usize> {
         let (run, rest) = runs.split_first()?;
-        let end = words.get(at..)?.starts_with(run).then_some(at + run.len())?;
-        if rest.is_empty() {
-            return (!self.at_end || end == words.len()).then_some(end);
+        let end = at + run.len();
+        let fits = |(part, token): (&String, &Token)| match part.strip_suffix('~') {
+            Some(stem) => token.text.starts_with(stem),
+            None => token.text == part,
+        };
+        if !run.iter().zip(tokens.get(at..end)?).all(fits) {
+            return None;
         }
-        (0..=LONGEST_GAP).find_map(|gap| self.end(rest, words, end + gap))
+        if rest.is_empty() {
+            return (!self.at_end || end == tokens.len()).then_some(end);
+        }
+        let is_near =
+            |next: &usize| tokens.get(*next).is_some_and(|next| next.word <= tokens[end - 1].word + 1 + LONGEST_GAP);
+        (end..=end + LONGEST_GAP_LETTERS).take_while(is_near).find_map(|next| self.end(rest, tokens, next))
     }
 }
 
 pub(super) struct List {
     source: &'static str,
     by_first_word: HashMap<String, Vec<Entry>>,
+    /// The phrases that start with a stem, by its first letter.
+    stemmed: HashMap<Option<char>, Vec<Entry>>,
 }
 
 impl List {
     fn parse(source: &'static str) -> Self {
         let mut by_first_word: HashMap<String, Vec<Entry>> = HashMap::new();
+        let mut stemmed: HashMap<_, Vec<Entry>> = HashMap::new();
         for (line, phrases) in lines(source).enumerate() {
             for phrase in phrases.split(',').map(str::trim) {
                 let entries: Vec<Entry> = match phrase.strip_prefix('@') {
@@ -85,11 +136,14 @@ impl List {
                     None => expand(phrase).iter().map(|phrase| Entry::new(phrase, line)).collect(),
                 };
                 for entry in entries {
-                    by_first_word.entry(entry.runs[0][0].clone()).or_default().push(entry);
+                    match &entry.runs[0][0] {
+                        first if first.ends_with('~') => stemmed.entry(first.chars().next()).or_default().push(entry),
+                        first => by_first_word.entry(first.clone()).or_default().push(entry),
+                    }
                 }
             }
         }
-        Self { source, by_first_word }
+        Self { source, by_first_word, stemmed }
     }
 
     /// The first phrase of a line.
@@ -98,15 +152,23 @@ impl List {
     }
 
     fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.by_first_word.values().flatten()
+        self.by_first_word.values().chain(self.stemmed.values()).flatten()
     }
 
-    /// Every match among the `words`, earliest first and then longest first.
+    /// Every match, as the `words` that it touches, earliest first and then longest first.
     pub fn matches(&self, words: &[String]) -> Vec<(Range<usize>, &Entry)> {
-        let (mut found, mut void) = (Vec::new(), vec![false; words.len()]);
-        for (at, word) in words.iter().enumerate() {
-            for entry in self.by_first_word.get(word).into_iter().flatten().filter(|entry| at == 0 || !entry.at_start) {
-                match entry.end(&entry.runs, words, at) {
+        let tokens = tokens(words);
+        let in_words = |span: Range<usize>| tokens[span.start].word..tokens[span.end - 1].word + 1;
+        self.find(&tokens).into_iter().map(|(span, entry)| (in_words(span), entry)).collect()
+    }
+
+    fn find(&self, tokens: &[Token]) -> Vec<(Range<usize>, &Entry)> {
+        let (mut found, mut void) = (Vec::new(), vec![false; tokens.len()]);
+        for (at, token) in tokens.iter().enumerate() {
+            let starting = [self.by_first_word.get(token.text), self.stemmed.get(&token.text.chars().next())];
+            let entries = starting.into_iter().flatten().flatten();
+            for entry in entries.filter(|entry| at == 0 || !entry.at_start) {
+                match entry.end(&entry.runs, tokens, at) {
                     Some(end) if entry.exception => void[at..end].fill(true),
                     Some(end) => found.push((at..end, entry)),
                     None => {}
@@ -130,20 +192,27 @@ impl List {
     /// The phrase that the whole text is.
     pub fn whole(&self, text: &str) -> Option<&Entry> {
         let words = words(text);
-        self.matches(&words).first().filter(|(span, _)| span.len() == words.len()).map(|(_, entry)| *entry)
+        let tokens = tokens(&words);
+        self.find(&tokens).first().filter(|(span, _)| span.len() == tokens.len()).map(|(_, entry)| *entry)
     }
 
     /// Takes the list's phrases out of the `words`, and gives the line of each.
     pub fn take(&self, words: &mut Vec<String>) -> Vec<usize> {
         let (mut lines, mut kept, mut done) = (Vec::new(), Vec::new(), 0);
-        for (span, entry) in self.matches(words) {
+        let tokens = tokens(words);
+        let rejoin = |tokens: &[Token]| -> Vec<String> {
+            let words = tokens.chunk_by(|one, next| one.word == next.word);
+            words.map(|word| word.iter().map(|token| token.text).collect()).collect()
+        };
+        for (span, entry) in self.find(&tokens) {
             if span.start >= done {
-                kept.extend_from_slice(&words[done..span.start]);
+                kept.extend(rejoin(&tokens[done..span.start]));
                 lines.push(entry.line);
                 done = span.end;
             }
         }
-        words.splice(..done, kept);
+        kept.extend(rejoin(&tokens[done..]));
+        *words = kept;
         lines
     }
 
@@ -170,4 +239,42 @@ fn expand(phrase: &str) -> Vec<String> {
         .split('|')
         .flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}")))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_phrase_is_found_inside_a_script_without_spaces() {
+        let list = List::parse("削除, !削除しない, 注文 * 確定, ลบ, 결제, ^删除$");
+        for text in ["ファイルを削除する", "PDF削除", "注文内容を確定する", "ลบบัญชี", "바로결제하기", "删除"]
+        {
+            assert!(list.is_in(text), "{text}");
+        }
+        for text in ["削除しない", "除外", "已删除", "注文の履歴はこちらのページからいつでも確定"]
+        {
+            assert!(!list.is_in(text), "{text}");
+        }
+        assert!(list.whole("削除").is_some() && list.whole("削除する").is_none());
+    }
+
+    #[test]
+    fn taking_a_phrase_out_of_a_word_leaves_the_rest() {
+        let mut rest = words("old 保存しない設定");
+        assert_eq!(List::parse("しない").take(&mut rest), [0]);
+        assert_eq!(rest, ["old", "保存", "設定"]);
+    }
+
+    #[test]
+    fn a_stem_takes_any_ending_and_a_word_none() {
+        let list = List::parse("удал~ навсегда, pay");
+        assert!(list.is_in("Удалить навсегда") && list.is_in("удалён навсегда"));
+        assert!(!list.is_in("payroll") && !list.is_in("удача навсегда"));
+    }
+
+    #[test]
+    fn every_list_can_be_read() {
+        LISTS.keys().for_each(|name| assert!(list(name).entries().next().is_some(), "{name}"));
+    }
 }
