@@ -112,7 +112,7 @@ impl Masker {
 #[cfg(test)]
 mod tests {
     use data_encoding::BASE64;
-    use rand::prelude::*;
+    use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
@@ -192,21 +192,21 @@ mod tests {
         assert_eq!(value, json!({"[secret]": ["[secret]", 7], "[secret]_": {"note": "is [secret]"}}));
     }
 
-    #[test]
-    fn any_secret_under_any_mix_of_url_encoding_is_found() {
-        let mut random = StdRng::seed_from_u64(7);
-        let alphabet: Vec<char> = "abXY0123 +-%&;#\\\"/<éßİ漢😀…".chars().collect();
-        for _ in 0..500 {
-            let secret: String =
-                (0..random.random_range(8..16)).map(|_| alphabet.choose(&mut random).unwrap()).collect();
-            let encode = |letter: char| match letter != '%' && random.random() {
+    proptest! {
+        #![proptest_config(crate::property::seeded(500))]
+
+        #[test]
+        fn any_secret_under_any_mix_of_url_encoding_is_found(
+            secret in r#"[abXY0123 +\-%&;#\\"/<éßİ漢😀…]{8,15}"#,
+            kept in any::<[bool; 15]>(),
+        ) {
+            let encode = |(letter, is_kept): (char, bool)| match letter != '%' && is_kept {
                 true => letter.to_string(),
                 false => letter.to_string().bytes().map(|byte| format!("%{byte:02x}")).collect(),
             };
-            let echo: String = secret.chars().map(encode).collect();
+            let echo: String = secret.chars().zip(kept).map(encode).collect();
             for text in [&secret, &echo] {
-                let masked = knowing(&[&secret]).mask(&format!("({text})"));
-                assert_eq!(masked, "([secret])", "{secret:?} as {text:?}");
+                prop_assert_eq!(knowing(&[&secret]).mask(&format!("({text})")), "([secret])");
             }
         }
     }

@@ -1,7 +1,8 @@
-use rand::prelude::*;
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::property::{seeded, text_of};
 
 fn parsed(words: &str) -> Value {
     json!(step(words))
@@ -102,31 +103,24 @@ const PIECES: &[&str] = &[
     "${a}", "${", "}", "\n", "fill", "with", "read", "choose", "from", "wait for", "scroll", "open", "1.", "go back",
 ];
 
-fn babble(rng: &mut StdRng, extra: &[&str]) -> String {
-    let pieces = [PIECES, extra].concat();
-    (0..rng.random_range(1..9))
-        .flat_map(|_| [*pieces.choose(rng).unwrap(), [" ", " ", ""][rng.random_range(0..3)]])
-        .collect()
+fn babble(extra: &[&'static str]) -> impl Strategy<Value = String> {
+    text_of([PIECES, extra].concat(), 1..9)
 }
 
-#[test]
-fn quoted_text_is_typed_exactly_whatever_it_says() {
-    let mut rng = StdRng::seed_from_u64(1);
-    for _ in 0..2000 {
-        let text = babble(&mut rng, &["'"]);
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn quoted_text_is_typed_exactly_whatever_it_says(text in babble(&["'"])) {
         let expected = json!([{"enter": {"note": text}}, {"press": "Tab"}]);
-        assert_eq!(parsed(&format!("enter \"{text}\" in the note field and press Tab")), expected);
+        prop_assert_eq!(parsed(&format!("enter \"{text}\" in the note field and press Tab")), expected);
     }
-}
 
-#[test]
-fn any_words_give_steps_that_survive_storage_or_a_part_of_themselves() {
-    let mut rng = StdRng::seed_from_u64(2);
-    for _ in 0..5000 {
-        let words = babble(&mut rng, &["\"", "'", "“", "”"]);
+    #[test]
+    fn any_words_give_steps_that_survive_storage_or_a_part_of_themselves(words in babble(&["\"", "'", "“", "”"])) {
         match goal(&words) {
-            Ok(actions) => assert_eq!(serde_json::from_value::<Vec<Action>>(json!(actions)).unwrap(), actions),
-            Err(part) => assert!(words.contains(&part), "{words:?} gave {part:?}"),
+            Ok(actions) => prop_assert_eq!(serde_json::from_value::<Vec<Action>>(json!(actions))?, actions),
+            Err(part) => prop_assert!(words.contains(&part), "it gave {part:?}"),
         }
     }
 }

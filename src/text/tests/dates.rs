@@ -147,23 +147,27 @@ fn a_time_is_written_as_its_field_hints() {
     table(rows.map(|(row, text)| (row, text.to_owned())), written);
 }
 
-#[test]
-fn any_date_is_read_back_from_any_form_and_never_misread_without_a_language() {
-    let forms = [
-        ("%F", ""),
-        ("%d/%m/%Y", "en-GB"),
-        ("%-m/%-d/%Y", "en-US"),
-        ("%d.%m.%Y", "de"),
-        ("%A, %B %-d, %Y", ""),
-        ("%a %d %b %Y", "fr"),
-    ];
-    let mut rng = StdRng::seed_from_u64(3);
-    for _ in 0..2000 {
-        let day = TODAY + rng.random_range(-30_000..15_000).days();
-        let (form, language) = *forms.choose(&mut rng).unwrap();
+const FORMS: &[(&str, &str)] = &[
+    ("%F", ""),
+    ("%d/%m/%Y", "en-GB"),
+    ("%-m/%-d/%Y", "en-US"),
+    ("%d.%m.%Y", "de"),
+    ("%A, %B %-d, %Y", ""),
+    ("%a %d %b %Y", "fr"),
+];
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn any_date_is_read_back_from_any_form_and_never_misread_without_a_language(
+        days in -30_000..15_000,
+        (form, language) in select(FORMS),
+    ) {
+        let day = TODAY + i32::days(days);
         let text = format!("Row 12 · {} 18:30", day.strftime(form));
-        assert_eq!(date(&text, language, TODAY), Ok(day), "{text}");
-        assert!(read(&text, "").contains(&day.to_string()), "{text}");
-        assert_eq!(date(&format_date(day, "", language), language, TODAY), Ok(day));
+        prop_assert_eq!(date(&text, language, TODAY), Ok(day));
+        prop_assert!(read(&text, "").contains(&day.to_string()));
+        prop_assert_eq!(date(&format_date(day, "", language), language, TODAY), Ok(day));
     }
 }

@@ -87,24 +87,28 @@ fn every_amount_is_found_with_its_currency() {
     table(rows.map(|(text, amounts)| (text, amounts.to_owned())), shown);
 }
 
-#[test]
-fn money_in_any_style_is_read_back_and_no_language_misreads_it() {
-    let styles = [
-        ("en-US", "$", ",", ".", ""),
-        ("de", "", ".", ",", " €"),
-        ("fr", "", "\u{202f}", ",", "\u{a0}€"),
-        ("sv", "", " ", ",", " kr"),
-        ("de-CH", "CHF ", "’", ".", ""),
-        ("pt-BR", "R$ ", ".", ",", ""),
-        ("en-IN", "₹", ",", ".", ""),
-        ("nl", "€ ", ".", ",", ""),
-    ];
-    let mut rng = StdRng::seed_from_u64(2);
-    for _ in 0..3000 {
-        let (language, before, group, point, after) = *styles.choose(&mut rng).unwrap();
-        let digits = rng.random_range(1..10);
-        let (whole, cents) =
-            (rng.random_range(0..10u64.pow(digits)), rng.random_bool(0.5).then(|| rng.random_range(0..100)));
+/// A language, and how it writes money: before, between groups, before the cents and after.
+const STYLES: &[(&str, &str, &str, &str, &str)] = &[
+    ("en-US", "$", ",", ".", ""),
+    ("de", "", ".", ",", " €"),
+    ("fr", "", "\u{202f}", ",", "\u{a0}€"),
+    ("sv", "", " ", ",", " kr"),
+    ("de-CH", "CHF ", "’", ".", ""),
+    ("pt-BR", "R$ ", ".", ",", ""),
+    ("en-IN", "₹", ",", ".", ""),
+    ("nl", "€ ", ".", ",", ""),
+];
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn money_in_any_style_is_read_back_and_no_language_misreads_it(
+        (language, before, group, point, after) in select(STYLES),
+        other in select(STYLES),
+        whole in (1..10u32).prop_flat_map(|digits| 0..10u64.pow(digits)),
+        cents in proptest::option::of(0..100),
+    ) {
         let mut shown = whole.to_string();
         (1..shown.len().saturating_sub(2))
             .rev()
@@ -115,9 +119,9 @@ fn money_in_any_style_is_read_back_and_no_language_misreads_it() {
             cents.map_or(String::new(), |cents| format!("{point}{cents:02}"))
         );
         let value: f64 = format!("{whole}.{:02}", cents.unwrap_or(0)).parse().unwrap();
-        assert_eq!([number(&text, language), number(&text, "")], [Ok(value), Ok(value)], "{text}");
-        let foreign = number(&text, styles.choose(&mut rng).unwrap().0);
-        assert!(foreign == Ok(value) || matches!(foreign, Err(Unreadable::Ambiguous(_))), "{text} gave {foreign:?}");
+        prop_assert_eq!([number(&text, language), number(&text, "")], [Ok(value), Ok(value)], "{}", text);
+        let foreign = number(&text, other.0);
+        prop_assert!(foreign == Ok(value) || matches!(foreign, Err(Unreadable::Ambiguous(_))), "{text} gave {foreign:?}");
     }
 }
 
