@@ -12,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 use tokio::time::timeout;
 
-use crate::support::PATIENCE;
+use crate::support::TIMEOUT;
 use crate::support::matching::check;
 use crate::support::process::{Settings, command};
 use crate::support::terminal::{Ran, run};
@@ -42,7 +42,7 @@ impl Demo {
     }
 
     async fn next_fact(&mut self) -> String {
-        let line = timeout(PATIENCE, self.printed.next_line()).await.unwrap().unwrap().expect("the demo starts");
+        let line = timeout(TIMEOUT, self.printed.next_line()).await.unwrap().unwrap().expect("the demo starts");
         line.rsplit(' ').next().unwrap().to_owned()
     }
 

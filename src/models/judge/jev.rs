@@ -23,8 +23,8 @@ use crate::vault::Masker;
 static NAMES: Names =
     Names { provider: "Jev", base_url: "TYPESAFE_BASE_URL", key: "TYPESAFE_API_KEY", model: "TYPESAFE_DEFAULT_MODEL" };
 const MIN_REQUEST_BYTES: usize = 4000;
-/// How many options of a heat go on to the next round.
-const QUALIFIERS: usize = 3;
+/// How many options of each batch go on to the next round.
+const KEPT_PER_BATCH: usize = 3;
 
 /// The model that answers typed questions, behind its HTTP API.
 pub struct Jev {
@@ -118,14 +118,15 @@ impl Decision<'_> {
         Ok(answers)
     }
 
-    /// One round of heats for each choice that is too large. Gives the options that such choices have left.
+    /// One round of batches for each choice that is too large. Gives the options that such choices have left.
     async fn narrow(&mut self, packing: &Packing, questions: &mut [Asked]) -> Result<Map<String, Value>, Failure> {
-        let pools: Vec<_> = questions.iter_mut().filter_map(|asked| Some((packing.heats(asked)?, asked))).collect();
-        let heats: Vec<_> = pools.iter().flat_map(|(heats, _)| heats.clone()).collect();
-        let answers = self.round(packing, &heats).await?;
-        let shortlist = |(heats, asked): (Vec<Asked>, &mut Asked)| {
-            let results = heats.iter().filter_map(|heat| answers.choice(&heat.id));
-            let best = results.flat_map(|heat| heat.ranked.iter().take((heat.ranked.len() / 2).clamp(1, QUALIFIERS)));
+        let pools: Vec<_> = questions.iter_mut().filter_map(|asked| Some((packing.batches(asked)?, asked))).collect();
+        let batches: Vec<_> = pools.iter().flat_map(|(batches, _)| batches.clone()).collect();
+        let answers = self.round(packing, &batches).await?;
+        let shortlist = |(batches, asked): (Vec<Asked>, &mut Asked)| {
+            let results = batches.iter().filter_map(|batch| answers.choice(&batch.id));
+            let best =
+                results.flat_map(|batch| batch.ranked.iter().take((batch.ranked.len() / 2).clamp(1, KEPT_PER_BATCH)));
             let best: Vec<_> = best.map(|(id, _)| id).collect();
             // "None of these" stays to the final, unless keeping it would stall the narrowing.
             let spare = best.len() + 1 < asked.options.len();

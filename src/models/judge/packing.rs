@@ -39,8 +39,8 @@ impl Packing {
         asked.options.len() <= self.max_options && size(asked) <= self.room + 1
     }
 
-    /// Shortens what is too long in `asked`. If that is not enough, gives heats that hold every option between them.
-    pub fn heats(&self, asked: &mut Asked) -> Option<Vec<Asked>> {
+    /// Shortens what is too long in `asked`. If that is not enough, gives batches that hold every option between them.
+    pub fn batches(&self, asked: &mut Asked) -> Option<Vec<Asked>> {
         if size(asked) > self.room + 1 {
             shrink(&mut asked.instructions, self.room / if asked.options.is_empty() { 2 } else { 4 });
             for option in asked.options.values_mut() {
@@ -50,13 +50,14 @@ impl Packing {
         if self.holds(asked) || asked.options.len() <= 2 {
             return None;
         }
-        let room = self.room.saturating_sub(size(&asked.variant("heat", IndexMap::new())));
+        let room = self.room.saturating_sub(size(&asked.variant("batch", IndexMap::new())));
         let options: Vec<_> = asked.options.clone().into_iter().collect();
-        // Even heats, so that the last is not a walkover.
+        // Even batches, so that no option of the last wins for lack of rivals.
         let most = options.len().div_ceil(options.len().div_ceil(self.max_options));
         let runs = runs(&options, room, 2..=most, |(name, option)| bytes(name) + bytes(&option.description) + 2);
-        let heat = |(run, number): (&[_], usize)| asked.variant(format!("heat{number}"), run.iter().cloned().collect());
-        Some(runs.into_iter().zip(1..).map(heat).collect())
+        let batch =
+            |(run, number): (&[_], usize)| asked.variant(format!("batch{number}"), run.iter().cloned().collect());
+        Some(runs.into_iter().zip(1..).map(batch).collect())
     }
 
     /// The questions in order, divided into as few requests as hold them.

@@ -49,7 +49,7 @@ impl Asked {
         Self { id: question.id.clone(), kind, instructions: masker.mask(&question.instructions).into(), options }
     }
 
-    /// The same question over other options, as one of several heats or framings.
+    /// The same question over other options, as one of several batches or framings.
     pub fn variant(&self, suffix: impl std::fmt::Display, options: IndexMap<String, Offered>) -> Self {
         Self { id: format!("{}.{suffix}", self.id), kind: self.kind, instructions: self.instructions.clone(), options }
     }

@@ -14,7 +14,7 @@ const PROMPT: &str = include_str!("prompts/locate.md");
 
 /// In pixels of the image. Some models give only `found`, `x` and `y`, whatever they are asked.
 #[derive(Deserialize)]
-struct Sighting {
+struct Answer {
     found: bool,
     #[serde(rename = "box")]
     area: Option<Rect>,
@@ -46,7 +46,7 @@ pub(super) async fn locate(
 }
 
 fn located(reply: &Value, width: f64, height: f64) -> Result<Option<Located>, Faults> {
-    let seen = Sighting::deserialize(reply).map_err(|error| vec![error.to_string()])?;
+    let seen = Answer::deserialize(reply).map_err(|error| vec![error.to_string()])?;
     let point = seen.point.or(seen.x.zip(seen.y).map(|(x, y)| Point { x, y }));
     let point = point.map(|point| Point { x: point.x / width, y: point.y / height });
     let area = seen.area.map(|area| Rect {

@@ -6,7 +6,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{assert_ends, assert_succeeds, until_step};
-use crate::support::process::Family;
+use crate::support::process::ProcessTree;
 use crate::support::shop::{Hold, Shop};
 use crate::support::visitor::chrome;
 use crate::support::{Site, TestApp, until};
@@ -57,7 +57,7 @@ async fn a_chrome_that_is_already_running_is_used_and_left_running() {
     command.args(["--headless", "--no-sandbox", "--remote-debugging-port=0", "--proxy-server=http://nowhere.invalid"]);
     command.arg(format!("--user-data-dir={}", profile.path().display())).stderr(Stdio::null());
     let mut running = command.spawn().unwrap();
-    let _family = Family(running.id().unwrap());
+    let _family = ProcessTree(running.id().unwrap());
     let port = || {
         Some(std::fs::read_to_string(profile.path().join("DevToolsActivePort")).ok()?.split_once('\n')?.0.to_owned())
     };

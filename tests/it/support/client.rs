@@ -5,7 +5,7 @@ use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::PATIENCE;
+use super::TIMEOUT;
 
 #[derive(Clone)]
 pub struct Client {
@@ -60,7 +60,7 @@ impl Client {
     #[expect(deprecated, reason = "it is the provider that the service itself is built with")]
     pub fn new(url: &str, key: &str) -> Self {
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build().unwrap();
         Self { url: url.to_owned(), key: key.to_owned(), http }
     }
 
@@ -102,7 +102,7 @@ impl Client {
 
     /// The task once it has ended or paused.
     pub async fn settle(&self, task: &Value) -> Value {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             let task = self.get(&path(task, "?wait=10")).await.ok();
             if task["status"] != "queued" && task["status"] != "running" {

@@ -20,11 +20,11 @@ pub use site::Site;
 use tokio::time::{Instant, sleep};
 
 /// Long enough for a busy machine. No test passes or fails by how quickly something happens.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Waits until `holds` does.
 pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !holds().await {
         assert!(Instant::now() < deadline, "never saw {what}");
         sleep(Duration::from_millis(40)).await;

@@ -16,7 +16,7 @@ pub struct Postgres {
     pub port: u16,
     folder: PathBuf,
     /// Stops the server and removes its folder when its input closes, and so however the tests end.
-    _janitor: Child,
+    _cleanup: Child,
 }
 
 #[derive(Clone)]
@@ -64,10 +64,10 @@ impl Postgres {
         let folder = TempDir::with_prefix_in("errand-postgres-", "/tmp").unwrap().keep();
         let (uid, gid) = user().map(|user| (user.uid, user.gid)).unzip();
         nix::unistd::chown(&folder, uid, gid).unwrap();
-        let mut janitor = unprivileged(Command::new("sh"));
-        janitor.args(["-c", r#"read _; "$0/pg_ctl" stop -D "$1" -m immediate; rm -r "$1""#]);
-        janitor.arg(folder_of_programs()).arg(&folder).process_group(0);
-        let janitor = janitor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut cleanup = unprivileged(Command::new("sh"));
+        cleanup.args(["-c", r#"read _; "$0/pg_ctl" stop -D "$1" -m immediate; rm -r "$1""#]);
+        cleanup.arg(folder_of_programs()).arg(&folder).process_group(0);
+        let cleanup = cleanup.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
 
         succeed(program("initdb").arg(&folder).args(["-U", "errand", "-A", "trust", "-E", "UTF8", "--no-sync"]));
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
@@ -76,7 +76,7 @@ impl Postgres {
              fsync = off\nmax_connections = 500\n"
         );
         std::fs::write(folder.join("postgresql.auto.conf"), settings).unwrap();
-        let postgres = Self { port, folder, _janitor: janitor };
+        let postgres = Self { port, folder, _cleanup: cleanup };
         postgres.control("start");
         postgres
     }

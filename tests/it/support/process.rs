@@ -49,9 +49,9 @@ fn descendants(pid: Pid) -> Vec<Pid> {
 }
 
 /// Kills a process and all that it started when dropped. Debian's Chrome outlives the script that launches it.
-pub struct Family(pub u32);
+pub struct ProcessTree(pub u32);
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         let head = Pid::from_raw(self.0 as i32);
         for pid in descendants(head).into_iter().chain([head]) {

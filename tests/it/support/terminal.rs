@@ -7,7 +7,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::time::timeout;
 
-use super::PATIENCE;
+use super::TIMEOUT;
 
 #[derive(Debug)]
 pub struct Ran {
@@ -21,7 +21,7 @@ pub async fn run(command: &mut Command, typed: &str) -> Ran {
     let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.kill_on_drop(true).spawn().unwrap();
     let _ = child.stdin.take().unwrap().write_all(typed.as_bytes()).await;
-    let ended = timeout(PATIENCE, child.wait_with_output()).await.expect("the program ends").unwrap();
+    let ended = timeout(TIMEOUT, child.wait_with_output()).await.expect("the program ends").unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { code: ended.status.code(), out: text(ended.stdout), err: text(ended.stderr) }
 }

@@ -10,8 +10,8 @@ use serde_json::json;
 use tempfile::TempDir;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::process::Family;
-use super::{PATIENCE, until};
+use super::process::ProcessTree;
+use super::{TIMEOUT, until};
 
 /// Keeps whatever would show in red in the developer tools.
 const WATCH: &str = r#"window.faults = [];
@@ -38,7 +38,7 @@ pub fn chrome() -> PathBuf {
 
 pub struct Visitor {
     page: Page,
-    _family: Family,
+    _family: ProcessTree,
     _browser: Browser,
     _events: AbortOnDropHandle<usize>,
     _profile: TempDir,
@@ -48,9 +48,9 @@ impl Visitor {
     pub async fn at(url: &str) -> Self {
         let profile = TempDir::new().unwrap();
         let config = BrowserConfig::builder().chrome_executable(chrome()).user_data_dir(&profile).no_sandbox();
-        let config = config.window_size(1280, 900).viewport(None).launch_timeout(PATIENCE).request_timeout(PATIENCE);
+        let config = config.window_size(1280, 900).viewport(None).launch_timeout(TIMEOUT).request_timeout(TIMEOUT);
         let (mut browser, events) = Browser::launch(config.build().unwrap()).await.unwrap();
-        let family = Family(browser.get_mut_child().unwrap().inner.id().unwrap());
+        let family = ProcessTree(browser.get_mut_child().unwrap().inner.id().unwrap());
         let events = AbortOnDropHandle::new(tokio::spawn(events.count()));
         let page = browser.new_page("about:blank").await.unwrap();
         page.evaluate_on_new_document(WATCH).await.unwrap();

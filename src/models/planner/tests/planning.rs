@@ -140,31 +140,31 @@ fn an_llm_needs_an_address_and_a_model() {
 
 /// Whether a model follows these cannot be tested without one. This keeps them in what it is sent.
 #[tokio::test]
-async fn planner_and_rescuer_are_told_the_rules_that_shops_and_bookings_need() {
+async fn planner_and_rescuer_are_told_the_rules_for_writing_steps() {
     let llm = Llm::saying([]).await;
     plan(&llm).await;
     planner(&llm, &[]).rescue(&brief(&spec(), &masker()), &rescuing::trouble(json!("look"), json!([]))).await;
     let prompt = |index: usize| llm.requests()[index]["messages"][0]["content"].as_str().unwrap().to_owned();
     for rule in [
-        "option buttons are a `choose`",
+        "a set of options is a `choose`",
         "goes inside the `pick`",
-        "requested product and ordering",
+        "requested item and ordering",
         "kind of item goes in `from`",
         "visible state, never a change",
         "never its heading",
         "no confirming step",
-        "delivery place only if",
+        "other preference only if",
         "before raising its count",
-        "a plus where Add was",
-        "seats with a step in words",
-        "strip or calendar is a `choose`",
+        "a plus where an item's Add was",
+        "plan or chart, such as a seat, is a step in words",
+        "days in a row or a calendar",
         "never for logging in",
-        "size and variant words",
-        "booking button before",
+        "size and variant included",
+        "starts a process",
     ] {
         assert!(prompt(0).contains(rule) && prompt(1).contains(rule), "{rule}");
     }
-    for rule in ["already in the cart", "only if it shows as selected", "time inside a card"] {
+    for rule in ["as already added", "only if it shows as selected", "options inside a card or row"] {
         assert!(prompt(1).contains(rule), "{rule}");
     }
 }
