@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
+use url::Url;
 use utoipa::ToSchema;
 
 use super::strict::Strict;
@@ -16,6 +17,7 @@ const MAX_TEXT_CHARS: usize = 20_000;
 const MAX_KEY_BYTES: usize = 1000;
 /// How deeply the arrays and objects of a request may nest.
 const MAX_JSON_DEPTH: usize = 48;
+const MAX_URL_BYTES: usize = 8192;
 /// The most errors that are reported at once.
 const MAX_ERRORS: usize = 20;
 
@@ -106,7 +108,7 @@ pub(super) fn unknown(name: &str, valid: &[&str]) -> String {
 
 /// Gathers what is wrong, so that a client can mend it all at once.
 #[derive(Default)]
-pub(super) struct Faults(Vec<FieldError>);
+pub struct Faults(Vec<FieldError>);
 
 impl Faults {
     pub fn add(&mut self, pointer: &str, message: impl Into<String>) {
@@ -135,6 +137,11 @@ impl Faults {
         let plain = !name.contains(['.', '$', '{', '}']) && !name.contains(char::is_control) && name.trim() == name;
         let rule = "a name has 1 to 64 characters, none of `.${}`, and no space at either end";
         self.require(plain && (1..=64).contains(&name.chars().count()), pointer, rule);
+    }
+
+    pub fn web_address(&mut self, pointer: &str, url: &Url) {
+        self.require(matches!(url.scheme(), "http" | "https"), pointer, "must be an http or https address");
+        self.require(url.as_str().len() <= MAX_URL_BYTES, pointer, format!("may take {MAX_URL_BYTES} bytes at most"));
     }
 
     /// The limits that hold for every part of a request, whatever it means.

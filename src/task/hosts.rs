@@ -2,6 +2,10 @@
 
 use url::Host;
 
+use super::decode::{Faults, child};
+
+const MAX_HOSTS: usize = 100;
+
 /// Whether `host` is the one that `pattern` names. `*.shop.example` covers `shop.example` and all below it.
 pub fn host_matches(pattern: &str, host: &str) -> bool {
     let (name, wild) = pattern.strip_prefix("*.").map_or((pattern, false), |suffix| (suffix, true));
@@ -21,7 +25,15 @@ pub fn same_site(one: &str, other: &str) -> bool {
     site(one).is_some_and(|one| Some(one) == site(other))
 }
 
-pub(super) fn is_pattern(pattern: &str) -> bool {
+pub(super) fn validate_patterns(faults: &mut Faults, pointer: &str, patterns: &[String]) {
+    faults.count(pointer, patterns.len(), 0, MAX_HOSTS);
+    for (index, pattern) in patterns.iter().enumerate() {
+        let rule = "must be a host or `*.suffix`, with no scheme, port or path";
+        faults.require(is_pattern(pattern), &child(pointer, index), rule);
+    }
+}
+
+fn is_pattern(pattern: &str) -> bool {
     let suffix = pattern.strip_prefix("*.");
     match canonical(suffix.unwrap_or(pattern)) {
         Some(Host::Domain(name)) => name.split('.').all(|label| !label.is_empty() && !label.contains(['*', ','])),

@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Action, Condition, Target};
-
 /// Each `${name}` in `text`, with its place.
 fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.match_indices("${").filter_map(|(start, _)| {
@@ -81,79 +79,6 @@ pub enum TextUse {
     Other,
 }
 
-#[derive(Default)]
-struct Parts<'a> {
-    texts: Vec<(TextUse, &'a mut String)>,
-    targets: Vec<&'a mut Target>,
-}
-
-impl<'a> Parts<'a> {
-    fn add(&mut self, texts: impl IntoIterator<Item = &'a mut String>) {
-        self.texts.extend(texts.into_iter().map(|text| (TextUse::Other, text)));
-    }
-
-    fn condition(&mut self, condition: &'a mut Condition) {
-        match condition {
-            Condition::Judged(text) | Condition::Text(text) | Condition::Url(text) => self.add([text]),
-            Condition::Control(target) => self.targets.push(target),
-            Condition::Not(inner) => self.condition(inner),
-            Condition::All(parts) | Condition::Any(parts) => parts.iter_mut().for_each(|part| self.condition(part)),
-        }
-    }
-}
-
-impl Action {
-    /// Every string of this step that may hold `${name}`, its condition's included, but none of its nested steps'.
-    pub fn texts_mut(&mut self) -> Vec<(TextUse, &mut String)> {
-        let mut parts = self.parts();
-        for Target { name, role, within, .. } in std::mem::take(&mut parts.targets) {
-            parts.add(name.iter_mut().chain(role).chain(within));
-        }
-        parts.texts
-    }
-
-    pub(super) fn targets_mut(&mut self) -> Vec<&mut Target> {
-        self.parts().targets
-    }
-
-    fn parts(&mut self) -> Parts<'_> {
-        let mut parts = Parts::default();
-        match self {
-            Self::Do(words) => parts.texts.push((TextUse::Instruction, words)),
-            Self::Open(text) | Self::Press(text) => parts.add([text]),
-            Self::Back {} | Self::ForEach(_) => {}
-            Self::Click(target) | Self::Hover(target) | Self::StopBefore(target) => parts.targets.push(target),
-            Self::Check(target) | Self::Uncheck(target) => parts.targets.push(target),
-            Self::Enter(slots) => slots.iter_mut().for_each(|slot| {
-                parts.targets.push(&mut slot.field);
-                parts.texts.push((TextUse::Typed, &mut slot.text));
-            }),
-            Self::Choose(choose) => {
-                parts.targets.extend(&mut choose.what);
-                parts.add(&mut choose.options);
-            }
-            Self::Scroll(scroll) => parts.targets.extend(&mut scroll.within),
-            Self::Drag(drag) => parts.targets.extend([&mut drag.what, &mut drag.to]),
-            Self::Upload(upload) => {
-                parts.targets.push(&mut upload.to);
-                parts.add([&mut upload.file]);
-            }
-            Self::Download(download) => parts.targets.push(&mut download.what),
-            Self::Pick(pick) => {
-                parts.targets.extend(&mut pick.press);
-                parts.add([&mut pick.from].into_iter().chain(&mut pick.having).chain(&mut pick.without));
-                parts.add(pick.filter.iter_mut().chain(&mut pick.by));
-            }
-            Self::Read(read) => parts.targets.push(&mut read.what),
-            Self::Extract(extract) => parts.add([&mut extract.what]),
-            Self::Verify(condition) | Self::WaitFor(condition) => parts.condition(condition),
-            Self::If(branch) => parts.condition(&mut branch.condition),
-            Self::RepeatUntil(repeat) => parts.condition(&mut repeat.condition),
-        }
-        parts
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -175,12 +100,5 @@ mod tests {
         assert_eq!(text_at(&rows, "rows.0.No.").unwrap(), "7");
         assert_eq!(text_at(&rows, "rows.0.note").unwrap(), "");
         assert_eq!(text_at(&rows, "rows.1.title"), None);
-    }
-
-    #[test]
-    fn nested_steps_keep_their_placeholders() {
-        let step = json!({"if": {"condition": {"not": {"control": "${a}"}}, "then": [{"click": "${b}"}]}});
-        let mut action: Action = serde_json::from_value(step).unwrap();
-        assert_eq!(action.texts_mut(), [(TextUse::Other, &mut "${a}".to_owned())]);
     }
 }

@@ -180,3 +180,29 @@ fn an_answer_must_suit_its_pause() {
     assert_eq!(check(json!({"action": "provide", "values": {}})), Err("/values/surname".into()));
     assert_eq!(check(json!({"action": "provide", "values": {"name": "Ng"}})), Err("/values/name".into()));
 }
+
+#[test]
+fn nested_steps_keep_their_placeholders() {
+    let step = json!({"if": {"condition": {"not": {"control": "${a}"}}, "then": [{"click": "${b}"}]}});
+    let mut action: Action = serde_json::from_value(step).unwrap();
+    assert_eq!(action.texts_mut(), [(TextUse::Other, &mut "${a}".to_owned())]);
+}
+
+#[test]
+fn each_step_is_described_and_keyed_as_on_the_wire() {
+    let steps: Vec<Step> = decode(&every_step()).unwrap();
+    for Step { action, .. } in &steps {
+        assert!(json!(action).get(action.keyword()).is_some(), "{action}");
+        assert_eq!(action.is_check(), ["verify", "wait_for"].contains(&action.keyword()));
+    }
+    let described: Vec<_> = [3, 4, 8, 13, 17, 24].map(|at| steps[at].to_string()).into();
+    let expected = [
+        "go back",
+        "click the Edit link number 1 in Row 2",
+        "choose L in Size",
+        "scroll to the bottom of Terms",
+        "pick from the tents having a, b where under 5 by last and press Add",
+        "for each row in books",
+    ];
+    assert_eq!(described, expected);
+}

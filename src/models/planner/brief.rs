@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::models::shrink::shrink;
-use crate::task::TaskSpec;
+use crate::task::{Definition, TaskSpec};
 use crate::vault::Masker;
 
 const MAX_PAGE_BYTES: usize = 24_000;
@@ -22,15 +22,16 @@ impl Brief<'_> {
     /// Of secrets it holds only the names.
     pub(super) fn to_json(&self) -> Value {
         let Self { spec, masker, .. } = self;
+        let Definition { url, goal, policy, browser, output_schema, .. } = &spec.definition;
         json!({
-            "goal": spec.definition.goal.as_deref().map(|goal| masker.mask(goal)),
-            "url": masker.mask(spec.definition.url.as_str()),
-            "today": spec.definition.browser.today(),
+            "goal": goal.as_deref().map(|goal| masker.mask(goal)),
+            "url": masker.mask(url.as_str()),
+            "today": browser.today(),
             "inputs": self.fitted(spec.invocation.inputs.clone().into(), MAX_INPUT_BYTES),
             "secrets": spec.invocation.secrets.keys().collect::<Vec<_>>(),
             "read_so_far": self.values,
-            "other_hosts": spec.definition.policy.hosts,
-            "output_schema": self.fitted(spec.definition.output_schema.clone().into(), MAX_INPUT_BYTES),
+            "other_hosts": policy.hosts,
+            "output_schema": self.fitted(output_schema.clone().into(), MAX_INPUT_BYTES),
             "untrusted_page": self.fitted(self.page.clone(), MAX_PAGE_BYTES),
         })
     }

@@ -36,15 +36,12 @@ pub(super) fn checked_steps(list: &Value, spec: &TaskSpec) -> Result<Vec<Step>, 
 /// Models ask approval for signing in out of caution. It becomes a click, which still passes the gate.
 pub(super) fn ungate_sign_in(steps: &mut [Step]) {
     for Step { action, .. } in steps {
-        match action {
-            Action::StopBefore(target) if only_signs_in(target) => *action = Action::Click(target.clone()),
-            Action::If(branch) => {
-                [&mut branch.then, &mut branch.otherwise].into_iter().for_each(|steps| ungate_sign_in(steps))
-            }
-            Action::RepeatUntil(repeat) => ungate_sign_in(&mut repeat.steps),
-            Action::ForEach(each) => ungate_sign_in(&mut each.steps),
-            _ => {}
+        if let Action::StopBefore(target) = action
+            && only_signs_in(target)
+        {
+            *action = Action::Click(target.clone());
         }
+        action.branches_mut().into_iter().for_each(|steps| ungate_sign_in(steps));
     }
 }
 

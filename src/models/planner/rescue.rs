@@ -6,7 +6,7 @@ use super::brief::Brief;
 use super::chat::{self, Chat, Faults};
 use super::plan::{checked_steps, steps_of, ungate_sign_in};
 use super::reply::Reply;
-use crate::task::{Action, Slot, Step, Target, TaskSpec, plain, template};
+use crate::task::{Action, Pressed, Reach, Step, Target, TaskSpec, plain, template};
 use crate::text;
 
 const PROMPT: &str = concat!(include_str!("prompts/rescue.md"), "\n", include_str!("prompts/steps.md"));
@@ -56,7 +56,7 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
     let is_failed =
         |last: &mut Value| serde_json::from_value(last.clone()).is_ok_and(|last: Step| last.action == failed.action);
     let repeated = written.pop_if(is_failed).is_some();
-    let binding = |action: &Action| matches!(action, Action::StopBefore(_) | Action::Verify(_) | Action::WaitFor(_));
+    let binding = |action: &Action| action.is_check() || gated(action).is_some();
     let retry = repeated || reply["retry"] == true || actions(std::slice::from_ref(failed)).iter().any(binding);
     let mut steps = if written.is_empty() && retry { Vec::new() } else { checked_steps(&written.into(), spec)? };
 
@@ -82,11 +82,10 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
 
 /// Every action of `steps`, nested ones included, with plain instructions as what they stand for.
 fn actions(steps: &[Step]) -> Vec<Action> {
-    let of_step = |Step { action, .. }: &Step| match action {
-        Action::Do(words) => plain::step(words).unwrap_or_else(|| vec![action.clone()]),
-        _ => {
-            [action.clone()].into_iter().chain(action.branches().iter().flat_map(|(_, steps)| actions(steps))).collect()
-        }
+    let of_step = |Step { action, .. }: &Step| {
+        let spelt_out = if let Action::Do(words) = action { plain::step(words) } else { None };
+        let nested = action.branches().into_iter().flat_map(|(_, steps)| actions(steps));
+        spelt_out.unwrap_or_else(|| [action.clone()].into_iter().chain(nested).collect())
     };
     steps.iter().flat_map(of_step).collect()
 }
@@ -99,64 +98,56 @@ fn gate_faults(performed: &[Action], spec: &TaskSpec, trouble: &Trouble) -> Faul
         let input = |name: &str| template::text_at(spec.invocation.inputs.get(template::root(name))?, name);
         template::expand(words, input).unwrap_or_else(|_| words.into())
     };
-    let gated = lists.into_iter().flat_map(actions).filter_map(|action| match action {
-        Action::StopBefore(Target { name, .. }) => name.as_deref().map(filled),
-        _ => None,
-    });
-    let pressed: Vec<_> = performed.iter().flat_map(pressed_words).map(|words| filled(words)).collect();
+    let gates = lists.into_iter().flat_map(actions).filter_map(|action| gated(&action)?.name.as_deref().map(filled));
+    let presses: Vec<_> = performed.iter().flat_map(|action| action.effect().presses).collect();
+    let name_of = |pressed: &Pressed| match pressed {
+        Pressed::Named(words) => Some(filled(words)),
+        Pressed::Unnamed => None,
+    };
+    let pressed: Vec<_> = presses.iter().filter_map(name_of).collect();
     let is_pressed =
         |name: &String| pressed.iter().any(|words| text::fit(name, words).or(text::fit(words, name)).is_some());
-    let mut faults: Faults = gated
+    let mut faults: Faults = gates
         .filter(is_pressed)
         .map(|name| format!("`{name}` is pressed only by its own `stop_before`; leave it out"))
         .collect();
     faults.dedup();
-    let unnamed_press = |action: &Action| match action {
-        Action::Do(_) => true,
-        Action::Press(chord) => chord == " " || ["enter", "space"].iter().any(|key| chord.to_lowercase().contains(key)),
-        Action::Click(target) => target.name.is_none(),
-        _ => false,
-    };
-    if matches!(trouble.step.action, Action::StopBefore(_)) && performed.iter().any(unnamed_press) {
+    if gated(&trouble.step.action).is_some() && presses.contains(&Pressed::Unnamed) {
         faults.push("before a `stop_before`, name each control: no Enter, no Space and no step in free words".into());
     }
     faults
 }
 
-fn pressed_words(action: &Action) -> Vec<&String> {
-    match action {
-        Action::Do(words) => vec![words],
-        Action::Click(target) | Action::StopBefore(target) | Action::Check(target) | Action::Uncheck(target) => {
-            target.name.iter().collect()
-        }
-        Action::Download(download) => download.what.name.iter().collect(),
-        Action::Pick(pick) => pick.press.iter().flat_map(|target| &target.name).collect(),
-        Action::Choose(choose) => choose.options.iter().collect(),
-        _ => Vec::new(),
-    }
+/// What the step presses once a person has approved.
+fn gated(action: &Action) -> Option<&Target> {
+    if let Reach::Gated(target) = action.effect().reach { Some(target) } else { None }
 }
 
 /// Worked out from the steps themselves, whatever the LLM claims to cover. It stops at the first step that may
 /// lead to another page, where the same words mean another control.
 fn dropped(ahead: &[Step], later: &[Step]) -> Vec<usize> {
     let mut unmatched: Vec<&Action> = ahead.iter().map(|step| &step.action).collect();
-    let entered = |slot: &Slot| {
-        let same = |other: &Slot| text::normalize(&other.field.to_string()) == text::normalize(&slot.field.to_string());
-        ahead.iter().any(|step| matches!(&step.action, Action::Enter(slots) if slots.iter().any(same)))
+    let key = |field: &Target| text::normalize(&field.to_string());
+    let fields_of = |step: &Step| {
+        if let Reach::Fills(fields) = step.action.effect().reach {
+            fields.into_iter().map(key).collect()
+        } else {
+            vec![]
+        }
     };
+    let filled: Vec<_> = ahead.iter().flat_map(fields_of).collect();
     let mut dropped = Vec::new();
     for (index, Step { action, .. }) in later.iter().enumerate() {
         let same = unmatched.iter().position(|other| *other == action);
-        match action {
-            Action::StopBefore(_) => break,
-            Action::Verify(_) | Action::WaitFor(_) | Action::Read(_) => {}
-            Action::Enter(slots) => dropped.extend(slots.iter().all(entered).then_some(index)),
-            _ if let Some(position) = same => {
+        match action.effect().reach {
+            Reach::Checks | Reach::Reads => {}
+            Reach::Fills(fields) => dropped.extend(fields.iter().all(|it| filled.contains(&key(it))).then_some(index)),
+            Reach::Sets | Reach::MayLeave if let Some(position) = same => {
                 unmatched.remove(position);
                 dropped.push(index);
             }
-            Action::Choose(_) | Action::Check(_) | Action::Uncheck(_) => {}
-            _ => break,
+            Reach::Sets => {}
+            Reach::MayLeave | Reach::Gated(_) => break,
         }
     }
     dropped

@@ -2,12 +2,16 @@
 //!
 //! It reads text before `${name}` is expanded, so no value can change what a step does.
 
+mod targets;
 mod tokens;
 mod typing;
 
+use targets::{bare, labelled, literal, skip, target, without_last};
 use tokens::{Token, after, clauses, tokens, written};
 
-use super::{Action, Choose, Condition, Edge, Key, Read, Scroll, Target, ValueKind, template};
+use super::key::Key;
+use super::steps::{Action, Choose, Condition, Edge, Read, Scroll, Target, ValueKind};
+use super::template;
 use crate::text;
 
 /// The most words in one instruction, a quotation counting as one. Typing tries every split of them.
@@ -54,7 +58,8 @@ pub fn step(words: &str) -> Option<Vec<Action>> {
 pub fn goal(words: &str) -> Result<Vec<Action>, String> {
     let tokens = tokens(words);
     let mut actions = Vec::new();
-    for clause in clauses(&tokens) {
+    let verbs: Vec<_> = VERBS.iter().map(|(verb, _)| *verb).collect();
+    for clause in clauses(&tokens, &verbs) {
         let parsed = VERBS
             .iter()
             .filter(|_| clause.len() <= MAX_WORDS)
@@ -80,75 +85,6 @@ pub(super) fn address(word: &str) -> Option<String> {
     }
     let host = word.split('/').next().filter(|host| host.contains('.') && !host.contains('@'))?;
     psl::suffix(host.to_lowercase().as_bytes()).filter(psl::Suffix::is_known).map(|_| format!("https://{word}"))
-}
-
-/// Drops the first token if it is one of `words` and more follows.
-fn skip<'t, 'a>(tokens: &'t [Token<'a>], words: &str) -> &'t [Token<'a>] {
-    match tokens {
-        [first, rest @ ..] if first.is(words) && !rest.is_empty() => rest,
-        _ => tokens,
-    }
-}
-
-/// Drops an article, unless its capital shows that it is part of a name.
-fn bare<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    if tokens.first().is_some_and(|first| first.text().starts_with(char::is_lowercase)) {
-        skip(tokens, "the a an")
-    } else {
-        tokens
-    }
-}
-
-/// The words without their quotes. Anything beside a quotation is not plain.
-fn literal(tokens: &[Token]) -> Option<String> {
-    match tokens {
-        [] => None,
-        [Token { quoted: Some(text), .. }] => Some((*text).into()),
-        _ => tokens.iter().all(|token| token.quoted.is_none()).then(|| written(tokens).into()),
-    }
-}
-
-const ROLES: &str = "button link tab checkbox";
-/// Words for kinds of control that pages build in too many ways to be held to a role.
-const KINDS: &str = "field box input textbox textarea bar list menu dropdown option icon switch";
-
-fn target(tokens: &[Token]) -> Option<Target> {
-    let words = bare(tokens);
-    let role = |token: &Token| token.is(ROLES).then(|| token.text().to_lowercase());
-    let is_kind = |token: &Token| token.is(ROLES) || token.is(KINDS);
-    let (name, role, rest) = match words {
-        [kind, Token { quoted: Some(name), .. }, rest @ ..] | [Token { quoted: Some(name), .. }, kind, rest @ ..]
-            if is_kind(kind) =>
-        {
-            ((*name).into(), role(kind), rest)
-        }
-        [Token { quoted: Some(name), .. }, rest @ ..] => ((*name).into(), None, rest),
-        // Without an article the last word may be part of the name, as in "Copy link".
-        [name @ .., kind] if words.len() < tokens.len() && !name.is_empty() && kind.is(ROLES) => {
-            (literal(name)?, role(kind), &[][..])
-        }
-        _ => (literal(words)?, None, &[][..]),
-    };
-    let within = match rest {
-        [] => None,
-        [word, place @ ..] if word.is("in") => {
-            Some(literal(without_last(bare(place), "section row dialog card form"))?)
-        }
-        _ => return None,
-    };
-    Some(Target { name: Some(name), role, within, nth: None })
-}
-
-fn without_last<'t, 'a>(tokens: &'t [Token<'a>], words: &str) -> &'t [Token<'a>] {
-    match tokens {
-        [rest @ .., last] if last.is(words) && !rest.is_empty() => rest,
-        _ => tokens,
-    }
-}
-
-/// A target without a last word that only says what kind of thing it is.
-fn labelled(tokens: &[Token], kinds: &str) -> Option<Target> {
-    target(without_last(bare(tokens), kinds)).or_else(|| target(tokens))
 }
 
 /// Whether unquoted words ask for several things, which one typed step cannot do.

@@ -1,6 +1,5 @@
 //! Cuts instructions into words, and words into clauses. Quoted text and `${name}` are never cut.
 
-use super::VERBS;
 use crate::text::Quotations;
 
 #[derive(Debug, Clone, Copy)]
@@ -76,11 +75,11 @@ fn word_length(text: &str) -> usize {
 }
 
 /// One instruction each: they end at a sentence's or line's end, at "then", and at "and" or a comma before a verb.
-pub fn clauses<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
+pub fn clauses<'t, 'a>(tokens: &'t [Token<'a>], verbs: &[&str]) -> Vec<&'t [Token<'a>]> {
     let (mut clauses, mut start) = (Vec::new(), 0);
     for (index, token) in tokens.iter().enumerate() {
         let rest = &tokens[index + 1..];
-        let begins_next = rest.first().is_some_and(|next| next.is("then")) || begins_with_verb(rest);
+        let begins_next = rest.first().is_some_and(|next| next.is("then")) || begins_with_verb(rest, verbs);
         let opens = index == start && (token.is("and please first next finally - * •") || is_numbering(token));
         if opens || token.is("then") || (token.is("and") && begins_next) {
             clauses.push(&tokens[start..index]);
@@ -100,12 +99,12 @@ pub fn clauses<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
 }
 
 /// A verb with nothing after it is part of a name, as in "Save and open".
-fn begins_with_verb(tokens: &[Token]) -> bool {
+fn begins_with_verb(tokens: &[Token], verbs: &[&str]) -> bool {
     let has_object = |verb: &str| {
         let last = tokens.get(verb.split(' ').count() - 1);
         after(tokens, verb).is_some_and(|object| !object.is_empty() && last.is_some_and(|last| last.mark.is_none()))
     };
-    after(tokens, "go back").is_some() || VERBS.iter().any(|(verb, _)| has_object(verb))
+    after(tokens, "go back").is_some() || verbs.iter().any(|verb| has_object(verb))
 }
 
 fn is_numbering(token: &Token) -> bool {

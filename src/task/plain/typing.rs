@@ -1,8 +1,9 @@
 //! Instructions that type: which words are the text, and which the field.
 
+use super::targets::{bare, labelled, literal, skip};
 use super::tokens::{Token, written};
-use super::{bare, labelled, literal, skip};
-use crate::task::{Action, Slot, Target, template};
+use crate::task::steps::{Action, Slot, Target};
+use crate::task::template;
 
 const BOXES: &str = "field box input textbox textarea bar";
 

@@ -99,7 +99,13 @@ async fn nothing_presses_the_target_of_a_stop_before_early() {
             assert!(invalid(rescue(failed, later, json!([step])).await).contains("its own `stop_before`"), "{step}");
         }
     }
-    for step in [json!({"press": "Enter"}), json!("finish up"), json!({"click": {"role": "button"}})] {
+    for step in [
+        json!({"press": "Enter"}),
+        json!({"press": "${key}"}),
+        json!({"check": {"role": "button"}}),
+        json!("finish up"),
+        json!({"click": {"role": "button"}}),
+    ] {
         assert!(invalid(rescue(gate.clone(), json!([]), json!([step])).await).contains("name each control"), "{step}");
     }
 }

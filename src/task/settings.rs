@@ -1,0 +1,212 @@
+//! How a task is to be run: its policy, limits, browser and options.
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
+
+use super::decode::Faults;
+use super::hosts;
+
+const DAY: u32 = 86_400;
+
+/// What the task may do without asking.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    pub irreversible: GatePolicy,
+    pub payment: GatePolicy,
+    pub unsure: UnsurePolicy,
+    /// An allowed payment still asks if its amount is higher than this, or cannot be read.
+    pub max_amount: Option<f64>,
+    /// Where the task may navigate, as hosts or `*.suffix`. Empty means anywhere.
+    pub hosts: Vec<String>,
+}
+
+impl Policy {
+    pub(super) fn validate(&self, faults: &mut Faults) {
+        hosts::validate_patterns(faults, "/policy/hosts", &self.hosts);
+        faults.require(self.max_amount.unwrap_or_default() >= 0.0, "/policy/max_amount", "must not be negative");
+    }
+}
+
+/// What happens before a press with a consequence.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GatePolicy {
+    #[default]
+    Ask,
+    Allow,
+    Stop,
+}
+
+/// What happens when several controls fit and nothing tells them apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UnsurePolicy {
+    #[default]
+    Ask,
+    Fail,
+}
+
+/// The most that a task may spend.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// Look-and-choose turns.
+    pub decisions: u32,
+    /// Inputs to the page.
+    pub actions: u32,
+    /// Running time. Paused time does not count.
+    pub seconds: u32,
+    /// Times that an LLM may write steps to get past a failed one.
+    pub rescues: u32,
+    /// How long a pause waits for its answer.
+    pub pause_seconds: u32,
+    /// How long the task waits for a worker.
+    pub queue_seconds: u32,
+    /// Model cost in US dollars.
+    pub usd: f64,
+}
+
+impl Limits {
+    pub(super) fn validate(&self, faults: &mut Faults) {
+        faults.range("/limits/decisions", self.decisions, 1, 100_000);
+        faults.range("/limits/actions", self.actions, 0, 100_000);
+        faults.range("/limits/seconds", self.seconds, 1, DAY);
+        faults.range("/limits/rescues", self.rescues, 0, 100);
+        faults.range("/limits/pause_seconds", self.pause_seconds, 1, 30 * DAY);
+        faults.range("/limits/queue_seconds", self.queue_seconds, 1, 30 * DAY);
+        faults.range("/limits/usd", self.usd, 0.0, 1000.0);
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            decisions: 300,
+            actions: 120,
+            seconds: 600,
+            rescues: 5,
+            pause_seconds: 86_400,
+            queue_seconds: 3600,
+            usd: 0.5,
+        }
+    }
+}
+
+/// How the browser presents itself.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BrowserSettings {
+    pub viewport: Viewport,
+    /// A BCP 47 tag, such as `en-GB`.
+    pub locale: Option<String>,
+    /// An IANA zone, such as `Europe/London`.
+    pub timezone: Option<String>,
+    /// Given to the page only when a "use my location" control is pressed.
+    pub geolocation: Option<Geolocation>,
+    /// An HTTP proxy, with credentials if it needs them, chained behind the egress guard.
+    pub proxy: Option<Url>,
+}
+
+impl BrowserSettings {
+    /// The day where the browser is. With no `timezone`, Chrome keeps this machine's.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone = self.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
+        zone.unwrap_or_else(TimeZone::system).to_datetime(jiff::Timestamp::now()).date()
+    }
+
+    pub(super) fn validate(&self, faults: &mut Faults) {
+        faults.range("/browser/viewport/width", self.viewport.width, 280, 3840);
+        faults.range("/browser/viewport/height", self.viewport.height, 280, 2160);
+        faults.range("/browser/viewport/scale", self.viewport.scale, 1.0, 3.0);
+        if let Some(tag) = &self.locale {
+            faults.require(is_language_tag(tag), "/browser/locale", "must be a language tag, such as `en-GB`");
+        }
+        if let Some(zone) = &self.timezone {
+            faults.require(is_time_zone(zone), "/browser/timezone", "must be an IANA zone, such as `Europe/London`");
+        }
+        if let Some(place) = self.geolocation {
+            faults.range("/browser/geolocation/latitude", place.latitude, -90.0, 90.0);
+            faults.range("/browser/geolocation/longitude", place.longitude, -180.0, 180.0);
+        }
+        if let Some(proxy) = &self.proxy {
+            let bare = proxy.scheme() == "http" && proxy.path() == "/" && proxy.query().is_none();
+            faults.require(bare, "/browser/proxy", "must be like `http://user:password@host:3128`");
+        }
+    }
+}
+
+/// The window, in CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    /// Device pixels per CSS pixel.
+    pub scale: f64,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { width: 1280, height: 800, scale: 1.0 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Geolocation {
+    pub latitude: f64,
+    pub longitude: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// Use, and add to, the targets that earlier tasks learnt.
+    pub memory: bool,
+    /// Let a model see screenshots when no control fits a click.
+    pub vision: bool,
+    pub screenshots: Screenshots,
+    /// End with the steps as `output`, having done nothing.
+    pub plan_only: bool,
+    /// Tell models which section, row or dialog each control is in.
+    pub group_context: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { memory: true, vision: false, screenshots: Screenshots::Pauses, plan_only: false, group_context: true }
+    }
+}
+
+/// When a screenshot is kept.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Screenshots {
+    /// At each pause and at the end.
+    Pauses,
+    /// Also at every action.
+    Steps,
+    None,
+}
+
+fn is_language_tag(tag: &str) -> bool {
+    let mut parts = tag.split('-');
+    let language = parts.next().unwrap_or_default();
+    tag.len() <= 35
+        && (2..=3).contains(&language.len())
+        && language.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && parts.all(|part| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
+/// Where the system has no zone database, only the form is checked, and Chrome has the last word.
+fn is_time_zone(zone: &str) -> bool {
+    let zones = jiff::tz::db();
+    if zones.is_definitively_empty() {
+        return !zone.is_empty()
+            && zone.chars().all(|letter| letter.is_ascii_alphanumeric() || "/_+-".contains(letter));
+    }
+    zones.get(zone).is_ok_and(|found| found.iana_name() == Some(zone))
+}

@@ -1,0 +1,133 @@
+//! `pick` and `extract`.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::effect::{Effect, Reach};
+use super::kind::{Kind, Parts};
+use super::read::ValueKind;
+use super::target::Target;
+use super::validator::Validator;
+use crate::task::decode::child;
+use crate::task::wire;
+use crate::task::wording::clause;
+
+const MAX_PAGES: u32 = 200;
+const MAX_ROWS: usize = 10_000;
+
+/// Opens one item of a list, or presses a control inside it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"from": "the products", "without": ["Sponsored"], "by": "lowest price", "press": "Add"})))]
+pub struct Pick {
+    /// The kind of item.
+    pub from: String,
+    /// Texts that the item must show.
+    #[serde(default, with = "wire::labels", skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = wire::Labels)]
+    pub having: Vec<String>,
+    /// Texts that the item must not show.
+    #[serde(default, with = "wire::labels", skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = wire::Labels)]
+    pub without: Vec<String>,
+    /// A condition in words, such as `rated 4 or more` or `under 500`.
+    #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
+    /// `first` (the default), `last`, `lowest price`, `highest rating`, `earliest time`, `shortest duration`,
+    /// their opposites, or other words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// A control inside the item, to press instead of opening it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub press: Option<Target>,
+    /// The record that gets the item's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub into: Option<String>,
+}
+
+impl Kind for Pick {
+    type Payload = Self;
+
+    fn describe(pick: &Self) -> String {
+        let texts = |texts: &[String]| (!texts.is_empty()).then(|| texts.join(", "));
+        let clauses = [
+            clause("having", texts(&pick.having)),
+            clause("without", texts(&pick.without)),
+            clause("where", pick.filter.as_ref()),
+            clause("by", pick.by.as_ref()),
+            clause("and press", pick.press.as_ref()),
+        ];
+        format!("pick from {}{}", pick.from, clauses.concat())
+    }
+
+    fn parts(pick: &mut Self) -> Parts<'_> {
+        let words = [&mut pick.from].into_iter().chain(&mut pick.having).chain(&mut pick.without);
+        Parts::default().targets(&mut pick.press).texts(words).texts(&mut pick.filter).texts(&mut pick.by)
+    }
+
+    fn effect(pick: &Self) -> Effect<'_> {
+        Effect::new(Reach::MayLeave).pressing(&pick.press)
+    }
+
+    fn record(pick: &Self) -> Option<&str> {
+        pick.into.as_deref()
+    }
+
+    fn validate(pick: &Self, at: &str, check: &mut Validator) {
+        check.members(&child(at, "having"), pick.having.len(), 0);
+        check.members(&child(at, "without"), pick.without.len(), 0);
+    }
+}
+
+/// Records a list or table as rows with named columns.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"what": "the books", "fields": {"title": "text", "price": "number"}, "into": "books"})))]
+pub struct Extract {
+    /// The list or table, in words.
+    pub what: String,
+    /// The columns, in order. A cell is null where an item lacks it.
+    pub fields: IndexMap<String, ValueKind>,
+    /// The name of the record.
+    pub into: String,
+    /// The most loads to read, the first included.
+    #[serde(default = "one")]
+    pub pages: u32,
+    /// The most rows to keep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+}
+
+fn one() -> u32 {
+    1
+}
+
+impl Kind for Extract {
+    type Payload = Self;
+
+    fn describe(extract: &Self) -> String {
+        format!("extract {}", extract.what)
+    }
+
+    fn parts(extract: &mut Self) -> Parts<'_> {
+        Parts::default().texts([&mut extract.what])
+    }
+
+    fn effect(_: &Self) -> Effect<'_> {
+        // It follows the pager.
+        Effect::new(Reach::MayLeave)
+    }
+
+    fn record(extract: &Self) -> Option<&str> {
+        Some(&extract.into)
+    }
+
+    fn validate(extract: &Self, at: &str, check: &mut Validator) {
+        let fields = child(at, "fields");
+        check.members(&fields, extract.fields.len(), 1);
+        check.faults.require(extract.fields.keys().all(|name| !name.trim().is_empty()), &fields, "a name is blank");
+        check.faults.range(&child(at, "pages"), extract.pages, 1, MAX_PAGES);
+        check.faults.range(&child(at, "limit"), extract.limit.unwrap_or(1), 1, MAX_ROWS);
+    }
+}

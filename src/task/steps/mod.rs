@@ -1,0 +1,31 @@
+//! The step language. `action.rs` lists the steps, and each family's file says all that is known of its own.
+
+mod action;
+mod checks;
+mod choose;
+mod condition;
+mod effect;
+mod files;
+mod flow;
+mod instruction;
+mod keyboard;
+mod kind;
+mod lists;
+mod navigate;
+mod pointer;
+mod read;
+mod shorthand;
+mod target;
+mod validator;
+
+pub use action::*;
+pub use choose::Choose;
+pub use condition::Condition;
+pub use effect::{Pressed, Reach};
+pub use files::{Download, Upload};
+pub use keyboard::Slot;
+pub use lists::{Extract, Pick};
+pub use pointer::{Drag, Edge, Scroll};
+pub use read::{Read, ValueKind};
+pub use target::Target;
+pub(super) use validator::{Author, Validator};
