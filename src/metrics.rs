@@ -6,7 +6,7 @@ use prometheus::{
     TextEncoder,
 };
 
-use crate::store::Census;
+use crate::store::fleet::FleetStats;
 
 const SECONDS: [f64; 13] = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
@@ -59,19 +59,18 @@ impl Metrics {
     }
 
     /// The fleet's gauges are left out when the database cannot say, rather than shown stale.
-    pub fn render(&self, census: Option<&Census>) -> Result<String> {
+    pub fn render(&self, stats: Option<&FleetStats>) -> Result<String> {
         let fleet = Registry::new_custom(Some("errand".into()), None)?;
         let gauge = |name, help, value| add(&fleet, Gauge::new(name, help)).map(|gauge| gauge.set(value));
-        gauge("database_up", "Whether the database answered.", f64::from(census.is_some()))?;
-        if let Some(census) = census {
-            gauge("queue_depth", "Queued tasks, over the whole fleet.", census.queued as f64)?;
-            gauge("queue_age_seconds", "The longest that a queued task has waited.", census.queue_seconds)?;
-            gauge("fleet_workers", "Workers heard from in the last 30 s.", census.workers as f64)?;
-            gauge("fleet_slots", "Slots of those workers.", census.slots as f64)?;
-            gauge("webhooks_pending", "Webhooks that are still to be delivered.", census.webhooks_due as f64)?;
+        gauge("database_up", "Whether the database answered.", f64::from(stats.is_some()))?;
+        if let Some(stats) = stats {
+            gauge("queue_depth", "Queued tasks, over the whole fleet.", stats.queued as f64)?;
+            gauge("queue_age_seconds", "The longest that a queued task has waited.", stats.queue_seconds)?;
+            gauge("fleet_workers", "Workers heard from in the last 30 s.", stats.workers as f64)?;
+            gauge("fleet_slots", "Slots of those workers.", stats.slots as f64)?;
+            gauge("webhooks_pending", "Webhooks that are still to be delivered.", stats.webhooks_due as f64)?;
             let tasks = add(&fleet, GaugeVec::new(Opts::new("tasks", "Tasks that have not ended."), &["status"]))?;
-            for (status, count) in
-                [("queued", census.queued), ("running", census.running), ("needs_human", census.paused)]
+            for (status, count) in [("queued", stats.queued), ("running", stats.running), ("needs_human", stats.paused)]
             {
                 tasks.with_label_values(&[status]).set(count as f64);
             }

@@ -13,8 +13,10 @@ use super::caller::Caller;
 use super::extract::{JsonBody, Path};
 use super::openapi::Bytes;
 use super::problem::{Problem, Result};
-use crate::store::{Call, LAST_PICTURE, POLL, Picture, Reply, Topic};
-use crate::task::{FieldError, Key, PersonInput, ScreenView, decode_bounded};
+use crate::store::pictures::{LAST_PICTURE, Picture};
+use crate::store::relay::{Call, Reply};
+use crate::store::{self, POLL, Topic};
+use crate::task::{FieldError, Key, PersonInput, ScreenView, ScreenshotId, TaskId, decode_bounded};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -24,56 +26,54 @@ pub fn routes() -> Routes {
         .routes(routes!(send_input))
 }
 
-impl Caller {
-    /// A JPEG.
-    pub async fn screenshot(&self, id: &str) -> Result<Vec<u8>> {
-        self.present(id, Call::Screenshot).await?.jpeg.ok_or_else(|| Problem::missing("screenshot"))
-    }
+/// A JPEG.
+pub async fn screenshot(caller: &Caller, id: &TaskId) -> Result<Vec<u8>> {
+    present(caller, id, Call::Screenshot).await?.jpeg.ok_or_else(|| Problem::missing("screenshot"))
+}
 
-    pub async fn screen(&self, id: &str) -> Result<ScreenView> {
-        self.present(id, Call::Screen).await?.screen.ok_or_else(|| Problem::missing("screen"))
-    }
+pub async fn screen(caller: &Caller, id: &TaskId) -> Result<ScreenView> {
+    present(caller, id, Call::Screen).await?.screen.ok_or_else(|| Problem::missing("screen"))
+}
 
-    /// What the task's browser answers to `call`, or if it has none what was last kept.
-    async fn present(&self, id: &str, call: Call) -> Result<Picture> {
-        let mut changes = self.store().signals.subscribe(Topic::Task(id));
-        if self.store().whereabouts(&self.tenant, id).await?.live {
-            match self.store().call(id, &call).await? {
-                Some(Reply::Screenshot(text)) => {
-                    let jpeg = BASE64.decode(text.as_bytes()).map_err(Problem::internal)?;
-                    return Ok(Picture { jpeg: Some(jpeg), screen: None });
-                }
-                Some(Reply::Screen(screen)) => return Ok(Picture { jpeg: None, screen: Some(*screen) }),
-                _ => {}
+/// What the task's browser answers to `call`, or if it has none what was last kept.
+async fn present(caller: &Caller, id: &TaskId, call: Call) -> Result<Picture> {
+    let mut changes = caller.store().signals.subscribe(Topic::Task(id));
+    if store::pictures::browser_status(caller.store(), &caller.tenant, id).await?.live {
+        match store::relay::call(caller.store(), id, &call).await? {
+            Some(Reply::Screenshot(text)) => {
+                let jpeg = BASE64.decode(text.as_bytes()).map_err(Problem::internal)?;
+                return Ok(Picture { jpeg: Some(jpeg), screen: None });
             }
+            Some(Reply::Screen(screen)) => return Ok(Picture { jpeg: None, screen: Some(*screen) }),
+            _ => {}
         }
-        // The store's own deadline for the picture ends this wait.
-        while self.store().whereabouts(&self.tenant, id).await?.coming {
-            changes.wait(POLL).await;
-        }
-        Ok(self.store().picture(&self.tenant, id, LAST_PICTURE).await?)
     }
+    // The store's own deadline for the picture ends this wait.
+    while store::pictures::browser_status(caller.store(), &caller.tenant, id).await?.coming {
+        changes.wait(POLL).await;
+    }
+    Ok(store::pictures::get(caller.store(), &caller.tenant, id, &LAST_PICTURE.into()).await?)
+}
 
-    pub async fn input(&self, id: &str, body: &Value) -> Result<()> {
-        let input: PersonInput = decode_bounded(body)?;
-        if let PersonInput::Key(chord) = &input {
-            Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?;
-        }
-        let task = self.store().whereabouts(&self.tenant, id).await?;
-        let not_paused = || Problem::conflict("not_paused", "Input is taken only while the task is paused.");
-        if !task.paused {
-            return Err(not_paused());
-        }
-        if !task.live {
-            let detail = "The pause was parked, so it has no browser. Answering it opens the page again.";
-            return Err(Problem::conflict("parked", detail));
-        }
-        match self.store().call(id, &Call::Input(input)).await? {
-            Some(Reply::Done) => Ok(()),
-            Some(Reply::NotPaused) => Err(not_paused()),
-            Some(Reply::Failed(why)) => Err(Problem::conflict("input_failed", why)),
-            _ => Err(Problem::conflict("input_unconfirmed", "The worker did not say whether the input was given.")),
-        }
+pub async fn input(caller: &Caller, id: &TaskId, body: &Value) -> Result<()> {
+    let input: PersonInput = decode_bounded(body)?;
+    if let PersonInput::Key(chord) = &input {
+        Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?;
+    }
+    let task = store::pictures::browser_status(caller.store(), &caller.tenant, id).await?;
+    let not_paused = || Problem::conflict("not_paused", "Input is taken only while the task is paused.");
+    if !task.paused {
+        return Err(not_paused());
+    }
+    if !task.live {
+        let detail = "The pause was parked, so it has no browser. Answering it opens the page again.";
+        return Err(Problem::conflict("parked", detail));
+    }
+    match store::relay::call(caller.store(), id, &Call::Input(input)).await? {
+        Some(Reply::Done) => Ok(()),
+        Some(Reply::NotPaused) => Err(not_paused()),
+        Some(Reply::Failed(why)) => Err(Problem::conflict("input_failed", why)),
+        _ => Err(Problem::conflict("input_unconfirmed", "The worker did not say whether the input was given.")),
     }
 }
 
@@ -86,8 +86,8 @@ fn jpeg(bytes: Vec<u8>) -> impl IntoResponse {
 /// Live while the task has a browser, else the one from its last pause or its end. Secrets' fields are hidden.
 #[utoipa::path(get, path = "/v1/tasks/{id}/screenshot", tag = "Takeover",
     responses((status = 200, description = "The window.", body = Bytes, content_type = "image/jpeg")))]
-async fn get_screenshot(caller: Caller, Path(id): Path<String>) -> Result<impl IntoResponse> {
-    caller.screenshot(&id).await.map(jpeg)
+async fn get_screenshot(caller: Caller, Path(id): Path<TaskId>) -> Result<impl IntoResponse> {
+    screenshot(&caller, &id).await.map(jpeg)
 }
 
 /// See an action's screenshot
@@ -95,8 +95,11 @@ async fn get_screenshot(caller: Caller, Path(id): Path<String>) -> Result<impl I
 /// With `options.screenshots` set to `steps`, each action in the journal names one.
 #[utoipa::path(get, path = "/v1/tasks/{id}/screenshots/{screenshot_id}", tag = "Results",
     responses((status = 200, description = "The window.", body = Bytes, content_type = "image/jpeg")))]
-async fn get_kept_screenshot(caller: Caller, Path((id, shot)): Path<(String, String)>) -> Result<impl IntoResponse> {
-    let picture = caller.store().picture(&caller.tenant, &id, &shot).await?;
+async fn get_kept_screenshot(
+    caller: Caller,
+    Path((id, shot)): Path<(TaskId, ScreenshotId)>,
+) -> Result<impl IntoResponse> {
+    let picture = store::pictures::get(caller.store(), &caller.tenant, &id, &shot).await?;
     picture.jpeg.map(jpeg).ok_or_else(|| Problem::missing("screenshot"))
 }
 
@@ -105,8 +108,8 @@ async fn get_kept_screenshot(caller: Caller, Path((id, shot)): Path<(String, Str
 /// Live while the task has a browser, else as they were at its last pause or its end.
 #[utoipa::path(get, path = "/v1/tasks/{id}/screen", tag = "Takeover",
     responses((status = 200, description = "The page and its controls.", body = ScreenView)))]
-async fn get_screen(caller: Caller, Path(id): Path<String>) -> Result<Json<ScreenView>> {
-    caller.screen(&id).await.map(Json)
+async fn get_screen(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<ScreenView>> {
+    screen(&caller, &id).await.map(Json)
 }
 
 /// Click, type or scroll
@@ -117,6 +120,6 @@ async fn get_screen(caller: Caller, Path(id): Path<String>) -> Result<Json<Scree
     responses(
         (status = 204, description = "The input was given and the page has settled."),
         (status = 409, description = "`not_paused`, `parked`, `input_failed` or `input_unconfirmed`.")))]
-async fn send_input(caller: Caller, Path(id): Path<String>, JsonBody(body): JsonBody) -> Result<StatusCode> {
-    caller.input(&id, &body).await.map(|()| StatusCode::NO_CONTENT)
+async fn send_input(caller: Caller, Path(id): Path<TaskId>, JsonBody(body): JsonBody) -> Result<StatusCode> {
+    input(&caller, &id, &body).await.map(|()| StatusCode::NO_CONTENT)
 }

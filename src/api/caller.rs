@@ -12,25 +12,27 @@ use axum::http::request::Parts;
 use super::App;
 use super::problem::{Problem, Result};
 use crate::config::CapsConfig;
-use crate::store::{DEFAULT_TENANT, Store, Tenant, key_digest};
+use crate::store::tenants::{DEFAULT_TENANT, Tenant, key_digest};
+use crate::store::{self, Store};
+use crate::task::TenantId;
 
 /// How long a key is trusted without asking the database, and so how long a revoked one still works.
 const TRUST: Duration = Duration::from_secs(1);
 
-/// A tenant whose key was accepted. The operations on tasks are its methods, so none can forget whose they are.
+/// A tenant whose key was accepted. Every operation on tasks takes one, so none can forget whose they are.
 #[derive(Clone)]
 pub struct Caller {
     pub(super) app: Arc<App>,
-    pub(super) tenant: String,
+    pub(super) tenant: TenantId,
     pub(super) max_queued: i32,
 }
 
-pub struct Gatekeeper {
+pub struct Authenticator {
     /// Only digests are compared, so the time that a comparison takes says nothing about the key.
     default_key: Option<[u8; 32]>,
     caps: CapsConfig,
     trusted: Mutex<HashMap<[u8; 32], (Tenant, Instant)>>,
-    buckets: Mutex<HashMap<String, Bucket>>,
+    buckets: Mutex<HashMap<TenantId, Bucket>>,
 }
 
 /// Holds a second's worth of requests, and refills evenly.
@@ -48,7 +50,7 @@ impl Bucket {
     }
 }
 
-impl Gatekeeper {
+impl Authenticator {
     pub fn new(default_key: Option<&str>, caps: CapsConfig) -> Self {
         Self { default_key: default_key.map(key_digest), caps, trusted: Mutex::default(), buckets: Mutex::default() }
     }
@@ -60,9 +62,11 @@ impl Gatekeeper {
             return Ok(tenant.clone());
         }
         let tenant = if self.default_key == Some(digest) {
-            store.tenant(DEFAULT_TENANT).await?
+            store::tenants::get(store, &DEFAULT_TENANT.into()).await?
         } else {
-            store.tenant_of_key(key).await?.ok_or_else(|| unauthorized("This API key is unknown or was revoked."))?
+            store::tenants::of_key(store, &digest)
+                .await?
+                .ok_or_else(|| unauthorized("This API key is unknown or was revoked."))?
         };
         trusted().insert(digest, (tenant.clone(), Instant::now()));
         Ok(tenant)
@@ -92,10 +96,10 @@ impl FromRequestParts<Arc<App>> for Caller {
         let (_, key) = header
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(|| unauthorized("Send an API key as `Authorization: Bearer KEY`."))?;
-        let tenant = app.gatekeeper.tenant_of(&app.store, key.trim()).await?;
-        tracing::Span::current().record("tenant", &tenant.id);
-        app.gatekeeper.admit(&tenant)?;
-        let max_queued = tenant.caps.max_queued.unwrap_or(app.gatekeeper.caps.max_queued);
+        let tenant = app.authenticator.tenant_of(&app.store, key.trim()).await?;
+        tracing::Span::current().record("tenant", tenant.id.as_str());
+        app.authenticator.admit(&tenant)?;
+        let max_queued = tenant.caps.max_queued.unwrap_or(app.authenticator.caps.max_queued);
         Ok(Self { app: app.clone(), tenant: tenant.id, max_queued })
     }
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::problem::{Problem, Result};
 
 pub const MAX_JSON_BYTES: usize = 1 << 20;
-const BODY_PATIENCE: Duration = Duration::from_secs(120);
+const BODY_TIMEOUT: Duration = Duration::from_secs(120);
 /// Postgres can neither hold nor compare this character, and an address can carry it in no other way.
 const NUL: &str = "%00";
 
@@ -85,8 +85,8 @@ pub async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>> {
         }
         Ok(bytes)
     };
-    tokio::time::timeout(BODY_PATIENCE, read).await.unwrap_or_else(|_| {
-        let detail = format!("The body did not arrive within {} s.", BODY_PATIENCE.as_secs());
+    tokio::time::timeout(BODY_TIMEOUT, read).await.unwrap_or_else(|_| {
+        let detail = format!("The body did not arrive within {} s.", BODY_TIMEOUT.as_secs());
         Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", detail))
     })
 }

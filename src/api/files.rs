@@ -16,8 +16,8 @@ use super::extract::{Path, Query, read_body};
 use super::openapi::Bytes;
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::new_id;
-use crate::task::{FileRef, MAX_FILE_BYTES};
+use crate::store;
+use crate::task::{FileId, FileRef, MAX_FILE_BYTES, PrefixedId};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(create_file, list_files)).routes(routes!(get_file, delete_file))
@@ -47,7 +47,8 @@ pub fn attachment(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
     responses((status = 201, description = "The file.", body = FileRef)))]
 async fn create_file(caller: Caller, Query(naming): Query<Naming>, body: Body) -> Result<(StatusCode, Json<FileRef>)> {
     let bytes = read_body(body, MAX_FILE_BYTES).await?;
-    let file = caller.store().put_file(&caller.tenant, &new_id("file"), None, &naming.name, bytes).await?;
+    let file =
+        store::files::put(caller.store(), &caller.tenant, &FileId::generate(), None, &naming.name, bytes).await?;
     Ok((StatusCode::CREATED, Json(file)))
 }
 
@@ -57,8 +58,8 @@ async fn create_file(caller: Caller, Query(naming): Query<Naming>, body: Body) -
 #[utoipa::path(get, path = "/v1/files", tag = "Files", params(Paging),
     responses((status = 200, description = "A page of files.", body = Page<FileRef>)))]
 async fn list_files(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<FileRef>>> {
-    let files = caller.store().files(&caller.tenant, paging.after(), paging.fetch()?).await?;
-    Ok(Json(paging.page(files, |file| file.id.clone())))
+    let files = store::files::list(caller.store(), &caller.tenant, paging.after(), paging.fetch()?).await?;
+    Ok(Json(paging.page(files, |file| file.id.to_string())))
 }
 
 /// Fetch a file
@@ -66,8 +67,9 @@ async fn list_files(caller: Caller, Query(paging): Query<Paging>) -> Result<Json
 /// Its name is in `Content-Disposition`.
 #[utoipa::path(get, path = "/v1/files/{id}", tag = "Files",
     responses((status = 200, description = "Its bytes.", body = Bytes, content_type = "application/octet-stream")))]
-async fn get_file(caller: Caller, Path(id): Path<String>) -> Result<Response> {
-    let (file, bytes) = caller.store().file(&caller.tenant, &id).await?.ok_or_else(|| Problem::missing("file"))?;
+async fn get_file(caller: Caller, Path(id): Path<FileId>) -> Result<Response> {
+    let (file, bytes) =
+        store::files::get(caller.store(), &caller.tenant, &id).await?.ok_or_else(|| Problem::missing("file"))?;
     Ok(attachment(&file.name, "application/octet-stream", bytes))
 }
 
@@ -75,7 +77,7 @@ async fn get_file(caller: Caller, Path(id): Path<String>) -> Result<Response> {
 ///
 /// A download also goes when its task is erased.
 #[utoipa::path(delete, path = "/v1/files/{id}", tag = "Files", responses((status = 204, description = "It is deleted.")))]
-async fn delete_file(caller: Caller, Path(id): Path<String>) -> Result<StatusCode> {
-    caller.store().delete_file(&caller.tenant, &id).await?;
+async fn delete_file(caller: Caller, Path(id): Path<FileId>) -> Result<StatusCode> {
+    store::files::delete(caller.store(), &caller.tenant, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

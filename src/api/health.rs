@@ -12,9 +12,10 @@ use utoipa_axum::routes;
 
 use super::problem::{Problem, Result};
 use super::{App, Routes};
+use crate::store;
 
-/// Shorter than a prober's own patience, so that it is told why.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// Shorter than a prober's own timeout, so that it is told why.
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(liveness)).routes(routes!(readiness)).routes(routes!(metrics))
@@ -43,7 +44,7 @@ async fn readiness(State(app): State<Arc<App>>) -> Result<&'static str> {
     if app.browser_fault.as_ref().is_some_and(|fault| fault.borrow().is_some()) {
         return unready("browser_unavailable", "Chrome does not start. The log says why.");
     }
-    match timeout(PATIENCE, app.store.ping()).await {
+    match timeout(TIMEOUT, app.store.ping()).await {
         Ok(Ok(())) => Ok("ok\n"),
         _ => unready("database_unavailable", "The database does not answer."),
     }
@@ -55,7 +56,7 @@ async fn readiness(State(app): State<Arc<App>>) -> Result<&'static str> {
 #[utoipa::path(get, path = "/metrics", tag = "Operations",
     responses((status = 200, description = "The metrics.", body = String)))]
 async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {
-    let census = timeout(PATIENCE, app.store.census()).await.ok().and_then(Result::ok);
-    let text = app.metrics.render(census.as_ref()).map_err(Problem::internal)?;
+    let stats = timeout(TIMEOUT, store::fleet::stats(&app.store)).await.ok().and_then(Result::ok);
+    let text = app.metrics.render(stats.as_ref()).map_err(Problem::internal)?;
     Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }

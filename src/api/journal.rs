@@ -17,8 +17,8 @@ use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::{Error, POLL, Subscription, Topic};
-use crate::task::Entry;
+use crate::store::{self, Error, POLL, Subscription, Topic};
+use crate::task::{Entry, TaskId};
 
 /// The most entries that a stream reads at once.
 const BATCH: i64 = 200;
@@ -51,11 +51,9 @@ fn seq(text: Option<&str>) -> Result<i64> {
     seq.map(i64::from).map_err(|_| Problem::bad_parameter("`after` and Last-Event-ID must be the `seq` of an entry."))
 }
 
-impl Caller {
-    pub async fn journal(&self, id: &str, paging: &Paging) -> Result<Page<Value>> {
-        let read = self.store().journal(&self.tenant, id, seq(paging.after())?, paging.fetch()?).await?;
-        Ok(paging.page(read.entries, |entry| entry["seq"].to_string()))
-    }
+pub async fn read(caller: &Caller, id: &TaskId, paging: &Paging) -> Result<Page<Value>> {
+    let read = store::journal::read(caller.store(), &caller.tenant, id, seq(paging.after())?, paging.fetch()?).await?;
+    Ok(paging.page(read.entries, |entry| entry["seq"].to_string()))
 }
 
 /// Read a task's journal
@@ -65,8 +63,8 @@ impl Caller {
     params(Start, ("limit" = Option<u16>, Query, nullable = false, minimum = 1, maximum = 1000,
         description = "The most entries on the page.")),
     responses((status = 200, description = "A page of entries.", body = Page<JournalEntry>)))]
-async fn list_journal(caller: Caller, Path(id): Path<String>, paging: Query<Paging>) -> Result<Json<Page<Value>>> {
-    caller.journal(&id, &paging.0).await.map(Json)
+async fn list_journal(caller: Caller, Path(id): Path<TaskId>, paging: Query<Paging>) -> Result<Json<Page<Value>>> {
+    read(&caller, &id, &paging.0).await.map(Json)
 }
 
 /// Follow a task's journal
@@ -81,14 +79,14 @@ async fn list_journal(caller: Caller, Path(id): Path<String>, paging: Query<Pagi
         (status = 204, description = "The task has ended and there is nothing more, so do not reconnect.")))]
 async fn stream_journal(
     caller: Caller,
-    Path(id): Path<String>,
+    Path(id): Path<TaskId>,
     Query(start): Query<Start>,
     headers: HeaderMap,
 ) -> Result<Response> {
     let last_seen = headers.get("last-event-id").map(|id| String::from_utf8_lossy(id.as_bytes()).into_owned());
     let after = seq(last_seen.or(start.after).as_deref())?;
     let growth = caller.store().signals.subscribe(Topic::Journal(&id));
-    if caller.store().journal(&caller.tenant, &id, after, 0).await?.complete {
+    if store::journal::read(caller.store(), &caller.tenant, &id, after, 0).await?.complete {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
     let closing = caller.app.closing.clone().cancelled_owned();
@@ -101,7 +99,7 @@ async fn stream_journal(
 
 struct Tail {
     caller: Caller,
-    id: String,
+    id: TaskId,
     after: i64,
     growth: Subscription,
 }
@@ -110,7 +108,7 @@ impl Tail {
     /// Waits for more entries, through a database outage too. `None` once there will be no more.
     async fn next(mut self) -> Option<(Vec<Value>, Self)> {
         loop {
-            match self.caller.store().journal(&self.caller.tenant, &self.id, self.after, BATCH).await {
+            match store::journal::read(self.caller.store(), &self.caller.tenant, &self.id, self.after, BATCH).await {
                 Ok(read) if !read.entries.is_empty() => {
                     self.after += read.entries.len() as i64;
                     return Some((read.entries, self));

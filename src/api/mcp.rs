@@ -19,13 +19,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::App;
 use super::caller::Caller;
 use super::extract::MAX_JSON_BYTES;
 use super::problem::{Problem, Result};
 use super::tasks::Wait;
-use crate::store::Task;
-use crate::task::{Answer, Approval, Consequence, GatePolicy, PauseKind, TaskSpec, decode_bounded};
+use super::{App, pauses, records, tasks};
+use crate::task::{
+    Answer, Approval, Consequence, GatePolicy, PauseId, PauseKind, Task, TaskId, TaskSpec, decode_bounded,
+};
 
 const INSTRUCTIONS: &str = "Errand does tasks in a real browser. Call run_task, then get_task while the status is \
     queued or running. When it is needs_human, put the task's pause to your user and pass on their answer with \
@@ -59,16 +60,19 @@ struct RunTask {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct GetTask {
-    task_id: String,
+    #[schema(value_type = String)]
+    task_id: TaskId,
     wait: Option<Seconds>,
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct AnswerPause {
-    task_id: String,
+    #[schema(value_type = String)]
+    task_id: TaskId,
     /// The `id` of the task's `pause`.
-    pause_id: String,
+    #[schema(value_type = String)]
+    pause_id: PauseId,
     #[schema(value_type = Answer)]
     answer: Value,
     wait: Option<Seconds>,
@@ -77,7 +81,8 @@ struct AnswerPause {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct OneTask {
-    task_id: String,
+    #[schema(value_type = String)]
+    task_id: TaskId,
 }
 
 /// How long to wait for the task to pause or end: 25 unless given, and 60 at most.
@@ -153,21 +158,21 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
             }
             // Models fill an optional string with nothing.
             let key = idempotency_key.filter(|key| !key.is_empty());
-            json!(caller.create(&task, key.as_deref(), wait.into()).await?.0)
+            json!(tasks::create(caller, &task, key.as_deref(), wait.into()).await?.0)
         }
         "get_task" => {
             let GetTask { task_id, wait } = decode_bounded(arguments)?;
-            json!(caller.task(&task_id, wait.into()).await?)
+            json!(tasks::get(caller, &task_id, wait.into()).await?)
         }
         "answer_pause" => json!(answer(caller, decode_bounded(arguments)?).await?),
-        "get_records" => json!(caller.records(&decode_bounded::<OneTask>(arguments)?.task_id).await?),
-        "cancel_task" => json!(caller.cancel(&decode_bounded::<OneTask>(arguments)?.task_id).await?),
+        "get_records" => json!(records::get(caller, &decode_bounded::<OneTask>(arguments)?.task_id).await?),
+        "cancel_task" => json!(tasks::cancel(caller, &decode_bounded::<OneTask>(arguments)?.task_id).await?),
         _ => return Ok(None),
     }))
 }
 
 async fn answer(caller: &Caller, AnswerPause { task_id, pause_id, answer, wait }: AnswerPause) -> Result<Task> {
-    let open = caller.task(&task_id, Wait { wait: 0 }).await?.pause.filter(|pause| pause.id == pause_id);
+    let open = tasks::get(caller, &task_id, Wait { wait: 0 }).await?.pause.filter(|pause| pause.id == pause_id);
     let open = open.ok_or_else(|| Problem::conflict("pause_closed", "The task is not on that pause."))?;
     match (open.ask.kind, decode_bounded(&answer)?) {
         (PauseKind::Approval(Approval { consequence: Consequence::Payment, .. }), Answer::Approve { .. }) => {
@@ -176,7 +181,7 @@ async fn answer(caller: &Caller, AnswerPause { task_id, pause_id, answer, wait }
         (_, Answer::Retry {}) => may_pay(caller, "repeat a press that may be a payment")?,
         _ => {}
     }
-    caller.answer(&task_id, &pause_id, &answer, wait.into()).await
+    pauses::answer(caller, &task_id, &pause_id, &answer, wait.into()).await
 }
 
 fn may_pay(caller: &Caller, what: &str) -> Result<()> {

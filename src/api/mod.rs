@@ -26,7 +26,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
 
-pub use caller::Gatekeeper;
+pub use caller::Authenticator;
 
 use crate::metrics::Metrics;
 use crate::store::Store;
@@ -36,7 +36,7 @@ use problem::Problem;
 pub struct App {
     pub store: Store,
     pub metrics: Arc<Metrics>,
-    pub gatekeeper: Gatekeeper,
+    pub authenticator: Authenticator,
     /// Whether this process has Jev or an LLM. If not, its workers may.
     pub has_model: bool,
     pub mcp_payments: bool,

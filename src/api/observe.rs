@@ -15,19 +15,19 @@ use tracing::field::Empty;
 
 use super::App;
 use super::problem::Problem;
-use crate::store::{is_id, new_id};
+use crate::task::{PrefixedId, RequestId, TaskId};
 
 const REQUEST_ID: &str = "x-request-id";
 
 pub async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let is_plain = |id: &&str| (1..=100).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic());
     let given = request.headers().get(REQUEST_ID).and_then(|id| id.to_str().ok()).filter(is_plain);
-    let request_id = given.map_or_else(|| new_id("req"), str::to_owned);
+    let request_id = given.map_or_else(|| RequestId::generate().to_string(), str::to_owned);
     // The route and not the address, which is the client's text and would give metrics a label for every id.
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
     let known = ["GET", "POST", "PUT", "DELETE", "HEAD"].into_iter().find(|name| request.method() == *name);
     let method = known.unwrap_or("other");
-    let task_id = request.uri().path().split('/').find(|segment| is_id("task", segment));
+    let task_id = request.uri().path().split('/').find(|segment| TaskId::parse(segment).is_some());
     let span = tracing::error_span!("request", request_id, task_id, tenant = Empty);
 
     let began = Instant::now();

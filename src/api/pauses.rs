@@ -9,24 +9,22 @@ use super::caller::Caller;
 use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::Result;
-use super::tasks::Wait;
-use crate::store::{Pause, Task};
-use crate::task::{Answer, Status, decode_bounded};
+use super::tasks::{self, Wait, settled};
+use crate::store;
+use crate::task::{Answer, Pause, PauseId, Status, Task, TaskId, decode_bounded};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_pauses)).routes(routes!(answer_pause))
 }
 
-impl Caller {
-    pub async fn pauses(&self, paging: &Paging) -> Result<Page<Pause>> {
-        let Page { items, next } = self.tasks(Some(Status::NeedsHuman), paging).await?;
-        Ok(Page { items: items.into_iter().filter_map(|task| task.pause).collect(), next })
-    }
+pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<Pause>> {
+    let Page { items, next } = tasks::list(caller, Some(Status::NeedsHuman), paging).await?;
+    Ok(Page { items: items.into_iter().filter_map(|task| task.pause).collect(), next })
+}
 
-    pub async fn answer(&self, id: &str, pause_id: &str, body: &Value, wait: Wait) -> Result<Task> {
-        let answer: Answer = decode_bounded(body)?;
-        self.settled(self.store().answer(&self.tenant, id, pause_id, &answer).await?, wait).await
-    }
+pub async fn answer(caller: &Caller, id: &TaskId, pause_id: &PauseId, body: &Value, wait: Wait) -> Result<Task> {
+    let answer: Answer = decode_bounded(body)?;
+    settled(caller, store::commands::answer(caller.store(), &caller.tenant, id, pause_id, &answer).await?, wait).await
 }
 
 /// List open pauses
@@ -35,7 +33,7 @@ impl Caller {
 #[utoipa::path(get, path = "/v1/pauses", tag = "Pauses", params(Paging),
     responses((status = 200, description = "A page of pauses.", body = Page<Pause>)))]
 async fn list_pauses(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<Pause>>> {
-    caller.pauses(&paging).await.map(Json)
+    list(&caller, &paging).await.map(Json)
 }
 
 /// Answer a pause
@@ -48,9 +46,9 @@ async fn list_pauses(caller: Caller, Query(paging): Query<Paging>) -> Result<Jso
         (status = 409, description = "`pause_closed`: it was answered or has expired, or its task has ended.")))]
 async fn answer_pause(
     caller: Caller,
-    Path((id, pause_id)): Path<(String, String)>,
+    Path((id, pause_id)): Path<(TaskId, PauseId)>,
     Query(wait): Query<Wait>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Task>> {
-    caller.answer(&id, &pause_id, &body, wait).await.map(Json)
+    answer(&caller, &id, &pause_id, &body, wait).await.map(Json)
 }

@@ -15,7 +15,8 @@ use super::caller::Caller;
 use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::SavedProfile;
+use crate::store;
+use crate::store::profiles::SavedProfile;
 use crate::task::{FieldError, PLAIN_NAME_RULE, StorageState, decode, is_plain_name};
 
 const MAX_PROFILE_BYTES: usize = 5 << 20;
@@ -73,7 +74,7 @@ fn check(state: &StorageState) -> Result<()> {
 #[utoipa::path(get, path = "/v1/profiles", tag = "Profiles", params(Paging),
     responses((status = 200, description = "A page of profiles.", body = Page<Profile>)))]
 async fn list_profiles(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<Profile>>> {
-    let saved = caller.store().profiles(&caller.tenant, paging.after(), paging.fetch()?).await?;
+    let saved = store::profiles::list(caller.store(), &caller.tenant, paging.after(), paging.fetch()?).await?;
     Ok(Json(paging.page(saved.into_iter().map(Profile::from).collect(), |profile| profile.name.clone())))
 }
 
@@ -83,7 +84,7 @@ async fn list_profiles(caller: Caller, Query(paging): Query<Paging>) -> Result<J
 #[utoipa::path(get, path = "/v1/profiles/{name}", tag = "Profiles",
     responses((status = 200, description = "The profile.", body = Profile)))]
 async fn get_profile(caller: Caller, Path(name): Path<String>) -> Result<Json<Profile>> {
-    Ok(Json(caller.store().profile(&caller.tenant, &name).await?.into()))
+    Ok(Json(store::profiles::get(caller.store(), &caller.tenant, &name).await?.into()))
 }
 
 /// Create or replace a profile
@@ -103,7 +104,7 @@ async fn put_profile(
     }
     let state = decode(&body.0)?;
     check(&state)?;
-    Ok(Json(caller.store().put_profile(&caller.tenant, &name, &state).await?.into()))
+    Ok(Json(store::profiles::put(caller.store(), &caller.tenant, &name, &state).await?.into()))
 }
 
 /// Delete a profile
@@ -112,6 +113,6 @@ async fn put_profile(
 #[utoipa::path(delete, path = "/v1/profiles/{name}", tag = "Profiles",
     responses((status = 204, description = "It is deleted.")))]
 async fn delete_profile(caller: Caller, Path(name): Path<String>) -> Result<StatusCode> {
-    caller.store().delete_profile(&caller.tenant, &name).await?;
+    store::profiles::delete(caller.store(), &caller.tenant, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -13,7 +13,8 @@ use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::files::attachment;
 use super::problem::{Problem, Result};
-use crate::task::Records;
+use crate::store;
+use crate::task::{Records, TaskId};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_records))
@@ -39,10 +40,8 @@ struct Export {
     name: Option<String>,
 }
 
-impl Caller {
-    pub async fn records(&self, id: &str) -> Result<Records> {
-        Ok(self.store().records(&self.tenant, id).await?)
-    }
+pub async fn get(caller: &Caller, id: &TaskId) -> Result<Records> {
+    Ok(store::records::get(caller.store(), &caller.tenant, id).await?)
 }
 
 /// Read a task's records
@@ -52,8 +51,8 @@ impl Caller {
 #[utoipa::path(get, path = "/v1/tasks/{id}/records", tag = "Results", params(Export),
     responses((status = 200, description = "The records, or one list of them.",
         content((Records = "application/json"), (String = "text/csv")))))]
-async fn get_records(caller: Caller, Path(id): Path<String>, Query(export): Query<Export>) -> Result<Response> {
-    let records = caller.records(&id).await?;
+async fn get_records(caller: Caller, Path(id): Path<TaskId>, Query(export): Query<Export>) -> Result<Response> {
+    let records = get(&caller, &id).await?;
     if matches!(export.format, Format::Json) {
         return Ok(Json(records).into_response());
     }

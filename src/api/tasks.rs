@@ -19,8 +19,9 @@ use super::caller::Caller;
 use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::{Error, NewTask, POLL, Task, Topic};
-use crate::task::{FieldError, Limits, SecretMaterial, Status, TaskSpec, decode};
+use crate::store::tasks::NewTask;
+use crate::store::{self, Error, POLL, Topic};
+use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskId, TaskSpec, decode};
 use crate::vault::Masker;
 
 const MAX_WAIT_SECONDS: u32 = 60;
@@ -63,67 +64,66 @@ struct Resume {
     limits: Map<String, Value>,
 }
 
-impl Caller {
-    /// The flag says that an earlier request with the same key made the task.
-    pub async fn create(&self, body: &Value, idempotency_key: Option<&str>, wait: Wait) -> Result<(Task, bool)> {
-        if idempotency_key.is_some_and(|key| !(1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
-            return Err(unfit_key());
-        }
-        let spec = TaskSpec::parse(body)?;
-        if let Some(part) = spec.definition.needs_model().filter(|_| !self.app.has_model)
-            && !self.store().fleet_has_model().await?
-        {
-            let message = format!(
-                "\"{part}\" is not a plain instruction, so it needs a model. \
+/// The flag says that an earlier request with the same key made the task.
+pub async fn create(caller: &Caller, body: &Value, idempotency_key: Option<&str>, wait: Wait) -> Result<(Task, bool)> {
+    if idempotency_key.is_some_and(|key| !(1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
+        return Err(unfit_key());
+    }
+    let spec = TaskSpec::parse(body)?;
+    if let Some(part) = spec.definition.needs_model().filter(|_| !caller.app.has_model)
+        && !store::fleet::has_model(caller.store()).await?
+    {
+        let message = format!(
+            "\"{part}\" is not a plain instruction, so it needs a model. \
                  Set TYPESAFE_API_KEY for Jev or ERRAND_LLM_BASE_URL for a planner, or send `steps`"
-            );
-            return Err(Problem::invalid("judge_required", vec![FieldError::new("/goal", message)]));
+        );
+        return Err(Problem::invalid("judge_required", vec![FieldError::new("/goal", message)]));
+    }
+    let once = idempotency_key.map(|key| (key, digest(body)));
+    let new = NewTask { spec: &spec, shown_spec: without_secrets(body, &spec), once, max_queued: caller.max_queued };
+    let (task, replayed) = store::tasks::create(caller.store(), &caller.tenant, new).await?;
+    tracing::Span::current().record("task_id", task.id.as_str());
+    Ok((settled(caller, task, wait).await?, replayed))
+}
+
+pub async fn get(caller: &Caller, id: &TaskId, wait: Wait) -> Result<Task> {
+    settled(caller, store::tasks::get(caller.store(), &caller.tenant, id).await?, wait).await
+}
+
+pub async fn list(caller: &Caller, status: Option<Status>, paging: &Paging) -> Result<Page<Task>> {
+    let tasks = store::tasks::list(caller.store(), &caller.tenant, status, paging.after(), paging.fetch()?).await?;
+    Ok(paging.page(tasks, |task| task.id.to_string()))
+}
+
+pub async fn cancel(caller: &Caller, id: &TaskId) -> Result<Task> {
+    settled(caller, store::commands::cancel(caller.store(), &caller.tenant, id).await?, CANCEL_WAIT).await
+}
+
+pub async fn resume(caller: &Caller, id: &TaskId, body: &Value, wait: Wait) -> Result<Task> {
+    let Resume { limits } = decode::<Option<_>>(body)?.unwrap_or_default();
+    settled(caller, store::commands::resume(caller.store(), &caller.tenant, id, limits, caller.max_queued).await?, wait)
+        .await
+}
+
+/// The task once it has paused or ended, or as last seen when the wait is over. No connection is held meanwhile.
+pub async fn settled(caller: &Caller, mut task: Task, Wait { wait }: Wait) -> Result<Task> {
+    if wait == 0 || !task.is_active() {
+        return Ok(task);
+    }
+    let deadline = Instant::now() + Duration::from_secs(wait.min(MAX_WAIT_SECONDS).into());
+    let mut changes = caller.store().signals.subscribe(Topic::Task(&task.id));
+    loop {
+        match store::tasks::get(caller.store(), &caller.tenant, &task.id).await {
+            Ok(now) => task = now,
+            // What the request did is done, so an outage must not turn its reply into a refusal.
+            Err(Error::Unavailable(_)) => {}
+            Err(error) => return Err(error.into()),
         }
-        let once = idempotency_key.map(|key| (key, digest(body)));
-        let new = NewTask { spec: &spec, shown_spec: without_secrets(body, &spec), once, max_queued: self.max_queued };
-        let (task, replayed) = self.store().create_task(&self.tenant, new).await?;
-        tracing::Span::current().record("task_id", &task.id);
-        Ok((self.settled(task, wait).await?, replayed))
-    }
-
-    pub async fn task(&self, id: &str, wait: Wait) -> Result<Task> {
-        self.settled(self.store().task(&self.tenant, id).await?, wait).await
-    }
-
-    pub async fn tasks(&self, status: Option<Status>, paging: &Paging) -> Result<Page<Task>> {
-        let tasks = self.store().tasks(&self.tenant, status, paging.after(), paging.fetch()?).await?;
-        Ok(paging.page(tasks, |task| task.id.clone()))
-    }
-
-    pub async fn cancel(&self, id: &str) -> Result<Task> {
-        self.settled(self.store().cancel(&self.tenant, id).await?, CANCEL_WAIT).await
-    }
-
-    pub async fn resume(&self, id: &str, body: &Value, wait: Wait) -> Result<Task> {
-        let Resume { limits } = decode::<Option<_>>(body)?.unwrap_or_default();
-        self.settled(self.store().resume(&self.tenant, id, limits, self.max_queued).await?, wait).await
-    }
-
-    /// The task once it has paused or ended, or as last seen when the wait is over. No connection is held meanwhile.
-    pub(super) async fn settled(&self, mut task: Task, Wait { wait }: Wait) -> Result<Task> {
-        if wait == 0 || !task.is_active() {
+        let left = deadline.saturating_duration_since(Instant::now());
+        if !task.is_active() || left.is_zero() || caller.app.closing.is_cancelled() {
             return Ok(task);
         }
-        let deadline = Instant::now() + Duration::from_secs(wait.min(MAX_WAIT_SECONDS).into());
-        let mut changes = self.store().signals.subscribe(Topic::Task(&task.id));
-        loop {
-            match self.store().task(&self.tenant, &task.id).await {
-                Ok(now) => task = now,
-                // What the request did is done, so an outage must not turn its reply into a refusal.
-                Err(Error::Unavailable(_)) => {}
-                Err(error) => return Err(error.into()),
-            }
-            let left = deadline.saturating_duration_since(Instant::now());
-            if !task.is_active() || left.is_zero() || self.app.closing.is_cancelled() {
-                return Ok(task);
-            }
-            self.app.closing.run_until_cancelled(changes.wait(left.min(POLL))).await;
-        }
+        caller.app.closing.run_until_cancelled(changes.wait(left.min(POLL))).await;
     }
 }
 
@@ -189,7 +189,7 @@ async fn create_task(
     headers: HeaderMap,
     JsonBody(body): JsonBody,
 ) -> Result<impl IntoResponse> {
-    let (task, replayed) = caller.create(&body, idempotency_key(&headers)?, wait).await?;
+    let (task, replayed) = create(&caller, &body, idempotency_key(&headers)?, wait).await?;
     let place = [(LOCATION, format!("/v1/tasks/{}", task.id))];
     Ok((StatusCode::CREATED, place, [("idempotent-replayed", replayed.to_string())], Json(task)))
 }
@@ -200,7 +200,7 @@ async fn create_task(
 #[utoipa::path(get, path = "/v1/tasks", tag = "Tasks", params(Filter, Paging),
     responses((status = 200, description = "A page of tasks.", body = Page<Task>)))]
 async fn list_tasks(caller: Caller, filter: Query<Filter>, paging: Query<Paging>) -> Result<Json<Page<Task>>> {
-    caller.tasks(filter.0.status, &paging.0).await.map(Json)
+    list(&caller, filter.0.status, &paging.0).await.map(Json)
 }
 
 /// Read a task
@@ -208,8 +208,8 @@ async fn list_tasks(caller: Caller, filter: Query<Filter>, paging: Query<Paging>
 /// With `wait`, this is a long poll that returns as soon as the task pauses or ends.
 #[utoipa::path(get, path = "/v1/tasks/{id}", tag = "Tasks", params(Wait),
     responses((status = 200, description = "The task.", body = Task)))]
-async fn get_task(caller: Caller, Path(id): Path<String>, Query(wait): Query<Wait>) -> Result<Json<Task>> {
-    caller.task(&id, wait).await.map(Json)
+async fn get_task(caller: Caller, Path(id): Path<TaskId>, Query(wait): Query<Wait>) -> Result<Json<Task>> {
+    get(&caller, &id, wait).await.map(Json)
 }
 
 /// Read what was asked for
@@ -217,8 +217,8 @@ async fn get_task(caller: Caller, Path(id): Path<String>, Query(wait): Query<Wai
 /// The request that made the task, without its secrets, the credentials in its addresses or its webhook's path.
 #[utoipa::path(get, path = "/v1/tasks/{id}/spec", tag = "Tasks",
     responses((status = 200, description = "The request.", body = Object)))]
-async fn get_task_spec(caller: Caller, Path(id): Path<String>) -> Result<Json<Value>> {
-    Ok(Json(caller.store().shown_spec(&caller.tenant, &id).await?))
+async fn get_task_spec(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Value>> {
+    Ok(Json(store::tasks::shown_spec(caller.store(), &caller.tenant, &id).await?))
 }
 
 /// Cancel a task
@@ -226,8 +226,8 @@ async fn get_task_spec(caller: Caller, Path(id): Path<String>) -> Result<Json<Va
 /// Safe to repeat, and a task that has ended stays as it is. If a gated press was under way, `stop.in_doubt` names it.
 #[utoipa::path(post, path = "/v1/tasks/{id}/cancel", tag = "Tasks",
     responses((status = 200, description = "The task, still `running` if its worker took over 5 s.", body = Task)))]
-async fn cancel_task(caller: Caller, Path(id): Path<String>) -> Result<Json<Task>> {
-    caller.cancel(&id).await.map(Json)
+async fn cancel_task(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Task>> {
+    cancel(&caller, &id).await.map(Json)
 }
 
 /// Resume a task
@@ -239,11 +239,11 @@ async fn cancel_task(caller: Caller, Path(id): Path<String>) -> Result<Json<Task
         (status = 409, description = "`not_resumable`: the task has not ended, or cannot go on.")))]
 async fn resume_task(
     caller: Caller,
-    Path(id): Path<String>,
+    Path(id): Path<TaskId>,
     Query(wait): Query<Wait>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Task>> {
-    caller.resume(&id, &body, wait).await.map(Json)
+    resume(&caller, &id, &body, wait).await.map(Json)
 }
 
 /// Erase a task
@@ -253,7 +253,7 @@ async fn resume_task(
     responses(
         (status = 204, description = "It is erased."),
         (status = 409, description = "`not_ended`: cancel the task first.")))]
-async fn delete_task(caller: Caller, Path(id): Path<String>) -> Result<StatusCode> {
-    caller.store().delete_task(&caller.tenant, &id).await?;
+async fn delete_task(caller: Caller, Path(id): Path<TaskId>) -> Result<StatusCode> {
+    store::tasks::delete(caller.store(), &caller.tenant, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

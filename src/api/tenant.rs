@@ -16,7 +16,8 @@ use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::Delivery;
+use crate::store;
+use crate::task::{Delivery, TaskId};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(forget_memory)).routes(routes!(get_webhook_secret)).routes(routes!(list_deliveries))
@@ -58,7 +59,7 @@ struct WebhookSecret {
     responses((status = 204, description = "It is forgotten.")))]
 async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<StatusCode> {
     let host = scope.host.map(remembered_host).transpose()?;
-    caller.store().forget(&caller.tenant, host.as_deref()).await?;
+    store::memory::forget(caller.store(), &caller.tenant, host.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -69,7 +70,7 @@ async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<Sta
 #[utoipa::path(get, path = "/v1/webhook-secret", tag = "Webhooks",
     responses((status = 200, description = "The secret.", body = WebhookSecret)))]
 async fn get_webhook_secret(caller: Caller) -> Result<Json<WebhookSecret>> {
-    let secret = caller.store().webhook_secret(&caller.tenant).await?;
+    let secret = store::tenants::webhook_secret(caller.store(), &caller.tenant).await?;
     Ok(Json(WebhookSecret { secret: format!("whsec_{}", BASE64.encode(&secret)) }))
 }
 
@@ -80,10 +81,10 @@ async fn get_webhook_secret(caller: Caller) -> Result<Json<WebhookSecret>> {
     responses((status = 200, description = "A page of deliveries.", body = Page<Delivery>)))]
 async fn list_deliveries(
     caller: Caller,
-    Path(id): Path<String>,
+    Path(id): Path<TaskId>,
     paging: Query<Paging>,
 ) -> Result<Json<Page<Delivery>>> {
     let Query(paging) = paging;
-    let deliveries = caller.store().deliveries(&caller.tenant, &id, paging.after(), paging.fetch()?).await?;
-    Ok(Json(paging.page(deliveries, |delivery| delivery.id.clone())))
+    let deliveries = store::outbox::list(caller.store(), &caller.tenant, &id, paging.after(), paging.fetch()?).await?;
+    Ok(Json(paging.page(deliveries, |delivery| delivery.id.to_string())))
 }

@@ -17,7 +17,7 @@ use super::launch::Link;
 use super::protocol::{DEADLINE, Protocol, ROOT, Reply};
 use super::state::{State, Tab};
 use super::{BrowserError, Request, Result, Setup};
-use crate::egress::{Guard, Lane};
+use crate::egress::{Guard, Proxy};
 use crate::task::{Rect, Viewport};
 
 /// The context closes when the last clone is dropped.
@@ -27,7 +27,7 @@ pub struct Context(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     pub id: BrowserContextId,
     pub state: watch::Sender<State>,
-    pub lane: Lane,
+    pub proxy: Proxy,
     /// Uploads on their way in, and downloads on their way out.
     pub files: TempDir,
     link: Arc<Link>,
@@ -64,11 +64,11 @@ pub enum Picture {
 
 impl Context {
     pub(super) async fn open(link: Arc<Link>, guard: Guard) -> Result<Self> {
-        let lane = guard.lane().await.map_err(refused)?;
+        let proxy = Proxy::start(&guard).await.map_err(refused)?;
         let files = tempfile::tempdir_in(link.folder()).map_err(refused)?;
         let create = target::CreateBrowserContextParams::builder()
             .dispose_on_detach(true)
-            .proxy_server(format!("http://{}", lane.address()))
+            .proxy_server(format!("http://{}", proxy.address()))
             // Without this, loopback traffic would go around the proxy.
             .proxy_bypass_list("<-loopback>");
         let id = link.protocol.call(ROOT, create.build()).await?.browser_context_id;
@@ -78,7 +78,7 @@ impl Context {
             download_path: Some(files.path().display().to_string()),
             events_enabled: Some(true),
         };
-        let context = Self(Arc::new(Shared { id, state: watch::Sender::default(), lane, files, link }));
+        let context = Self(Arc::new(Shared { id, state: watch::Sender::default(), proxy, files, link }));
         context.protocol().listen(Arc::downgrade(&context.0) as _);
         context.protocol().call(ROOT, downloads).await?;
         context.open_tab().await?;
@@ -96,7 +96,7 @@ impl Context {
     /// Makes this a task's own. Call it once, before the first navigation.
     pub async fn configure(&self, setup: Setup) -> Result<()> {
         if let Some(proxy) = &setup.settings.proxy {
-            self.0.lane.chain(proxy.clone());
+            self.0.proxy.chain(proxy.clone());
         }
         let replies = setup.apply(self.protocol(), &self.tab()?.session, true);
         self.0.state.send_modify(|state| state.setup = Some(Arc::new(setup)));

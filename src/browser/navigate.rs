@@ -105,7 +105,7 @@ impl Context {
         if state.setup.as_ref().is_some_and(|setup| !setup.allows(address)) {
             return Some(LoadFailure::Denied(format!("{address} is outside policy.hosts")));
         }
-        let cause = match Url::parse(address).ok().and_then(|url| self.0.lane.fault(&url)) {
+        let cause = match Url::parse(address).ok().and_then(|url| self.0.proxy.fault(&url)) {
             Some(Fault::Denied(why)) => return Some(LoadFailure::Denied(why)),
             Some(Fault::Unreachable(why)) => why,
             None if error.contains("ERR_CERT") => format!("its certificate is not valid ({error})"),

@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::config::DataConfig;
 use crate::egress::install_tls;
-use crate::store::Task;
+use crate::task::Task;
 
 /// Longer than the service ever stays silent, in a wait or in a stream.
 const SILENCE: Duration = Duration::from_secs(75);

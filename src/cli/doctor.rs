@@ -32,9 +32,9 @@ pub async fn run(config: &Config) -> Result<ExitCode> {
 
 async fn database(config: &Config) -> Result<String> {
     let database = config.data.open(true).await?;
-    let census = database.store.census().await;
+    let stats = crate::store::fleet::stats(&database.store).await;
     database.close().await;
-    let census = census?;
+    let stats = stats?;
     let place = if config.data.is_private() {
         format!("a private cluster in {}", config.data.folder()?.display())
     } else {
@@ -42,7 +42,7 @@ async fn database(config: &Config) -> Result<String> {
     };
     Ok(format!(
         "{place}, which the secret key opens. Workers: {}. Tasks: {} queued, {} running, {} paused",
-        census.workers, census.queued, census.running, census.paused
+        stats.workers, stats.queued, stats.running, stats.paused
     ))
 }
 

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 
 use super::client::Client;
 use super::{lines, prompt};
-use crate::store::{Pause, Task};
+use crate::task::{Pause, Task};
 
 /// How long the service may be away, as it is during a deploy, before the watch is given up.
 const OUTAGE: Duration = Duration::from_secs(60);
@@ -57,7 +57,7 @@ async fn print_until_it_rests(client: &Client, id: &str, seq: &mut u64) -> Resul
         if entry["kind"] == "pause" || entry["kind"] == "end" {
             let task: Task = client.get(&["tasks", id]).await?;
             // The journal is read from its start, so this pause may have been answered long ago.
-            let is_open = task.pause.as_ref().is_some_and(|open| entry["pause_id"] == open.id);
+            let is_open = task.pause.as_ref().is_some_and(|open| entry["pause_id"] == open.id.as_str());
             if is_open || entry["kind"] == "end" && task.stop.is_some() {
                 return Ok(task);
             }

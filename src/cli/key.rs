@@ -6,8 +6,9 @@ use anyhow::Result;
 use clap::{Args, Subcommand, value_parser};
 
 use crate::config::DataConfig;
-use crate::store::{Caps, DEFAULT_TENANT, Store};
-use crate::task::{PLAIN_NAME_RULE, is_plain_name};
+use crate::store::tenants::{Caps, DEFAULT_TENANT};
+use crate::store::{self, Store};
+use crate::task::{KeyId, PLAIN_NAME_RULE, TenantId, is_plain_name};
 
 #[derive(Args)]
 pub struct KeyArgs {
@@ -37,12 +38,12 @@ enum KeyCommand {
     /// Revoke an API key. It stops working within a second
     Revoke {
         /// The key's id, from `errand key list`
-        id: String,
+        id: KeyId,
     },
     /// Show a tenant's own caps, after setting those given. 0 returns a cap to the service's setting
     Caps {
         /// The tenant's name
-        tenant: String,
+        tenant: TenantId,
         /// Tasks that may wait in the queue
         #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(0..))]
         max_queued: Option<i32>,
@@ -67,35 +68,39 @@ pub async fn run(KeyArgs { command, data }: KeyArgs) -> Result<ExitCode> {
 async fn apply(store: &Store, command: KeyCommand) -> Result<()> {
     match command {
         KeyCommand::Create { tenant, name } => {
-            let (id, key) = store.create_key(&tenant, &name).await?;
+            let (id, key) = store::tenants::create_key(store, &tenant.as_str().into(), &name).await?;
             eprintln!("Made {id} for the tenant {tenant}. Keep the key now, because it cannot be shown again.");
             println!("{key}");
         }
-        KeyCommand::List { json: true } => println!("{}", serde_json::to_string_pretty(&store.keys().await?)?),
+        KeyCommand::List { json: true } => {
+            println!("{}", serde_json::to_string_pretty(&store::tenants::list_keys(store).await?)?)
+        }
         KeyCommand::List { json: false } => {
             println!("{:30}  {:16}  {:5}  {:10}  {:7}  NAME", "ID", "TENANT", "ENDS", "CREATED", "STATE");
-            for key in store.keys().await? {
+            for key in store::tenants::list_keys(store).await? {
                 let state = if key.revoked_at.is_some() { "revoked" } else { "active" };
                 let (created, name) = (key.created_at.strftime("%F"), key.name.escape_debug());
                 println!("{:30}  {:16}  {:5}  {created}  {state:7}  {name}", key.id, key.tenant, key.hint);
             }
         }
         KeyCommand::Revoke { id } => {
-            store.revoke_key(&id).await?;
+            store::tenants::revoke_key(store, &id).await?;
             println!("Revoked {id}.");
         }
         KeyCommand::Caps { tenant, max_queued, max_running, rate_limit } => {
-            let had = store.tenant(&tenant).await?.caps;
+            let had = store::tenants::get(store, &tenant).await?.caps;
             let set = |given: Option<i32>, had| given.or(had).filter(|cap| *cap > 0);
             let caps = Caps {
                 max_queued: set(max_queued, had.max_queued),
                 max_running: set(max_running, had.max_running),
                 rate_limit: set(rate_limit, had.rate_limit),
             };
-            store.set_caps(&tenant, caps).await?;
+            store::tenants::set_caps(store, &tenant, caps).await?;
             println!("{}", serde_json::to_string_pretty(&caps)?);
         }
-        KeyCommand::Reseal => println!("Encrypted {} values with the current key.", store.reseal().await?),
+        KeyCommand::Reseal => {
+            println!("Encrypted {} values with the current key.", store::secret_keys::reseal(store).await?)
+        }
     }
     Ok(())
 }

@@ -4,8 +4,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::store::Task;
-use crate::task::{Acted, Ask, ControlRef, Decider, Decision, Entry, Event, PauseKind, Status};
+use crate::task::{Acted, Ask, ControlRef, Decider, Decision, Entry, Event, PauseKind, Status, Task};
 
 const FAINT: Style = Style::new().dimmed();
 const BOLD: Style = Style::new().bold();

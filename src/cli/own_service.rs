@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::client::Client;
 use super::serve::{Service, Stops};
 use crate::config::{Config, Role};
-use crate::store::new_api_key;
+use crate::store::tenants::new_api_key;
 
 pub struct OwnService {
     pub client: Client,

@@ -9,8 +9,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{Mutex, mpsc};
 
 use super::lines::plain;
-use crate::store::Pause;
-use crate::task::{AskedField, PauseKind};
+use crate::task::{AskedField, Pause, PauseKind};
 
 /// Read by a thread of its own, because the runtime would wait for a blocked read before letting the process exit.
 static TYPED: LazyLock<Mutex<mpsc::Receiver<String>>> = LazyLock::new(|| {

@@ -18,8 +18,7 @@ use super::lines;
 use super::own_service::OwnService;
 use super::serve::Stops;
 use crate::config::Config;
-use crate::store::Task;
-use crate::task::{FileRef, Records, Status};
+use crate::task::{FileRef, Records, Status, Task};
 
 #[derive(Args)]
 pub struct RunArgs {

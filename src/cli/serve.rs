@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::scratch::Scratch;
-use crate::api::{self, App, Gatekeeper};
+use crate::api::{self, App, Authenticator};
 use crate::browser::Browsers;
 use crate::config::{Config, Database, Role};
 use crate::engine::Engine;
@@ -23,7 +23,7 @@ use crate::store::Store;
 use crate::worker::{self, Parts, Worker};
 
 /// How long requests under way get to finish when the listener closes.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(3);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub async fn run(config: &Config) -> Result<ExitCode> {
     let mut stops = Stops::listen()?;
@@ -95,7 +95,7 @@ impl Service {
         let app = Arc::new(App {
             store,
             metrics,
-            gatekeeper: Gatekeeper::new(api_key.as_deref(), config.caps),
+            authenticator: Authenticator::new(api_key.as_deref(), config.caps),
             has_model: config.has_model(),
             mcp_payments: config.mcp_payments,
             browser_fault: worker.as_ref().map(|(worker, _)| worker.browser_fault()),
@@ -123,7 +123,7 @@ impl Service {
             worker.stop(hurry).await;
         }
         self.app.closing.cancel();
-        let _ = tokio::time::timeout(CLOSE_PATIENCE, self.server).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.server).await;
         drop(self.sweep);
         self.database.close().await;
         tracing::info!("stopped");

@@ -16,7 +16,7 @@ use super::follow::{Answerer, follow};
 use super::run::exit_code;
 use super::{lines, prompt};
 use crate::config::DataConfig;
-use crate::store::Task;
+use crate::task::Task;
 
 const PAGE_SIZE: usize = 100;
 
@@ -169,7 +169,7 @@ impl AnswerArgs {
             .pause
             .with_context(|| format!("the task is not waiting for an answer: it is {}", lines::word(task.status)))?;
         ensure!(
-            self.pause.as_ref().is_none_or(|meant| *meant == pause.id),
+            self.pause.as_ref().is_none_or(|meant| *meant == *pause.id),
             "the task is now on another pause, {}",
             pause.id
         );

@@ -104,7 +104,7 @@ impl DataConfig {
     /// The default tenant's key: the one set, else for a private cluster the generated one.
     pub fn api_key(&self, set: &Option<String>) -> Result<Option<String>> {
         let Some(key) = given(set) else {
-            return self.is_private().then(|| self.kept(API_KEY_FILE, store::new_api_key)).transpose();
+            return self.is_private().then(|| self.kept(API_KEY_FILE, store::tenants::new_api_key)).transpose();
         };
         ensure!(
             key.len() >= SHORTEST_API_KEY && key.bytes().all(|byte| byte.is_ascii_graphic()),
@@ -134,7 +134,7 @@ impl DataConfig {
             resume_window: days(self.resume_days),
             retention: self.retention_days.map(days),
         };
-        match Store::open(options, self.database_connections, vault, rules).await {
+        match store::open(options, self.database_connections, vault, rules).await {
             Ok(store) => Ok(Database { store, cluster }),
             Err(error) => {
                 if let Some(cluster) = cluster {

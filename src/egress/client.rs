@@ -27,14 +27,12 @@ pub fn install_tls() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-impl Guard {
-    pub fn client(&self) -> GuardedClient {
-        install_tls();
-        GuardedClient { guard: self.clone(), by_port: Arc::default() }
-    }
-}
-
 impl GuardedClient {
+    pub fn new(guard: Guard) -> Self {
+        install_tls();
+        Self { guard, by_port: Arc::default() }
+    }
+
     /// A request ready for its headers, body and timeout.
     pub async fn post(&self, url: &Url) -> Result<RequestBuilder, Fault> {
         let destination = Destination::of(url).ok_or_else(|| Fault::Denied("The address has no host.".into()))?;

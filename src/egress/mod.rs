@@ -5,7 +5,7 @@
 
 mod client;
 mod guard;
-mod lane;
+mod proxy;
 mod route;
 mod rules;
 #[cfg(test)]
@@ -13,4 +13,4 @@ mod tests;
 
 pub use client::{GuardedClient, install_tls};
 pub use guard::{Fault, Guard};
-pub use lane::Lane;
+pub use proxy::Proxy;

@@ -1,4 +1,4 @@
-//! How one lane's connections reach their destinations: directly, or through the task's own proxy.
+//! How one proxy's connections reach their destinations: directly, or through the task's own proxy.
 
 use std::collections::HashMap;
 use std::io;

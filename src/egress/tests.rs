@@ -79,15 +79,15 @@ fn allowing(servers: &[&Server]) -> Guard {
     servers.iter().map(|server| server.address.to_string()).collect::<Vec<_>>().join(",").parse().unwrap()
 }
 
-async fn enter(lane: &Lane) -> TcpStream {
-    TcpStream::connect(lane.address()).await.unwrap()
+async fn enter(proxy: &Proxy) -> TcpStream {
+    TcpStream::connect(proxy.address()).await.unwrap()
 }
 
 #[tokio::test]
 async fn each_request_on_a_shared_connection_is_checked_and_routed_by_itself() {
     let (first, second, denied) = (Server::start(OK).await, Server::start(OK).await, Server::start(OK).await);
-    let lane = allowing(&[&first, &second]).lane().await.unwrap();
-    let mut stream = enter(&lane).await;
+    let proxy = Proxy::start(&allowing(&[&first, &second])).await.unwrap();
+    let mut stream = enter(&proxy).await;
     for server in [&first, &second, &first] {
         assert_eq!(exchange(&mut stream, &server.get(), "ok").await, OK);
     }
@@ -95,66 +95,66 @@ async fn each_request_on_a_shared_connection_is_checked_and_routed_by_itself() {
 
     assert_eq!(first.heard(), [format!("GET /a?b HTTP/1.1\r\nHost: {}\r\n\r\n", first.address).repeat(2)]);
     assert_eq!((second.heard().len(), denied.heard().len()), (1, 0));
-    assert_eq!(lane.fault(&first.url()), None);
-    assert!(matches!(lane.fault(&denied.url()), Some(Fault::Denied(why)) if why.contains("ERRAND_ALLOW_PRIVATE")));
+    assert_eq!(proxy.fault(&first.url()), None);
+    assert!(matches!(proxy.fault(&denied.url()), Some(Fault::Denied(why)) if why.contains("ERRAND_ALLOW_PRIVATE")));
 }
 
 #[tokio::test]
 async fn a_reply_is_passed_on_before_it_has_ended() {
     let server = Server::start("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nfirst\r\n").await;
-    let lane = allowing(&[&server]).lane().await.unwrap();
-    assert!(exchange(&mut enter(&lane).await, &server.get(), "first").await.ends_with("first"));
+    let proxy = Proxy::start(&allowing(&[&server])).await.unwrap();
+    assert!(exchange(&mut enter(&proxy).await, &server.get(), "first").await.ends_with("first"));
 }
 
 #[tokio::test]
-async fn a_tunnel_carries_bytes_until_the_lane_is_dropped() {
+async fn a_tunnel_carries_bytes_until_the_proxy_is_dropped() {
     let (server, denied) = (Server::start("pong").await, Server::start("pong").await);
-    let lane = allowing(&[&server]).lane().await.unwrap();
-    assert!(exchange(&mut enter(&lane).await, &denied.connect(), "\r\n\r\n").await.starts_with("HTTP/1.1 502"));
+    let proxy = Proxy::start(&allowing(&[&server])).await.unwrap();
+    assert!(exchange(&mut enter(&proxy).await, &denied.connect(), "\r\n\r\n").await.starts_with("HTTP/1.1 502"));
     assert!(denied.heard().is_empty());
 
-    let mut stream = enter(&lane).await;
+    let mut stream = enter(&proxy).await;
     let by_name = server.connect().replace("127.0.0.1", "localhost");
     assert!(exchange(&mut stream, &by_name, "\r\n\r\n").await.starts_with("HTTP/1.1 200"));
     assert_eq!(exchange(&mut stream, "ping\r\n\r\n", "pong").await, "pong");
-    drop(lane);
+    drop(proxy);
     assert_eq!(read_until(&mut stream, "never").await, "");
 }
 
 #[tokio::test]
 async fn a_post_that_gets_no_reply_is_refused_rather_than_left_to_be_sent_again() {
     let server = Server::start("").await;
-    let lane = allowing(&[&server]).lane().await.unwrap();
-    let reply = exchange(&mut enter(&lane).await, &server.get().replace("GET", "POST"), "\r\n\r\n").await;
+    let proxy = Proxy::start(&allowing(&[&server])).await.unwrap();
+    let reply = exchange(&mut enter(&proxy).await, &server.get().replace("GET", "POST"), "\r\n\r\n").await;
     assert_eq!(reply.matches("location:").count(), 2, "{reply}");
     assert_eq!(server.heard().len(), 1);
-    assert!(matches!(lane.fault(&server.url()), Some(Fault::Unreachable(_))));
+    assert!(matches!(proxy.fault(&server.url()), Some(Fault::Unreachable(_))));
 }
 
 #[tokio::test]
 async fn a_chained_proxy_gets_its_credentials_and_only_permitted_destinations() {
-    let proxy = Server::start("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").await;
+    let upstream = Server::start("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").await;
     let (site, denied) = (Server::start(OK).await, Server::start(OK).await);
-    let lane = allowing(&[&proxy, &site]).lane().await.unwrap();
-    lane.chain(format!("http://ada:p%40ss@{}", proxy.address).parse().unwrap());
+    let proxy = Proxy::start(&allowing(&[&upstream, &site])).await.unwrap();
+    proxy.chain(format!("http://ada:p%40ss@{}", upstream.address).parse().unwrap());
     for request in [site.get(), site.connect()] {
-        assert!(exchange(&mut enter(&lane).await, &request, "\r\n\r\n").await.starts_with("HTTP/1.1 200"));
-        let heard = proxy.heard().pop().unwrap();
+        assert!(exchange(&mut enter(&proxy).await, &request, "\r\n\r\n").await.starts_with("HTTP/1.1 200"));
+        let heard = upstream.heard().pop().unwrap();
         assert_eq!(heard.lines().next(), request.lines().next());
         assert!(heard.contains("Basic YWRhOnBAc3M="), "{heard}");
     }
-    assert_eq!(exchange(&mut enter(&lane).await, &denied.get(), "\r\n\r\n").await, "");
-    assert_eq!((proxy.heard().len(), site.heard().len()), (2, 0));
+    assert_eq!(exchange(&mut enter(&proxy).await, &denied.get(), "\r\n\r\n").await, "");
+    assert_eq!((upstream.heard().len(), site.heard().len()), (2, 0));
 }
 
 #[tokio::test]
 async fn a_chained_proxy_is_itself_checked() {
-    let (proxy, site) = (Server::start(OK).await, Server::start(OK).await);
-    let lane = allowing(&[&site]).lane().await.unwrap();
-    lane.chain(proxy.url());
-    assert_eq!(exchange(&mut enter(&lane).await, &site.get(), "ok").await, "");
-    assert!(proxy.heard().is_empty() && site.heard().is_empty());
-    assert!(matches!(lane.fault(&site.url()), Some(Fault::Denied(why)) if why.starts_with("The proxy")));
+    let (upstream, site) = (Server::start(OK).await, Server::start(OK).await);
+    let proxy = Proxy::start(&allowing(&[&site])).await.unwrap();
+    proxy.chain(upstream.url());
+    assert_eq!(exchange(&mut enter(&proxy).await, &site.get(), "ok").await, "");
+    assert!(upstream.heard().is_empty() && site.heard().is_empty());
+    assert!(matches!(proxy.fault(&site.url()), Some(Fault::Denied(why)) if why.starts_with("The proxy")));
 }
 
 #[tokio::test]
@@ -162,7 +162,7 @@ async fn the_client_neither_dials_nor_is_redirected_to_a_denied_port() {
     let denied = Server::start(OK).await;
     let hook =
         Server::start(format!("HTTP/1.1 307 Go\r\nLocation: {}\r\nContent-Length: 0\r\n\r\n", denied.url())).await;
-    let client = allowing(&[&hook]).client();
+    let client = GuardedClient::new(allowing(&[&hook]));
     for host in ["127.0.0.1", "localhost"] {
         let at = |server: &Server| format!("http://{host}:{}/", server.address.port()).parse::<Url>().unwrap();
         assert_eq!(client.post(&at(&hook)).await.unwrap().send().await.unwrap().status(), 307);

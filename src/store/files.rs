@@ -1,8 +1,9 @@
 //! Uploads and downloads. They are kept in the database, which every node can reach.
 
 use super::sealing::Purpose;
-use super::{Error, Result, Store, bounded, is_id};
-use crate::task::FileRef;
+use super::sql::with_timeout;
+use super::{Error, Result, Store};
+use crate::task::{FileId, FileRef, TaskId, TenantId};
 
 const MAX_NAME_BYTES: usize = 255;
 
@@ -13,50 +14,56 @@ fn safe_name(name: &str) -> String {
     if name.chars().all(|c| c == '.') { "file".into() } else { name.into() }
 }
 
-impl Store {
-    /// `task_id` names the task that downloaded it. Repeating this with the same `id` stores nothing more.
-    pub async fn put_file(
-        &self,
-        tenant: &str,
-        id: &str,
-        task_id: Option<&str>,
-        name: &str,
-        bytes: Vec<u8>,
-    ) -> Result<FileRef> {
-        let file = FileRef { id: id.to_owned(), name: safe_name(name), size: bytes.len() as u64 };
-        let (store, owner) = (self.clone(), id.to_owned());
-        let sealed = off_thread(move || Ok(store.seal(Purpose::File, &owner, &bytes))).await?;
-        let query = sqlx::query("INSERT INTO files VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING");
-        let query = query.bind(id).bind(tenant).bind(task_id).bind(&file.name).bind(file.size as i64).bind(sealed);
-        bounded(query.execute(&self.pool)).await?;
-        Ok(file)
-    }
+/// `task_id` names the task that downloaded it. Repeating this with the same `id` stores nothing more.
+pub async fn put(
+    store: &Store,
+    tenant: &TenantId,
+    id: &FileId,
+    task_id: Option<&TaskId>,
+    name: &str,
+    bytes: Vec<u8>,
+) -> Result<FileRef> {
+    let file = FileRef { id: id.clone(), name: safe_name(name), size: bytes.len() as u64 };
+    let (sealer, owner) = (store.sealer.clone(), id.clone());
+    let sealed = off_thread(move || Ok(sealer.seal(Purpose::File, &owner, &bytes))).await?;
+    let query = sqlx::query!(
+        "INSERT INTO files VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+        id.as_str(),
+        tenant.as_str(),
+        task_id.map(TaskId::as_str),
+        file.name,
+        file.size as i64,
+        sealed
+    );
+    with_timeout(query.execute(&store.pool)).await?;
+    Ok(file)
+}
 
-    pub async fn file(&self, tenant: &str, id: &str) -> Result<Option<(FileRef, Vec<u8>)>> {
-        if !is_id("file", id) {
-            return Ok(None);
-        }
-        let query = sqlx::query_as("SELECT name, content FROM files WHERE id = $1 AND tenant = $2");
-        let found: Option<(String, Vec<u8>)> = bounded(query.bind(id).bind(tenant).fetch_optional(&self.pool)).await?;
-        let Some((name, sealed)) = found else { return Ok(None) };
-        let (store, owner) = (self.clone(), id.to_owned());
-        let bytes = off_thread(move || store.unseal(Purpose::File, &owner, &sealed)).await?;
-        Ok(Some((FileRef { id: id.to_owned(), name, size: bytes.len() as u64 }, bytes)))
-    }
+pub async fn get(store: &Store, tenant: &TenantId, id: &FileId) -> Result<Option<(FileRef, Vec<u8>)>> {
+    let query =
+        sqlx::query!("SELECT name, content FROM files WHERE id = $1 AND tenant = $2", id.as_str(), tenant.as_str());
+    let Some(row) = with_timeout(query.fetch_optional(&store.pool)).await? else { return Ok(None) };
+    let (sealer, owner) = (store.sealer.clone(), id.clone());
+    let bytes = off_thread(move || sealer.unseal(Purpose::File, &owner, &row.content)).await?;
+    Ok(Some((FileRef { id: id.clone(), name: row.name, size: bytes.len() as u64 }, bytes)))
+}
 
-    /// Newest first.
-    pub async fn files(&self, tenant: &str, after: Option<&str>, limit: i64) -> Result<Vec<FileRef>> {
-        let query =
-            sqlx::query_as("SELECT id, name, size FROM files WHERE tenant = $1 AND id < $2 ORDER BY id DESC LIMIT $3");
-        let rows: Vec<(String, String, i64)> =
-            bounded(query.bind(tenant).bind(after.unwrap_or("~")).bind(limit).fetch_all(&self.pool)).await?;
-        Ok(rows.into_iter().map(|(id, name, size)| FileRef { id, name, size: size.unsigned_abs() }).collect())
-    }
+/// Newest first.
+pub async fn list(store: &Store, tenant: &TenantId, after: Option<&str>, limit: i64) -> Result<Vec<FileRef>> {
+    let query = sqlx::query!(
+        "SELECT id, name, size FROM files WHERE tenant = $1 AND id < $2 ORDER BY id DESC LIMIT $3",
+        tenant.as_str(),
+        after.unwrap_or("~"),
+        limit
+    );
+    let query = query.map(|row| FileRef { id: row.id.into(), name: row.name, size: row.size.unsigned_abs() });
+    with_timeout(query.fetch_all(&store.pool)).await
+}
 
-    pub async fn delete_file(&self, tenant: &str, id: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM files WHERE id = $1 AND tenant = $2 RETURNING id");
-        bounded(query.bind(id).bind(tenant).fetch_optional(&self.pool)).await?.map(drop).ok_or(Error::NotFound("file"))
-    }
+pub async fn delete(store: &Store, tenant: &TenantId, id: &FileId) -> Result<()> {
+    let query =
+        sqlx::query!("DELETE FROM files WHERE id = $1 AND tenant = $2 RETURNING id", id.as_str(), tenant.as_str());
+    with_timeout(query.fetch_optional(&store.pool)).await?.map(drop).ok_or(Error::NotFound("file"))
 }
 
 /// Encrypting megabytes would hold up every other task on the thread.

@@ -8,8 +8,9 @@ use sqlx::PgConnection;
 use sqlx::types::Json;
 
 use super::sealing::Purpose;
-use super::{Error, Lease, Result, Store, bounded};
-use crate::task::{Cookie, OriginStorage, StorageItem, StorageState};
+use super::sql::with_timeout;
+use super::{Error, Lease, Result, Store};
+use crate::task::{Cookie, OriginStorage, StorageItem, StorageState, TenantId};
 
 pub struct SavedProfile {
     pub name: String,
@@ -17,96 +18,101 @@ pub struct SavedProfile {
     pub updated_at: Timestamp,
 }
 
-type ProfileRow = (String, Vec<u8>, Json<Timestamp>);
+struct ProfileRow {
+    name: String,
+    state: Vec<u8>,
+    updated_at: Json<Timestamp>,
+}
 
-pub(super) fn owner(tenant: &str, name: &str) -> String {
+/// What a profile's ciphertext is bound to.
+pub(super) fn owner(tenant: &TenantId, name: &str) -> String {
     format!("{tenant}/{name}")
 }
 
-impl Store {
-    pub async fn profile(&self, tenant: &str, name: &str) -> Result<SavedProfile> {
-        let query =
-            sqlx::query_as("SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name = $2");
-        let row = bounded(query.bind(tenant).bind(name).fetch_optional(&self.pool)).await?;
-        self.open_profile(tenant, row.ok_or(Error::NotFound("profile"))?)
-    }
+fn open(store: &Store, tenant: &TenantId, row: ProfileRow) -> Result<SavedProfile> {
+    let state = store.sealer.unseal_json(Purpose::Profile, &owner(tenant, &row.name), &row.state)?;
+    Ok(SavedProfile { name: row.name, state, updated_at: row.updated_at.0 })
+}
 
-    /// In the order of their names.
-    pub async fn profiles(&self, tenant: &str, after: Option<&str>, limit: i64) -> Result<Vec<SavedProfile>> {
-        let query = sqlx::query_as(
-            "SELECT name, state, to_json(updated_at) FROM profiles WHERE tenant = $1 AND name > $2 ORDER BY name LIMIT $3",
-        );
-        let rows =
-            bounded(query.bind(tenant).bind(after.unwrap_or_default()).bind(limit).fetch_all(&self.pool)).await?;
-        rows.into_iter().map(|row| self.open_profile(tenant, row)).collect()
-    }
+pub async fn get(store: &Store, tenant: &TenantId, name: &str) -> Result<SavedProfile> {
+    let query = sqlx::query_as!(
+        ProfileRow,
+        r#"SELECT name, state, to_json(updated_at) AS "updated_at!: _" FROM profiles WHERE tenant = $1 AND name = $2"#,
+        tenant.as_str(),
+        name
+    );
+    open(store, tenant, with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("profile"))?)
+}
 
-    fn open_profile(&self, tenant: &str, (name, sealed, updated_at): ProfileRow) -> Result<SavedProfile> {
-        let state = self.unseal_json(Purpose::Profile, &owner(tenant, &name), &sealed)?;
-        Ok(SavedProfile { name, state, updated_at: updated_at.0 })
-    }
+/// In the order of their names.
+pub async fn list(store: &Store, tenant: &TenantId, after: Option<&str>, limit: i64) -> Result<Vec<SavedProfile>> {
+    let query = sqlx::query_as!(
+        ProfileRow,
+        r#"SELECT name, state, to_json(updated_at) AS "updated_at!: _"
+           FROM profiles WHERE tenant = $1 AND name > $2 ORDER BY name LIMIT $3"#,
+        tenant.as_str(),
+        after.unwrap_or_default(),
+        limit
+    );
+    with_timeout(query.fetch_all(&store.pool)).await?.into_iter().map(|row| open(store, tenant, row)).collect()
+}
 
-    pub async fn put_profile(&self, tenant: &str, name: &str, state: &StorageState) -> Result<SavedProfile> {
-        let query = sqlx::query_as(
-            "INSERT INTO profiles VALUES ($1, $2, $3)
-             ON CONFLICT (tenant, name) DO UPDATE SET state = excluded.state, updated_at = now()
-             RETURNING name, state, to_json(updated_at)",
-        );
-        let sealed = self.seal_json(Purpose::Profile, &owner(tenant, name), state)?;
-        self.open_profile(tenant, bounded(query.bind(tenant).bind(name).bind(sealed).fetch_one(&self.pool)).await?)
-    }
+pub async fn put(store: &Store, tenant: &TenantId, name: &str, state: &StorageState) -> Result<SavedProfile> {
+    let query = sqlx::query_as!(
+        ProfileRow,
+        r#"INSERT INTO profiles VALUES ($1, $2, $3)
+           ON CONFLICT (tenant, name) DO UPDATE SET state = excluded.state, updated_at = now()
+           RETURNING name, state, to_json(updated_at) AS "updated_at!: _""#,
+        tenant.as_str(),
+        name,
+        store.sealer.seal_json(Purpose::Profile, &owner(tenant, name), state)?
+    );
+    open(store, tenant, with_timeout(query.fetch_one(&store.pool)).await?)
+}
 
-    pub async fn delete_profile(&self, tenant: &str, name: &str) -> Result<()> {
-        let query = sqlx::query("DELETE FROM profiles WHERE tenant = $1 AND name = $2 RETURNING name");
-        let deleted = bounded(query.bind(tenant).bind(name).fetch_optional(&self.pool)).await?;
-        deleted.map(drop).ok_or(Error::NotFound("profile"))
-    }
+pub async fn delete(store: &Store, tenant: &TenantId, name: &str) -> Result<()> {
+    let query =
+        sqlx::query!("DELETE FROM profiles WHERE tenant = $1 AND name = $2 RETURNING name", tenant.as_str(), name);
+    with_timeout(query.fetch_optional(&store.pool)).await?.map(drop).ok_or(Error::NotFound("profile"))
+}
 
-    /// Applies to a task's profile only what the task changed, so that it cannot undo another's login.
-    pub(super) async fn merge_profile(
-        &self,
-        connection: &mut PgConnection,
-        lease: &Lease,
-        mine: &StorageState,
-    ) -> Result<()> {
-        let (name, base): (Option<String>, Option<Vec<u8>>) =
-            sqlx::query_as("SELECT profile, profile_base FROM tasks WHERE id = $1")
-                .bind(&lease.task_id)
-                .fetch_one(&mut *connection)
-                .await?;
-        let Some(name) = name else { return Ok(()) };
-        let owner = owner(&lease.tenant, &name);
-        let seal = |state: &StorageState| self.seal_json(Purpose::Profile, &owner, state);
-        let open = |sealed: &Vec<u8>| self.unseal_json::<StorageState>(Purpose::Profile, &owner, sealed);
+/// Applies to a task's profile only what the task changed, so that it cannot undo another's login.
+pub(super) async fn write_back(
+    store: &Store,
+    connection: &mut PgConnection,
+    lease: &Lease,
+    mine: &StorageState,
+) -> Result<()> {
+    let (tenant, task_id) = (lease.tenant.as_str(), lease.task_id.as_str());
+    let query = sqlx::query!("SELECT profile, profile_base FROM tasks WHERE id = $1", task_id);
+    let task = query.fetch_one(&mut *connection).await?;
+    let Some(name) = task.profile else { return Ok(()) };
+    let owner = owner(&lease.tenant, &name);
+    let seal = |state: &StorageState| store.sealer.seal_json(Purpose::Profile, &owner, state);
+    let open = |sealed: Vec<u8>| store.sealer.unseal_json::<StorageState>(Purpose::Profile, &owner, &sealed);
 
-        if base.is_none() {
-            let create = sqlx::query("INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-            create
-                .bind(&lease.tenant)
-                .bind(&name)
-                .bind(seal(&StorageState::default())?)
-                .execute(&mut *connection)
-                .await?;
-        }
-        let current = sqlx::query_scalar("SELECT state FROM profiles WHERE tenant = $1 AND name = $2 FOR UPDATE");
-        // A profile that was deleted while the task ran stays deleted.
-        let Some(current) = current.bind(&lease.tenant).bind(&name).fetch_optional(&mut *connection).await? else {
-            return Ok(());
-        };
-        let merged = merge(&base.as_ref().map(open).transpose()?.unwrap_or_default(), mine, &open(&current)?);
-        sqlx::query(
-            "WITH rebased AS (UPDATE tasks SET profile_base = $5 WHERE id = $4)
-             UPDATE profiles SET state = $3, updated_at = now() WHERE tenant = $1 AND name = $2",
-        )
-        .bind(&lease.tenant)
-        .bind(&name)
-        .bind(seal(&merged)?)
-        .bind(&lease.task_id)
-        .bind(seal(mine)?)
-        .execute(connection)
-        .await?;
-        Ok(())
+    if task.profile_base.is_none() {
+        let empty = seal(&StorageState::default())?;
+        let create =
+            sqlx::query!("INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", tenant, name, empty);
+        create.execute(&mut *connection).await?;
     }
+    let current =
+        sqlx::query_scalar!("SELECT state FROM profiles WHERE tenant = $1 AND name = $2 FOR UPDATE", tenant, name);
+    // A profile that was deleted while the task ran stays deleted.
+    let Some(current) = current.fetch_optional(&mut *connection).await? else { return Ok(()) };
+    let merged = merge(&task.profile_base.map(open).transpose()?.unwrap_or_default(), mine, &open(current)?);
+    let query = sqlx::query!(
+        "WITH rebased AS (UPDATE tasks SET profile_base = $5 WHERE id = $4)
+         UPDATE profiles SET state = $3, updated_at = now() WHERE tenant = $1 AND name = $2",
+        tenant,
+        name,
+        seal(&merged)?,
+        task_id,
+        seal(mine)?
+    );
+    query.execute(connection).await?;
+    Ok(())
 }
 
 /// `current`, with the differences between `base` and `mine` applied.

@@ -3,8 +3,9 @@
 use sqlx::types::Json;
 
 use super::sealing::Purpose;
-use super::{Error, Lease, Result, Store, bounded};
-use crate::task::{RecordChange, Records};
+use super::sql::with_timeout;
+use super::{Error, Lease, Result, Store};
+use crate::task::{RecordChange, Records, TaskId, TenantId};
 
 /// A change as it is stored.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,25 +23,26 @@ pub struct RecordTail {
     pub changes: Vec<StoredChange>,
 }
 
-impl Store {
-    pub async fn records(&self, tenant: &str, id: &str) -> Result<Records> {
-        let query = sqlx::query_as(
-            "SELECT records, ARRAY(SELECT shown FROM record_changes WHERE task_id = id ORDER BY seq)
-             FROM tasks WHERE id = $1 AND tenant = $2",
-        );
-        let found = bounded(query.bind(id).bind(tenant).fetch_optional(&self.pool)).await?;
-        let (whole, changes): (Option<Json<Records>>, Vec<Json<RecordChange>>) =
-            found.ok_or(Error::NotFound("task"))?;
-        Ok(whole.map_or_else(|| changes.into_iter().map(|change| change.0).collect::<Records>(), |whole| whole.0))
-    }
+/// As clients see them.
+pub async fn get(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Records> {
+    let query = sqlx::query!(
+        r#"SELECT records AS "whole: Json<Records>",
+              ARRAY(SELECT shown FROM record_changes WHERE task_id = id ORDER BY seq) AS "changes!: Vec<Json<RecordChange>>"
+           FROM tasks WHERE id = $1 AND tenant = $2"#,
+        id.as_str(),
+        tenant.as_str()
+    );
+    let row = with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("task"))?;
+    // 0.1.0 kept them whole, which the first change that is written undoes.
+    Ok(row.whole.map_or_else(|| row.changes.into_iter().map(|change| change.0).collect(), |whole| whole.0))
+}
 
-    pub async fn record_changes(&self, lease: &Lease) -> Result<Vec<StoredChange>> {
-        let query = sqlx::query_as("SELECT shown, exact FROM record_changes WHERE task_id = $1 ORDER BY seq");
-        let rows: Vec<(Json<RecordChange>, Option<Vec<u8>>)> =
-            bounded(query.bind(&lease.task_id).fetch_all(&self.pool)).await?;
-        let open = |sealed: Vec<u8>| self.unseal_json(Purpose::Record, &lease.task_id, &sealed);
-        rows.into_iter()
-            .map(|(shown, exact)| Ok(StoredChange { shown: shown.0, exact: exact.map(open).transpose()? }))
-            .collect()
-    }
+pub async fn changes(store: &Store, lease: &Lease) -> Result<Vec<StoredChange>> {
+    let query = sqlx::query!(
+        r#"SELECT shown AS "shown: Json<RecordChange>", exact FROM record_changes WHERE task_id = $1 ORDER BY seq"#,
+        lease.task_id.as_str()
+    );
+    let open = |sealed: Vec<u8>| store.sealer.unseal_json(Purpose::Record, &lease.task_id, &sealed);
+    let rows = with_timeout(query.fetch_all(&store.pool)).await?.into_iter();
+    rows.map(|row| Ok(StoredChange { shown: row.shown.0, exact: row.exact.map(open).transpose()? })).collect()
 }

@@ -10,7 +10,9 @@ use sqlx::PgPool;
 use sqlx::postgres::PgListener;
 use tokio::sync::watch;
 
-use super::{Result, bounded};
+use super::Result;
+use super::sql::with_timeout;
+use crate::task::{CallId, TaskId};
 
 /// How often a client's wait looks again without a signal.
 pub const POLL: Duration = Duration::from_secs(5);
@@ -25,13 +27,13 @@ pub enum Topic<'a> {
     /// A webhook is due.
     Outbox,
     /// A task changed status or hands, was asked to cancel, or got its last screenshot.
-    Task(&'a str),
+    Task(&'a TaskId),
     /// A task's journal grew.
-    Journal(&'a str),
+    Journal(&'a TaskId),
     /// There is a call for a task's browser.
-    Call(&'a str),
+    Call(&'a TaskId),
     /// A call has its reply.
-    Reply(&'a str),
+    Reply(&'a CallId),
 }
 
 impl Topic<'_> {
@@ -79,14 +81,14 @@ impl Signals {
     }
 
     async fn listen_until_cut(&self, pool: &PgPool) -> Result<()> {
-        let mut listener = bounded(PgListener::connect_with(pool)).await?;
+        let mut listener = with_timeout(PgListener::connect_with(pool)).await?;
         listener.eager_reconnect(false);
-        bounded(listener.listen("errand")).await?;
+        with_timeout(listener.listen("errand")).await?;
         // Anything may have happened while nobody was listening.
         self.waiters().values().for_each(|waiter| waiter.send_replace(()));
         loop {
             match tokio::time::timeout(QUIET, listener.try_recv()).await {
-                Err(_) => bounded(sqlx::query("SELECT 1").execute(&mut listener)).await.map(drop)?,
+                Err(_) => with_timeout(sqlx::query("SELECT 1").execute(&mut listener)).await.map(drop)?,
                 Ok(received) => {
                     let Some(notification) = received? else { return Ok(()) };
                     if let Some(waiter) = self.waiters().get(notification.payload()) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Ask, Candidate, ControlRef, Rect, Step, Stop};
+use super::{Ask, Candidate, ControlRef, PauseId, Rect, Step, Stop};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Entry {
@@ -37,12 +37,14 @@ pub enum Event {
         message: String,
     },
     Pause {
-        pause_id: String,
+        #[schema(value_type = String)]
+        pause_id: PauseId,
         pause: Ask,
     },
     /// A pause was answered. What was provided is not kept here.
     Answer {
-        pause_id: String,
+        #[schema(value_type = String)]
+        pause_id: PauseId,
         action: String,
     },
     /// Steps were written for the goal.

@@ -4,6 +4,7 @@ mod check_steps;
 mod decode;
 mod definition;
 mod hosts;
+mod ids;
 mod invocation;
 mod journal;
 mod key;
@@ -20,12 +21,14 @@ mod storage;
 mod strict;
 mod takeover;
 pub mod template;
+mod view;
 mod wire;
 mod wording;
 
 pub use decode::{FieldError, decode, decode_bounded};
 pub use definition::*;
 pub use hosts::{host_matches, same_site};
+pub use ids::*;
 pub use invocation::*;
 pub use journal::*;
 pub use key::Key;
@@ -40,6 +43,7 @@ pub use steps::*;
 pub use storage::*;
 pub use takeover::*;
 pub use template::TextUse;
+pub use view::*;
 
 #[cfg(test)]
 mod tests;

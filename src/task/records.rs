@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use super::FileId;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Records {
     /// What was read, by the name that each step's `into` gave.
@@ -65,7 +67,8 @@ pub const MAX_FILE_BYTES: usize = 25 * 1024 * 1024;
 /// A stored upload or download.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct FileRef {
-    pub id: String,
+    #[schema(value_type = String)]
+    pub id: FileId,
     pub name: String,
     pub size: u64,
 }

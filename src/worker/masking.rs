@@ -7,8 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::store::is_id;
-use crate::task::{Edit, RecordChange};
+use crate::task::{Edit, FileId, PrefixedId, RecordChange};
 use crate::vault::Masker;
 
 /// Fields of entries, pauses, progress and stops that never hold a page's, a client's or a model's text.
@@ -52,7 +51,7 @@ pub fn mask_data(masker: &Masker, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| mask_data(masker, item)),
         Value::Object(fields) => {
-            let is_file = fields.get("id").and_then(Value::as_str).is_some_and(|id| is_id("file", id));
+            let is_file = fields.get("id").and_then(Value::as_str).is_some_and(|id| FileId::parse(id).is_some());
             let text = fields.iter_mut().filter(|(key, _)| !(is_file && matches!(key.as_str(), "id" | "size")));
             text.for_each(|(_, field)| mask_data(masker, field));
         }
@@ -106,7 +105,7 @@ mod tests {
 
     #[test]
     fn a_secret_read_as_a_number_is_masked_but_a_download_can_still_be_fetched() {
-        let id = crate::store::new_id("file");
+        let id = FileId::generate();
         let mut values = json!({"id": 4821, "bill": {"id": id, "name": "4821.pdf", "size": 4821}});
         mask_data(&knowing(&["4821", &id[5..15]]), &mut values);
         assert_eq!(values, json!({"id": "[secret]", "bill": {"id": id, "name": "[secret].pdf", "size": 4821}}));

@@ -1,14 +1,14 @@
 //! Claims tasks, keeps their leases and gives the engine its host.
 
+mod capacity;
 mod host;
+mod journal_writer;
+mod lease_keeper;
 mod masking;
 mod record_log;
-mod room;
 mod run;
-mod scribe;
 mod sweep;
 mod takeover;
-mod tenure;
 mod webhooks;
 
 use std::sync::Arc;
@@ -23,11 +23,12 @@ use tracing::Instrument;
 pub use sweep::sweep;
 
 use crate::config::WorkerConfig;
-use crate::egress::Guard;
+use crate::egress::{Guard, GuardedClient};
 use crate::engine::Engine;
 use crate::metrics::Metrics;
-use crate::store::{Store, Topic, new_id};
-use room::Room;
+use crate::store::{self, Store, Topic};
+use crate::task::{PrefixedId, WorkerId};
+use capacity::Capacity;
 
 /// How often an idle worker looks at the queue, in case a notification was lost or a tenant came under its cap.
 const POLL: Duration = Duration::from_secs(1);
@@ -43,12 +44,12 @@ pub struct Worker {
 
 /// What every task on this worker shares.
 struct Shared {
-    id: String,
+    id: WorkerId,
     store: Store,
     engine: Engine,
     metrics: Arc<Metrics>,
     lease: Duration,
-    room: Arc<Room>,
+    capacity: Arc<Capacity>,
     /// Everything that a drain waits for.
     work: TaskTracker,
     /// Tasks are asked to save and let go.
@@ -75,8 +76,8 @@ impl Worker {
         let Parts { store, engine, guard, metrics, has_model, max_running } = parts;
         let slots = config.slots();
         let shared = Arc::new(Shared {
-            id: new_id("worker"),
-            room: Room::new(slots, config.max_paused.unwrap_or(slots.saturating_mul(2)), metrics.clone()),
+            id: WorkerId::generate(),
+            capacity: Capacity::new(slots, config.max_paused.unwrap_or(slots.saturating_mul(2)), metrics.clone()),
             store,
             engine,
             metrics,
@@ -88,10 +89,10 @@ impl Worker {
             browser_suspect: Notify::new(),
         });
         // An outage here is reported by the loops below.
-        let _ = shared.store.announce_worker(&shared.id, slots, has_model).await;
-        tracing::info!(worker_id = shared.id, slots, "worker started");
+        let _ = store::fleet::announce_worker(&shared.store, &shared.id, slots, has_model).await;
+        tracing::info!(worker_id = shared.id.as_str(), slots, "worker started");
         shared.work.spawn(claim(shared.clone(), max_running));
-        shared.work.spawn(webhooks::deliver(shared.clone(), guard.client()));
+        shared.work.spawn(webhooks::deliver(shared.clone(), GuardedClient::new(guard)));
         let health = AbortOnDropHandle::new(tokio::spawn(watch_health(shared.clone(), slots, has_model)));
         Self { shared, drain: Duration::from_secs(config.drain_seconds.into()), _health: health }
     }
@@ -115,7 +116,10 @@ impl Worker {
         if timeout(HAND_BACK, shared.work.wait()).await.is_err() {
             tracing::warn!("some tasks were not handed back, and will move when their leases run out");
         }
-        let _ = tokio::join!(shared.engine.browsers.stop(), timeout(POLL, shared.store.retire_worker(&shared.id)));
+        let _ = tokio::join!(
+            shared.engine.browsers.stop(),
+            timeout(POLL, store::fleet::retire_worker(&shared.store, &shared.id))
+        );
     }
 }
 
@@ -123,12 +127,16 @@ async fn claim(shared: Arc<Shared>, max_running: Option<i32>) {
     let mut queue = shared.store.signals.subscribe(Topic::Queue);
     while !shared.draining.is_cancelled() {
         let usable = shared.browser_fault.borrow().is_none();
-        let slot = usable.then(|| shared.room.try_slot()).flatten();
+        let slot = usable.then(|| shared.capacity.try_slot()).flatten();
         if let Some(slot) = slot {
             let asked_at = tokio::time::Instant::now();
-            match shared.store.claim(&shared.id, shared.lease, max_running).await {
+            match store::leases::claim(&shared.store, &shared.id, shared.lease, max_running).await {
                 Ok(Some(claim)) => {
-                    let span = tracing::error_span!("task", task_id = claim.lease.task_id, tenant = claim.lease.tenant);
+                    let span = tracing::error_span!(
+                        "task",
+                        task_id = claim.lease.task_id.as_str(),
+                        tenant = claim.lease.tenant.as_str()
+                    );
                     shared.work.spawn(run::run(shared.clone(), claim, slot, asked_at).instrument(span));
                     continue;
                 }
@@ -139,7 +147,7 @@ async fn claim(shared: Arc<Shared>, max_running: Option<i32>) {
         }
         tokio::select! {
             () = queue.wait(POLL) => {}
-            () = shared.room.slot_freed() => {}
+            () = shared.capacity.slot_freed() => {}
             () = shared.draining.cancelled() => {}
         }
     }
@@ -154,7 +162,7 @@ async fn watch_health(shared: Arc<Shared>, slots: u16, has_model: bool) {
             tracing::error!(error = fault, "Chrome cannot be used");
         }
         shared.browser_fault.send_replace(fault);
-        let _ = shared.store.announce_worker(&shared.id, slots, has_model).await;
+        let _ = store::fleet::announce_worker(&shared.store, &shared.id, slots, has_model).await;
     }
 }
 

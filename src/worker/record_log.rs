@@ -1,7 +1,7 @@
 //! A task's record changes, masked, and which of them the store does not have yet.
 
 use super::masking::masked_change;
-use crate::store::{RecordTail, StoredChange};
+use crate::store::records::{RecordTail, StoredChange};
 use crate::task::RecordChange;
 use crate::vault::Masker;
 

@@ -9,47 +9,48 @@ use tokio::time::{Instant, sleep};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tracing::Instrument;
 
+use super::capacity::Slot;
 use super::host::TaskHost;
+use super::journal_writer::JournalWriter;
+use super::lease_keeper::LeaseKeeper;
 use super::masking::{mask_data, masked};
 use super::record_log::RecordLog;
-use super::room::Slot;
-use super::scribe::Scribe;
-use super::takeover::{PICTURE_PATIENCE, Takeover};
-use super::tenure::Tenure;
+use super::takeover::{PICTURE_TIMEOUT, Takeover};
 use super::{Shared, lock};
 use crate::engine::{Ending, Interrupt, Job, Remote};
-use crate::store::{Claim, Error, Release, Result, cancelled};
+use crate::store::leases::{Claim, Release};
+use crate::store::{self, Error, Result, cancelled};
 use crate::task::{Screenshots, Stop, StopReason};
 use crate::vault::Masker;
 
 /// How long past its own time limit the engine may run before it is taken to be stuck.
 const OVERRUN: Duration = Duration::from_secs(60);
 /// How long an outcome is held for a database that is away. After that the task goes on from its checkpoint.
-const RELEASE_PATIENCE: Duration = Duration::from_secs(300);
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(300);
 const RETRY: Duration = Duration::from_millis(250);
 
 pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instant) {
-    let (tenure, _renewing) = Tenure::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
+    let (keeper, _renewing) = LeaseKeeper::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
     let masker = Masker::default();
-    let (job, records) = match open(&shared, &tenure, &claim).await {
+    let (job, records) = match open(&shared, &keeper, &claim).await {
         Ok((job, records)) => (Ok(job), records),
         Err(error) => (Err(error), RecordLog::default()),
     };
     let spent = job.as_ref().map_or(0.0, |job| job.usage.usd);
-    let scribe = Scribe::new(shared.clone(), tenure.clone(), masker.clone(), claim.journal_seq, spent, records);
+    let writer = JournalWriter::new(shared.clone(), keeper.clone(), masker.clone(), claim.journal_seq, spent, records);
     let job = match job {
         Ok(job) => job,
         Err(error) => {
             // It may have been written by a newer release, or with a newer key, so another worker gets a try.
             let stop = Stop::new(StopReason::Internal, format!("A worker could not read the stored task: {error}."));
-            return release(&shared, &tenure, &scribe, Release::Mishap(stop)).await;
+            return release(&shared, &keeper, &writer, Release::Interruption(stop)).await;
         }
     };
     tracing::info!(resumed = job.checkpoint.is_some(), "task claimed");
 
     let takeover = Arc::new(Takeover {
         shared: shared.clone(),
-        tenure: tenure.clone(),
+        keeper: keeper.clone(),
         remote: Remote::new(masker.clone()),
         masker: masker.clone(),
         keeps_pictures: job.spec.definition.options.screenshots != Screenshots::None,
@@ -58,8 +59,8 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
     let serving = AbortOnDropHandle::new(tokio::spawn(takeover.clone().serve().in_current_span()));
     let host = TaskHost {
         shared: &shared,
-        tenure: &tenure,
-        scribe: &scribe,
+        keeper: &keeper,
+        writer: &writer,
         takeover: &takeover,
         masker: &masker,
         uploads: TaskTracker::new(),
@@ -68,7 +69,7 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         fault: None.into(),
     };
     let outcome = drive(&host, job).await;
-    scribe.time_step(None);
+    writer.time_step(None);
     let TaskHost { uploads, slot: _slot, .. } = host;
     uploads.close();
     uploads.wait().await;
@@ -76,17 +77,17 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
     // A task that will go on elsewhere has its page closed first, so that it never has two.
     drop(serving);
     let takeover = matches!(outcome, Release::End { .. }).then_some(takeover);
-    release(&shared, &tenure, &scribe, outcome).await;
+    release(&shared, &keeper, &writer, outcome).await;
     if let Some(takeover) = takeover {
         takeover.keep_picture().await;
     }
 }
 
-async fn open(shared: &Shared, tenure: &Tenure, claim: &Claim) -> Result<(Job, RecordLog)> {
-    let opened = shared.store.open_claim(claim)?;
+async fn open(shared: &Shared, keeper: &LeaseKeeper, claim: &Claim) -> Result<(Job, RecordLog)> {
+    let opened = store::leases::decrypt(&shared.store, claim)?;
     let checkpoint = opened.checkpoint.map(|bytes| serde_json::from_slice(&bytes)).transpose()?;
     let changes = match checkpoint {
-        Some(_) => tenure.retrying(|| shared.store.record_changes(&claim.lease)).await?,
+        Some(_) => keeper.retrying(|| store::records::changes(&shared.store, &claim.lease)).await?,
         None => Vec::new(),
     };
     let records = changes.iter().map(|change| change.exact.as_ref().unwrap_or(&change.shown).clone()).collect();
@@ -103,41 +104,44 @@ async fn open(shared: &Shared, tenure: &Tenure, claim: &Claim) -> Result<(Job, R
 
 /// Runs the engine until it returns or has to be dropped.
 async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
-    let TaskHost { shared, tenure, takeover, .. } = host;
+    let TaskHost { shared, keeper, takeover, .. } = host;
     let allowed = Duration::from_secs(job.spec.definition.limits.seconds.into()) + OVERRUN;
     let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
     let ending = |stop| Ok(Ending { stop, output: None, profile: None });
     let internal = |message: &str| ending(Stop::new(StopReason::Internal, message));
     let returned = tokio::select! {
         biased;
-        () = tenure.lost.cancelled() => Err(Interrupt::Fenced),
-        () = tenure.cancel_requested.cancelled() => Err(Interrupt::Fenced),
+        () = keeper.lost.cancelled() => Err(Interrupt::Fenced),
+        () = keeper.cancel_requested.cancelled() => Err(Interrupt::Fenced),
         () = shared.abandoning.cancelled() => Err(Interrupt::Yield),
         returned = engine => returned.unwrap_or_else(|_| internal("The engine panicked. The worker's log says where.")),
-        never = host.scribe.write_as_it_comes() => match never {},
+        never = host.writer.write_continuously() => match never {},
         () = overrun(host, allowed) => internal("The engine was stuck well past limits.seconds."),
     };
     let fault = lock(&host.fault).take();
     let returned = match fault {
         Some(fault) => internal(&format!("The task's state could not be stored: {fault}.")),
-        None if returned.is_err() && tenure.cancel_requested.is_cancelled() => ending(cancelled()),
+        None if returned.is_err() && keeper.cancel_requested.is_cancelled() => ending(cancelled()),
         None => returned,
     };
-    let mishap = |reason, message: &str| Release::Mishap(Stop::new(reason, host.masker.mask(message)));
+    let interruption = |reason, message: &str| Release::Interruption(Stop::new(reason, host.masker.mask(message)));
     match returned {
         Ok(Ending { stop, mut output, profile }) => {
             output.iter_mut().for_each(|output| mask_data(host.masker, output));
             let stop = masked(host.masker, &stop).unwrap_or_else(|_| Stop::new(stop.reason, Masker::MARK));
-            Release::End { stop, output, profile, picture_due: takeover.keeps_pictures.then_some(PICTURE_PATIENCE) }
+            Release::End { stop, output, profile, picture_due: takeover.keeps_pictures.then_some(PICTURE_TIMEOUT) }
         }
         Err(Interrupt::Yield) => Release::HandOver,
         // The signal that stops this process often reaches its Chrome too, which is no fault of the task's.
         Err(Interrupt::BrowserLost(_)) if shared.draining.is_cancelled() => Release::HandOver,
         Err(Interrupt::BrowserLost(why)) => {
             shared.browser_suspect.notify_one();
-            mishap(StopReason::BrowserFailed, &format!("The task's browser was lost: {}.", why.trim_end_matches('.')))
+            interruption(
+                StopReason::BrowserFailed,
+                &format!("The task's browser was lost: {}.", why.trim_end_matches('.')),
+            )
         }
-        Err(Interrupt::Fenced) => mishap(StopReason::WorkerLost, "The task's worker could not renew its lease."),
+        Err(Interrupt::Fenced) => interruption(StopReason::WorkerLost, "The task's worker could not renew its lease."),
     }
 }
 
@@ -153,14 +157,14 @@ async fn overrun(host: &TaskHost<'_>, allowed: Duration) {
 }
 
 /// Needs no standing lease: the epoch alone decides whether the outcome still counts.
-async fn release(shared: &Shared, tenure: &Tenure, scribe: &Scribe, release: Release) {
-    let mut ledger = scribe.ledger.lock().await;
+async fn release(shared: &Shared, keeper: &LeaseKeeper, writer: &JournalWriter, release: Release) {
+    let mut pending = writer.pending.lock().await;
     // A checkpoint still here was never confirmed to the engine, so it did nothing that the checkpoint announces.
-    ledger.batch.checkpoint = None;
-    let deadline = Instant::now() + RELEASE_PATIENCE;
+    pending.batch.checkpoint = None;
+    let deadline = Instant::now() + RELEASE_TIMEOUT;
     let released = loop {
-        let released = match scribe.gather(&mut ledger) {
-            Ok(()) => shared.store.release(&tenure.lease, &ledger.batch, &release).await,
+        let released = match writer.gather(&mut pending) {
+            Ok(()) => store::leases::release(&shared.store, &keeper.lease, &pending.batch, &release).await,
             Err(error) => Err(error),
         };
         match released {
@@ -176,7 +180,7 @@ async fn release(shared: &Shared, tenure: &Tenure, scribe: &Scribe, release: Rel
         }
         (Ok(()), Release::End { stop, .. }) => serde_json::to_value(stop.reason).unwrap_or_default(),
         (Ok(()), Release::HandOver) => "handed_over".into(),
-        (Ok(()), Release::Mishap(stop)) => {
+        (Ok(()), Release::Interruption(stop)) => {
             tracing::warn!(detail = stop.message, "task interrupted");
             "interrupted".into()
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use crate::store::{Error, Store};
+use crate::store::{self, Error, Store};
 
 const EVERY: Duration = Duration::from_secs(1);
 
@@ -13,11 +13,11 @@ pub async fn sweep(store: Store, lease: Duration) {
     let mut away = false;
     loop {
         let swept = async {
-            store.expire_overdue().await?;
+            store::sweep::expire_overdue(&store).await?;
             if Instant::now() >= reclaim_from {
-                store.reclaim_lost().await?;
+                store::sweep::reclaim_lost(&store).await?;
             }
-            store.erase_old().await
+            store::sweep::erase_old(&store).await
         };
         match swept.await {
             Ok(()) if away => {

@@ -9,20 +9,22 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::Shared;
-use super::tenure::Tenure;
+use super::lease_keeper::LeaseKeeper;
 use crate::engine::Remote;
-use crate::store::{Call, LAST_PICTURE, Picture, Reply, Topic};
+use crate::store::pictures::{LAST_PICTURE, Picture};
+use crate::store::relay::{Call, Reply};
+use crate::store::{self, Topic};
 use crate::task::PersonInput;
 use crate::vault::Masker;
 
 /// The longest wait for a picture to keep. A page that spins never gives one.
-pub const PICTURE_PATIENCE: Duration = Duration::from_secs(10);
-const CALL_PATIENCE: Duration = Duration::from_secs(15);
+pub const PICTURE_TIMEOUT: Duration = Duration::from_secs(10);
+const CALL_TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(2);
 
 pub struct Takeover {
     pub shared: Arc<Shared>,
-    pub tenure: Arc<Tenure>,
+    pub keeper: Arc<LeaseKeeper>,
     pub remote: Remote,
     pub masker: Masker,
     pub keeps_pictures: bool,
@@ -45,24 +47,26 @@ impl Takeover {
             picture.screen = self.remote.screen().await.ok();
             picture.jpeg = self.remote.screenshot().await.ok();
         };
-        let _ = timeout(PICTURE_PATIENCE, take).await;
-        if let Err(error) = self.shared.store.keep_picture(&self.tenure.lease, LAST_PICTURE, &picture).await {
+        let _ = timeout(PICTURE_TIMEOUT, take).await;
+        if let Err(error) =
+            store::pictures::put(&self.shared.store, &self.keeper.lease, &LAST_PICTURE.into(), &picture).await
+        {
             tracing::warn!(%error, "could not keep a screenshot");
         }
     }
 
     /// Serves the API's calls one at a time, in the order in which they came.
     pub async fn serve(self: Arc<Self>) -> Infallible {
-        let (store, lease) = (&self.shared.store, &self.tenure.lease);
+        let (store, lease) = (&self.shared.store, &self.keeper.lease);
         let mut calls = store.signals.subscribe(Topic::Call(&lease.task_id));
         loop {
             calls.wait(POLL).await;
-            for (id, call) in store.take_calls(lease).await.unwrap_or_default() {
-                self.shared.room.touch(&lease.task_id);
-                let served = timeout(CALL_PATIENCE, self.answer(call)).await;
+            for (id, call) in store::relay::take_calls(store, lease).await.unwrap_or_default() {
+                self.shared.capacity.touch(&lease.task_id);
+                let served = timeout(CALL_TIMEOUT, self.answer(call)).await;
                 let served = served.unwrap_or_else(|_| Err("The page did not respond.".into()));
                 let reply = served.unwrap_or_else(|why| Reply::Failed(self.masker.mask(&why)));
-                if let Err(error) = store.reply(&id, &reply).await {
+                if let Err(error) = store::relay::reply(store, &id, &reply).await {
                     tracing::warn!(%error, "could not reply to a call for the browser");
                 }
             }
@@ -79,7 +83,7 @@ impl Takeover {
 
     async fn input(&self, input: PersonInput) -> Result<Reply, String> {
         let allowed = self.input_allowed.lock().await;
-        if !*allowed || !self.tenure.holds() {
+        if !*allowed || !self.keeper.holds() {
             return Ok(Reply::NotPaused);
         }
         self.remote.input(input).await.map(|()| Reply::Done)

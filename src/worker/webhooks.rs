@@ -11,19 +11,20 @@ use tokio::time::timeout;
 
 use super::Shared;
 use crate::egress::GuardedClient;
-use crate::store::{DueDelivery, Topic};
+use crate::store::outbox::DueDelivery;
+use crate::store::{self, Topic};
 
 const AT_ONCE: usize = 32;
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(1);
 /// Seconds before each retry, which add up to about a day.
 const RETRIES: [u64; 10] = [1, 5, 30, 120, 600, 1800, 3600, 10_800, 21_600, 43_200];
 
 pub async fn deliver(shared: Arc<Shared>, client: GuardedClient) {
     let mut outbox = shared.store.signals.subscribe(Topic::Outbox);
-    let room = Arc::new(Semaphore::new(AT_ONCE));
-    while let Some(Ok(permit)) = shared.draining.run_until_cancelled(room.clone().acquire_owned()).await {
-        let Ok(Some(due)) = shared.store.take_delivery(PATIENCE * 2).await else {
+    let permits = Arc::new(Semaphore::new(AT_ONCE));
+    while let Some(Ok(permit)) = shared.draining.run_until_cancelled(permits.clone().acquire_owned()).await {
+        let Ok(Some(due)) = store::outbox::take(&shared.store, TIMEOUT * 2).await else {
             shared.draining.run_until_cancelled(outbox.wait(POLL)).await;
             continue;
         };
@@ -36,8 +37,8 @@ pub async fn deliver(shared: Arc<Shared>, client: GuardedClient) {
 }
 
 async fn attempt(shared: &Shared, client: &GuardedClient, due: DueDelivery) {
-    let sent = timeout(PATIENCE, send(shared, client, &due)).await;
-    let error = sent.unwrap_or_else(|_| Err(format!("There was no reply within {} s.", PATIENCE.as_secs()))).err();
+    let sent = timeout(TIMEOUT, send(shared, client, &due)).await;
+    let error = sent.unwrap_or_else(|_| Err(format!("There was no reply within {} s.", TIMEOUT.as_secs()))).err();
     let retry_in = error.as_ref().and_then(|_| retry_in(due.attempts));
     let outcome = match (&error, retry_in) {
         (None, _) => "delivered",
@@ -45,20 +46,27 @@ async fn attempt(shared: &Shared, client: &GuardedClient, due: DueDelivery) {
         (Some(_), None) => "given_up",
     };
     shared.metrics.webhooks.with_label_values(&[outcome]).inc();
-    tracing::info!(task_id = due.task_id, webhook_id = due.id, attempt = due.attempts, outcome, error, "webhook");
-    if let Err(error) = shared.store.record_attempt(&due.id, error.as_deref(), retry_in).await {
-        tracing::warn!(%error, webhook_id = due.id, "could not record a webhook's outcome, so it will be sent again");
+    tracing::info!(
+        task_id = due.task_id.as_str(),
+        webhook_id = due.id.as_str(),
+        attempt = due.attempts,
+        outcome,
+        error,
+        "webhook"
+    );
+    if let Err(error) = store::outbox::record_attempt(&shared.store, &due.id, error.as_deref(), retry_in).await {
+        tracing::warn!(%error, webhook_id = due.id.as_str(), "could not record a webhook's outcome, so it will be sent again");
     }
 }
 
 /// The error never holds the address, whose path or query may be a credential.
 async fn send(shared: &Shared, client: &GuardedClient, due: &DueDelivery) -> Result<(), String> {
-    let (url, secret) = shared.store.destination(due).map_err(|error| error.to_string())?;
+    let (url, secret) = store::outbox::destination(&shared.store, due).map_err(|error| error.to_string())?;
     let timestamp = jiff::Timestamp::now().as_second();
     let request = client.post(&url).await.map_err(|fault| fault.to_string())?;
     let request = request
         .header("content-type", "application/json")
-        .header("webhook-id", &due.id)
+        .header("webhook-id", due.id.as_str())
         .header("webhook-timestamp", timestamp)
         .header("webhook-signature", sign(&secret, &due.id, timestamp, &due.body)?)
         .body(due.body.clone());

@@ -14,10 +14,10 @@ use tokio::process::Child;
 use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use server::{POLL, START_PATIENCE, Server};
+use server::{POLL, START_TIMEOUT, Server};
 
 /// Long enough for a short command, or a service that is stopping, to let go of the folder.
-const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 const CHECK_EVERY: Duration = Duration::from_secs(2);
 
 pub struct Cluster {
@@ -33,7 +33,7 @@ impl Cluster {
         let lock =
             File::create(data_dir.join("lock")).with_context(|| format!("cannot write in {}", data_dir.display()))?;
         let server = Arc::new(Server::new(data_dir.clone(), programs.map(Path::to_owned)));
-        let deadline = Instant::now() + if share { START_PATIENCE } else { LOCK_PATIENCE };
+        let deadline = Instant::now() + if share { START_TIMEOUT } else { LOCK_TIMEOUT };
         loop {
             match lock.try_lock() {
                 Ok(()) => break,

@@ -19,8 +19,8 @@ use tokio::time::{Instant, sleep, timeout};
 use super::programs;
 
 /// Recovery after a crash can take a while.
-pub const START_PATIENCE: Duration = Duration::from_secs(60);
-const STOP_PATIENCE: Duration = Duration::from_secs(20);
+pub const START_TIMEOUT: Duration = Duration::from_secs(60);
+const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 pub const POLL: Duration = Duration::from_millis(10);
 /// A socket's whole path has to fit in 104 bytes.
 const LONGEST_SOCKET_FOLDER: usize = 85;
@@ -80,7 +80,7 @@ impl Server {
         }
         make_private(&self.socket_folder(), user)?;
 
-        let deadline = Instant::now() + START_PATIENCE;
+        let deadline = Instant::now() + START_TIMEOUT;
         let mut child = self.spawn(&programs, user)?;
         while !self.accepts().await {
             if child.try_wait()?.is_some() {
@@ -132,7 +132,7 @@ impl Server {
         make_private(&draft, user)?;
         let mut initdb = command(&programs.join("initdb"), user);
         initdb.arg("-D").arg(&draft).args(["-U", "errand", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]);
-        let output = timeout(START_PATIENCE, initdb.kill_on_drop(true).output()).await.context("initdb hung")?;
+        let output = timeout(START_TIMEOUT, initdb.kill_on_drop(true).output()).await.context("initdb hung")?;
         let output = output.context("could not run initdb")?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
@@ -153,7 +153,7 @@ impl Server {
         // Only a server that answers is signalled, since the number in a stale file may be anybody's by now.
         let (Some(pid @ 2..), true) = (pid, self.accepts().await) else { return };
         let _ = kill(Pid::from_raw(pid), Signal::SIGINT);
-        let deadline = Instant::now() + STOP_PATIENCE;
+        let deadline = Instant::now() + STOP_TIMEOUT;
         while pid_file.exists() && Instant::now() < deadline {
             sleep(POLL).await;
         }

@@ -27,23 +27,21 @@ const HOP_BY_HOP: [&str; 7] =
     ["connection", "keep-alive", "proxy-authorization", "proxy-connection", "te", "transfer-encoding", "upgrade"];
 
 /// A listener on loopback. Dropping it ends every connection made through it.
-pub struct Lane {
+pub struct Proxy {
     address: SocketAddr,
     route: Route,
     _open: DropGuard,
 }
 
-impl Guard {
-    pub async fn lane(&self) -> io::Result<Lane> {
+impl Proxy {
+    pub async fn start(guard: &Guard) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (route, tasks) = (Route::new(self.clone()), Tasks::default());
-        let lane = Lane { address: listener.local_addr()?, route: route.clone(), _open: tasks.0.clone().drop_guard() };
-        tasks.spawn(Proxy::new(route, tasks.clone()).accept(listener));
-        Ok(lane)
+        let (route, tasks) = (Route::new(guard.clone()), Tasks::default());
+        let proxy = Self { address: listener.local_addr()?, route: route.clone(), _open: tasks.0.clone().drop_guard() };
+        tasks.spawn(Server::new(route, tasks.clone()).accept(listener));
+        Ok(proxy)
     }
-}
 
-impl Lane {
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -60,7 +58,7 @@ impl Lane {
     }
 }
 
-/// Runs work until the lane is dropped.
+/// Runs work until the proxy is dropped.
 #[derive(Clone, Default)]
 struct Tasks(CancellationToken);
 
@@ -77,7 +75,7 @@ impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Tasks 
 }
 
 #[derive(Clone)]
-struct Proxy {
+struct Server {
     route: Route,
     tasks: Tasks,
     pool: Client<Route, Incoming>,
@@ -85,7 +83,7 @@ struct Proxy {
     fresh: Client<Route, Incoming>,
 }
 
-impl Proxy {
+impl Server {
     fn new(route: Route, tasks: Tasks) -> Self {
         // Servers are held to what a browser would accept, not to the letter of the standard.
         let mut builder = Client::builder(tasks.clone());

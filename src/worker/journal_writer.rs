@@ -10,26 +10,27 @@ use jiff::Timestamp;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
+use super::lease_keeper::LeaseKeeper;
 use super::masking::{masked, to_masked};
 use super::record_log::RecordLog;
-use super::tenure::Tenure;
 use super::{Shared, lock};
 use crate::engine::Progress;
-use crate::store::{Batch, Noted, Result, Shown};
+use crate::store::leases::{Batch, NewEntry};
+use crate::store::{self, Result, StoredProgress};
 use crate::task::{Decider, Entry, Event, RecordChange};
 use crate::vault::Masker;
 
 /// How long a write waits for company, and for a checkpoint that would carry it for free.
 const GATHER: Duration = Duration::from_millis(25);
 
-pub struct Scribe {
+pub struct JournalWriter {
     shared: Arc<Shared>,
-    tenure: Arc<Tenure>,
+    keeper: Arc<LeaseKeeper>,
     masker: Masker,
     inbox: Mutex<Inbox>,
-    has_news: Notify,
+    has_input: Notify,
     /// Held by whoever is writing, and for the whole of a pause, when the journal is the API's to add to.
-    pub ledger: tokio::sync::Mutex<Ledger>,
+    pub pending: tokio::sync::Mutex<Pending>,
 }
 
 #[derive(Default)]
@@ -41,12 +42,12 @@ struct Inbox {
     step_began: Option<Instant>,
 }
 
-pub struct Ledger {
+pub struct Pending {
     pub batch: Batch,
     records: RecordLog,
 }
 
-impl Ledger {
+impl Pending {
     pub fn confirm(&mut self) {
         let batch = &mut self.batch;
         batch.journal_seq += batch.entries.drain(..).count() as i64;
@@ -55,19 +56,19 @@ impl Ledger {
     }
 }
 
-impl Scribe {
+impl JournalWriter {
     /// `usd` is what earlier runs of the task cost.
     pub fn new(
         shared: Arc<Shared>,
-        tenure: Arc<Tenure>,
+        keeper: Arc<LeaseKeeper>,
         masker: Masker,
         journal_seq: i64,
         usd: f64,
         records: RecordLog,
     ) -> Self {
         let batch = Batch { journal_seq, ..Batch::default() };
-        let (inbox, ledger) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Ledger { batch, records }.into());
-        Self { shared, tenure, masker, inbox, has_news: Notify::new(), ledger }
+        let (inbox, pending) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Pending { batch, records }.into());
+        Self { shared, keeper, masker, inbox, has_input: Notify::new(), pending }
     }
 
     pub fn record(&self, entry: Entry) {
@@ -82,12 +83,12 @@ impl Scribe {
             _ => {}
         }
         lock(&self.inbox).entries.push((Timestamp::now(), entry));
-        self.has_news.notify_one();
+        self.has_input.notify_one();
     }
 
     pub fn keep(&self, seq: usize, change: RecordChange) {
         lock(&self.inbox).changes.push((seq, change));
-        self.has_news.notify_one();
+        self.has_input.notify_one();
     }
 
     /// Stops the clock of the step under way, and starts the next one's.
@@ -102,28 +103,28 @@ impl Scribe {
         self.shared.metrics.cost.inc_by((progress.usage.usd - inbox.usd).max(0.0));
         inbox.usd = progress.usage.usd;
         inbox.progress = Some(progress);
-        self.has_news.notify_one();
+        self.has_input.notify_one();
     }
 
-    /// Readies the ledger's batch for one attempt. Masking happens here, as late as it can, to know the most secrets.
-    pub fn gather(&self, ledger: &mut Ledger) -> Result<()> {
+    /// Readies the pending's batch for one attempt. Masking happens here, as late as it can, to know the most secrets.
+    pub fn gather(&self, pending: &mut Pending) -> Result<()> {
         let (entries, changes, progress) = {
             let mut inbox = lock(&self.inbox);
             (std::mem::take(&mut inbox.entries), std::mem::take(&mut inbox.changes), inbox.progress.take())
         };
-        ledger.batch.revision += 1;
+        pending.batch.revision += 1;
         for (at, entry) in entries {
             let entry = to_masked(&self.masker, &entry)?;
             self.log(&entry);
-            ledger.batch.entries.push(Noted { at, entry });
+            pending.batch.entries.push(NewEntry { at, entry });
         }
         if let Some(Progress { step, page, usage, in_doubt }) = progress {
-            ledger.batch.progress = Some(masked(&self.masker, &Shown { step, page, usage, in_doubt })?);
+            pending.batch.progress = Some(masked(&self.masker, &StoredProgress { step, page, usage, in_doubt })?);
         }
         for (seq, change) in changes {
-            ledger.records.keep(seq, change, &self.masker);
+            pending.records.keep(seq, change, &self.masker);
         }
-        ledger.batch.records = ledger.records.unwritten(&self.masker);
+        pending.batch.records = pending.records.unwritten(&self.masker);
         Ok(())
     }
 
@@ -145,30 +146,30 @@ impl Scribe {
 
     /// Writes everything so far, with the checkpoint if there is one, riding out an outage while the lease stands.
     pub async fn write(&self, checkpoint: Option<Vec<u8>>) -> Result<()> {
-        let mut ledger = self.ledger.lock().await;
+        let mut pending = self.pending.lock().await;
         if checkpoint.is_some() {
-            ledger.batch.checkpoint = checkpoint;
+            pending.batch.checkpoint = checkpoint;
         }
         loop {
-            self.gather(&mut ledger)?;
-            if ledger.batch.is_empty() {
+            self.gather(&mut pending)?;
+            if pending.batch.is_empty() {
                 return Ok(());
             }
-            let written = self.shared.store.write(&self.tenure.lease, &ledger.batch).await;
-            if !self.tenure.worth_retrying(&written).await {
+            let written = store::leases::write(&self.shared.store, &self.keeper.lease, &pending.batch).await;
+            if !self.keeper.worth_retrying(&written).await {
                 if written? {
-                    self.tenure.cancel_requested.cancel();
+                    self.keeper.cancel_requested.cancel();
                 }
-                ledger.confirm();
+                pending.confirm();
                 return Ok(());
             }
         }
     }
 
     /// Keeps what clients see up to date between checkpoints.
-    pub async fn write_as_it_comes(&self) -> std::convert::Infallible {
+    pub async fn write_continuously(&self) -> std::convert::Infallible {
         loop {
-            self.has_news.notified().await;
+            self.has_input.notified().await;
             sleep(GATHER).await;
             if let Err(error) = self.write(None).await {
                 tracing::debug!(%error, "could not write the journal yet");

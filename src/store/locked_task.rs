@@ -5,15 +5,18 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::{Value, json as object};
-use sqlx::postgres::PgRow;
-use sqlx::{FromRow, Postgres, Transaction};
+use sqlx::types::Json;
+use sqlx::{Postgres, Transaction};
 
-use super::tasks::status_name;
-use super::view::{column, with_task_columns};
-use super::{Error, Pause, Result, Shown, Store, Task, Topic, json, new_id};
-use crate::task::{ControlRef, Entry, Event, PauseKind, Status, Stop, StopReason};
+use super::sql::json;
+use super::task_row::{query_task, status_name, task_of};
+use super::{Error, Result, Store, Topic};
+use crate::task::{
+    ControlRef, DeliveryId, Entry, Event, Pause, PauseId, PauseKind, PrefixedId, Status, Stop, StopReason, Task,
+    TaskId, TenantId,
+};
 
-pub(super) struct Locked<'a> {
+pub(super) struct LockedTask<'a> {
     store: &'a Store,
     pub transaction: Transaction<'static, Postgres>,
     /// Kept as the row will read once the transaction commits.
@@ -25,9 +28,8 @@ pub(super) struct Locked<'a> {
     ended: Option<Stop>,
 }
 
-#[derive(FromRow)]
 pub(super) struct State {
-    pub tenant: String,
+    pub tenant: TenantId,
     /// A worker has it, though its lease may have run out.
     pub held: bool,
     pub leased: bool,
@@ -36,49 +38,57 @@ pub(super) struct State {
     pub cancel_requested: bool,
     pub has_checkpoint: bool,
     pub has_webhook: bool,
-    pub pause_ids: Vec<String>,
+    pub pause_ids: Vec<PauseId>,
 }
 
 pub fn cancelled() -> Stop {
     Stop::new(StopReason::Cancelled, "The task was cancelled.")
 }
 
-impl Store {
-    pub(super) async fn lock(&self, id: &str) -> Result<Locked<'_>> {
-        self.lock_within(self.pool.begin().await?, id).await
+impl<'a> LockedTask<'a> {
+    pub async fn lock(store: &'a Store, id: &TaskId) -> Result<Self> {
+        Self::lock_within(store, store.pool.begin().await?, id).await
     }
 
-    pub(super) async fn lock_within(
-        &self,
+    pub async fn lock_within(
+        store: &'a Store,
         mut transaction: Transaction<'static, Postgres>,
-        id: &str,
-    ) -> Result<Locked<'_>> {
-        let query = sqlx::query(with_task_columns!(
-            "SELECT tenant, recoveries, cancel_requested, pause_ids, to_json(now()) AS now,
-                worker IS NOT NULL AS held, coalesce(lease_until > now(), false) AS leased,
-                coalesce(deadline <= now(), false) AS overdue,
-                checkpoint IS NOT NULL AS has_checkpoint, webhook_url IS NOT NULL AS has_webhook,",
-            "FROM tasks WHERE id = $1 FOR NO KEY UPDATE"
-        ));
-        let row: PgRow = query.bind(id).fetch_optional(&mut *transaction).await?.ok_or(Error::NotFound("task"))?;
-        Ok(Locked {
-            store: self,
-            transaction,
-            task: Task::from_row(&row)?,
-            state: State::from_row(&row)?,
-            now: column(&row, "now")?,
-            in_doubt: column::<Shown>(&row, "progress")?.in_doubt,
-            ended: None,
-        })
+        id: &TaskId,
+    ) -> Result<Self> {
+        let query = query_task!(
+            r#"SELECT tenant, recoveries, cancel_requested, pause_ids, to_json(now()) AS "now!: Json<Timestamp>",
+                worker IS NOT NULL AS "held!", coalesce(lease_until > now(), false) AS "leased!",
+                coalesce(deadline <= now(), false) AS "overdue!",
+                checkpoint IS NOT NULL AS "has_checkpoint!", webhook_url IS NOT NULL AS "has_webhook!","#,
+            "FROM tasks WHERE id = $1 FOR NO KEY UPDATE",
+            id.as_str()
+        );
+        let row = query.fetch_optional(&mut *transaction).await?.ok_or(Error::NotFound("task"))?;
+        let state = State {
+            tenant: row.tenant.into(),
+            held: row.held,
+            leased: row.leased,
+            overdue: row.overdue,
+            recoveries: row.recoveries,
+            cancel_requested: row.cancel_requested,
+            has_checkpoint: row.has_checkpoint,
+            has_webhook: row.has_webhook,
+            pause_ids: row.pause_ids.into_iter().map(PauseId::from).collect(),
+        };
+        let in_doubt = row.progress.0.in_doubt;
+        Ok(Self { store, transaction, task: task_of!(row), state, now: row.now.0, in_doubt, ended: None })
     }
-}
 
-impl Locked<'_> {
     pub async fn commit(self) -> Result<Task> {
         self.transaction.commit().await?;
         if let Some(stop) = self.ended {
             let reason = serde_json::to_value(stop.reason)?;
-            tracing::info!(task_id = self.task.id, reason = reason.as_str(), detail = stop.message, "task ended");
+            tracing::info!(
+                task_id = self.task.id.as_str(),
+                reason = reason.as_str(),
+                detail = stop.message,
+                "task ended"
+            );
         }
         Ok(self.task)
     }
@@ -86,12 +96,12 @@ impl Locked<'_> {
     /// Adds to the journal, under the step that the task is on.
     pub async fn append(&mut self, event: Event) -> Result<()> {
         let entry = Entry { step: self.task.step.as_ref().map(|step| step.path.clone()), event };
-        sqlx::query(
+        sqlx::query!(
             "WITH task AS (UPDATE tasks SET journal_seq = journal_seq + 1 WHERE id = $1 RETURNING id, journal_seq)
-             INSERT INTO journal SELECT id, journal_seq, clock_timestamp(), $2::json FROM task",
+             INSERT INTO journal SELECT id, journal_seq, clock_timestamp(), $2::text::json FROM task",
+            self.task.id.as_str(),
+            json(&entry)?,
         )
-        .bind(&self.task.id)
-        .bind(json(&entry)?)
         .execute(&mut *self.transaction)
         .await?;
         Ok(())
@@ -99,15 +109,15 @@ impl Locked<'_> {
 
     pub async fn pause(&mut self, pause: Pause) -> Result<()> {
         self.append(Event::Pause { pause_id: pause.id.clone(), pause: pause.ask.clone() }).await?;
-        sqlx::query(
-            "UPDATE tasks SET status = 'needs_human', pause = $2::json, pause_ids = pause_ids || $3,
-                deadline = $4::timestamptz
+        sqlx::query!(
+            "UPDATE tasks SET status = 'needs_human', pause = $2::text::json, pause_ids = pause_ids || $3::text,
+                deadline = $4::text::timestamptz
              WHERE id = $1",
+            self.task.id.as_str(),
+            json(&pause)?,
+            pause.id.as_str(),
+            pause.expires_at.to_string(),
         )
-        .bind(&self.task.id)
-        .bind(json(&pause)?)
-        .bind(&pause.id)
-        .bind(pause.expires_at.to_string())
         .execute(&mut *self.transaction)
         .await?;
         self.task.status = Status::NeedsHuman;
@@ -117,15 +127,15 @@ impl Locked<'_> {
 
     /// Puts the task in the queue, to go on from its checkpoint on any worker.
     pub async fn requeue(&mut self, recoveries: i32) -> Result<()> {
-        sqlx::query(
+        sqlx::query!(
             "UPDATE tasks SET status = 'queued', epoch = epoch + 1, worker = NULL, lease_until = NULL, pause = NULL,
                 stop = NULL, output = NULL, ended_at = NULL, picture_due = NULL, cancel_requested = false,
                 queued_at = now(), deadline = now() + $2 * interval '1 second', recoveries = $3
              WHERE id = $1",
+            self.task.id.as_str(),
+            f64::from(self.task.limits.queue_seconds),
+            recoveries,
         )
-        .bind(&self.task.id)
-        .bind(f64::from(self.task.limits.queue_seconds))
-        .bind(recoveries)
         .execute(&mut *self.transaction)
         .await?;
         let task = &mut self.task;
@@ -134,23 +144,27 @@ impl Locked<'_> {
     }
 
     /// Takes the task from its worker. A pause is parked, and a running task is queued again.
-    /// `mishap` is how it ends if it has been through too many.
-    pub async fn let_go(&mut self, mishap: Option<Stop>) -> Result<()> {
+    /// `interruption` is how it ends if it has been through too many.
+    pub async fn release(&mut self, interruption: Option<Stop>) -> Result<()> {
         if self.state.cancel_requested {
             return self.cancel().await;
         }
         if self.task.status == Status::NeedsHuman {
-            let park = "UPDATE tasks SET epoch = epoch + 1, worker = NULL, lease_until = NULL WHERE id = $1";
-            sqlx::query(park).bind(&self.task.id).execute(&mut *self.transaction).await?;
+            let park = sqlx::query!(
+                "UPDATE tasks SET epoch = epoch + 1, worker = NULL, lease_until = NULL WHERE id = $1",
+                self.task.id.as_str()
+            );
+            park.execute(&mut *self.transaction).await?;
             return Ok(());
         }
-        let Some(mishap) = mishap else { return self.requeue(self.state.recoveries).await };
+        let Some(interruption) = interruption else { return self.requeue(self.state.recoveries).await };
         let recoveries = self.state.recoveries + 1;
         if i64::from(recoveries) > i64::from(self.store.rules.max_recoveries) {
-            let message = format!("{} The task was given up after {recoveries} such interruptions.", mishap.message);
-            return self.end(Stop { message, resumable: true, ..mishap }, None).await;
+            let message =
+                format!("{} The task was given up after {recoveries} such interruptions.", interruption.message);
+            return self.end(Stop { message, resumable: true, ..interruption }, None).await;
         }
-        self.append(Event::Failure { message: mishap.message }).await?;
+        self.append(Event::Failure { message: interruption.message }).await?;
         self.requeue(recoveries).await
     }
 
@@ -181,21 +195,23 @@ impl Locked<'_> {
         stop.in_doubt = stop.in_doubt.or(self.in_doubt.take()).or(asked_about);
         self.append(Event::End(stop.clone())).await?;
         let resume_window = stop.resumable.then_some(self.store.rules.resume_window);
-        sqlx::query(
-            "WITH erased AS (UPDATE record_changes SET exact = NULL WHERE task_id = $1 AND exact IS NOT NULL AND $5 IS NULL)
-             UPDATE tasks SET status = $2, stop = $3::json, output = $4::json, ended_at = now(), pause = NULL,
+        sqlx::query!(
+            "WITH erased AS (
+                UPDATE record_changes SET exact = NULL WHERE task_id = $1 AND exact IS NOT NULL AND $5::float8 IS NULL
+             )
+             UPDATE tasks SET status = $2, stop = $3::text::json, output = $4::text::json, ended_at = now(), pause = NULL,
                 epoch = epoch + 1, worker = NULL, lease_until = NULL, deadline = now() + $5 * interval '1 second',
                 spec = CASE WHEN $5 IS NOT NULL THEN spec END,
                 checkpoint = CASE WHEN $5 IS NOT NULL THEN checkpoint END,
                 answer = CASE WHEN $5 IS NOT NULL THEN answer END,
                 profile_base = CASE WHEN $5 IS NOT NULL THEN profile_base END
              WHERE id = $1",
+            self.task.id.as_str(),
+            status_name(stop.reason.status())?,
+            json(&stop)?,
+            output.as_ref().map(json).transpose()?,
+            resume_window.as_ref().map(Duration::as_secs_f64),
         )
-        .bind(&self.task.id)
-        .bind(status_name(stop.reason.status())?)
-        .bind(json(&stop)?)
-        .bind(output.as_ref().map(json).transpose()?)
-        .bind(resume_window.as_ref().map(Duration::as_secs_f64))
         .execute(&mut *self.transaction)
         .await?;
         let task = &mut self.task;
@@ -208,14 +224,14 @@ impl Locked<'_> {
     /// Erases what a stopped task was keeping in case it was resumed.
     pub async fn close_resume_window(&mut self) -> Result<()> {
         self.task.stop.iter_mut().for_each(|stop| stop.resumable = false);
-        sqlx::query(
+        sqlx::query!(
             "WITH erased AS (UPDATE record_changes SET exact = NULL WHERE task_id = $1 AND exact IS NOT NULL)
-             UPDATE tasks SET stop = $2::json, deadline = NULL,
+             UPDATE tasks SET stop = $2::text::json, deadline = NULL,
                 spec = NULL, checkpoint = NULL, answer = NULL, profile_base = NULL
              WHERE id = $1",
+            self.task.id.as_str(),
+            json(&self.task.stop)?,
         )
-        .bind(&self.task.id)
-        .bind(json(&self.task.stop)?)
         .execute(&mut *self.transaction)
         .await?;
         Ok(())
@@ -226,15 +242,16 @@ impl Locked<'_> {
         if !self.state.has_webhook {
             return Ok(());
         }
-        sqlx::query(
+        let id = DeliveryId::generate();
+        sqlx::query!(
             "WITH queued AS (INSERT INTO deliveries (id, task_id, event, body) VALUES ($1, $2, $3, $4))
              SELECT pg_notify('errand', $5)",
+            id.as_str(),
+            self.task.id.as_str(),
+            event,
+            json(&object!({"type": event, "timestamp": self.now, "data": self.task}))?,
+            Topic::Outbox.payload(),
         )
-        .bind(new_id("msg"))
-        .bind(&self.task.id)
-        .bind(event)
-        .bind(json(&object!({"type": event, "timestamp": self.now, "data": self.task}))?)
-        .bind(Topic::Outbox.payload())
         .execute(&mut *self.transaction)
         .await?;
         Ok(())

@@ -10,8 +10,9 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use super::lock;
-use crate::store::{Error, Lease, Result, Standing, Store, Subscription, Topic};
-use crate::task::Answer;
+use crate::store::leases::Renewal;
+use crate::store::{self, Error, Lease, Result, Store, Subscription, Topic};
+use crate::task::{Answer, PauseId};
 
 /// The share of a lease in which the page may be touched. The rest lets an action under way land before anybody else
 /// can have the task.
@@ -19,17 +20,17 @@ const USABLE: f64 = 0.8;
 const RENEWALS_PER_LEASE: u32 = 5;
 const RETRY: Duration = Duration::from_millis(200);
 
-pub struct Tenure {
+pub struct LeaseKeeper {
     pub lease: Lease,
     /// Somebody else has the task, or it has ended.
     pub lost: CancellationToken,
     pub cancel_requested: CancellationToken,
     /// By this process's clock, counted from before the last renewal was sent.
     usable_until: Mutex<Instant>,
-    standing: watch::Sender<Standing>,
+    renewal: watch::Sender<Renewal>,
 }
 
-impl Tenure {
+impl LeaseKeeper {
     /// The lease is renewed until the handle is dropped.
     pub fn begin(
         store: &Store,
@@ -38,15 +39,15 @@ impl Tenure {
         asked_at: Instant,
     ) -> (Arc<Self>, AbortOnDropHandle<()>) {
         let changes = store.signals.subscribe(Topic::Task(&lease.task_id));
-        let tenure = Arc::new(Self {
+        let keeper = Arc::new(Self {
             lease,
             lost: CancellationToken::new(),
             cancel_requested: CancellationToken::new(),
             usable_until: Mutex::new(asked_at + length.mul_f64(USABLE)),
-            standing: watch::Sender::default(),
+            renewal: watch::Sender::default(),
         });
-        let keeper = tokio::spawn(tenure.clone().keep(store.clone(), length, changes).in_current_span());
-        (tenure, AbortOnDropHandle::new(keeper))
+        let renewing = tokio::spawn(keeper.clone().keep(store.clone(), length, changes).in_current_span());
+        (keeper, AbortOnDropHandle::new(renewing))
     }
 
     async fn keep(self: Arc<Self>, store: Store, length: Duration, mut changes: Subscription) {
@@ -54,13 +55,13 @@ impl Tenure {
         loop {
             changes.wait(pause).await;
             let asked_at = Instant::now();
-            pause = match timeout(length / 2, store.renew(&self.lease, length)).await {
-                Ok(Ok(standing)) => {
+            pause = match timeout(length / 2, store::leases::renew(&store, &self.lease, length)).await {
+                Ok(Ok(renewal)) => {
                     *lock(&self.usable_until) = asked_at + length.mul_f64(USABLE);
-                    if standing.cancel_requested {
+                    if renewal.cancel_requested {
                         self.cancel_requested.cancel();
                     }
-                    self.standing.send_replace(standing);
+                    self.renewal.send_replace(renewal);
                     length / RENEWALS_PER_LEASE
                 }
                 Ok(Err(Error::Fenced)) => return self.lost.cancel(),
@@ -74,11 +75,11 @@ impl Tenure {
     }
 
     /// The answer to that pause, and the journal's last `seq`.
-    pub async fn answer_to(&self, pause_id: &str) -> Option<(Answer, i64)> {
-        let mut standings = self.standing.subscribe();
-        let answered = standings.wait_for(|now| now.answered.as_ref().is_some_and(|(id, _)| id == pause_id));
-        let standing = answered.await.ok()?.clone();
-        Some((standing.answered?.1, standing.journal_seq))
+    pub async fn answer_to(&self, pause_id: &PauseId) -> Option<(Answer, i64)> {
+        let mut renewals = self.renewal.subscribe();
+        let answered = renewals.wait_for(|now| now.answered.as_ref().is_some_and(|(id, _)| id == pause_id));
+        let renewal = answered.await.ok()?.clone();
+        Some((renewal.answered?.1, renewal.journal_seq))
     }
 
     /// Repeats `work` through an outage, for as long as the lease stands.

@@ -1,0 +1,78 @@
+//! A task as clients and webhooks see it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+use super::{Ask, DeliveryId, Limits, PageView, PauseId, Status, StepRef, Stop, TaskId, Usage};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Task {
+    #[schema(value_type = String, example = "task_0pflq0d4e3o0k7c1v9b2m6h8sg")]
+    pub id: TaskId,
+    pub status: Status,
+    /// The first page.
+    pub url: String,
+    pub goal: Option<String>,
+    /// The step that it is on, or stopped at.
+    pub step: Option<StepRef>,
+    /// What it is waiting for, while its status is `needs_human`.
+    pub pause: Option<Pause>,
+    /// Why it ended.
+    pub stop: Option<Stop>,
+    pub page: Option<PageView>,
+    pub usage: Usage,
+    pub limits: Limits,
+    /// The records in the shape of `output_schema`, or with `plan_only` the steps.
+    pub output: Option<Value>,
+    pub metadata: Map<String, Value>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub started_at: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub ended_at: Option<Timestamp>,
+}
+
+impl Task {
+    /// Whether it will change without anybody's doing.
+    pub fn is_active(&self) -> bool {
+        matches!(self.status, Status::Queued | Status::Running)
+    }
+}
+
+/// A question that a task is waiting on.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Pause {
+    #[schema(value_type = String)]
+    pub id: PauseId,
+    #[schema(value_type = String)]
+    pub task_id: TaskId,
+    #[serde(flatten)]
+    pub ask: Ask,
+    /// What an answer's `action` may be.
+    pub actions: Vec<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    pub expires_at: Timestamp,
+}
+
+/// How one webhook has fared.
+#[derive(Serialize, ToSchema)]
+pub struct Delivery {
+    /// Sent as `webhook-id`, the same in every attempt.
+    #[schema(value_type = String)]
+    pub id: DeliveryId,
+    /// `task.paused` or `task.ended`.
+    #[serde(rename = "type")]
+    pub event: String,
+    pub attempts: i32,
+    /// Null once it has been delivered or given up.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub next_attempt_at: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub delivered_at: Option<Timestamp>,
+    pub last_error: Option<String>,
+}
