@@ -41,7 +41,8 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        for session in self.state.borrow().sessions.keys() {
+        let state = self.state.borrow();
+        for session in state.sessions.keys().chain(&state.workers) {
             self.protocol().end_session(session, BrowserError::Gone);
         }
         self.protocol().send(ROOT, target::DisposeBrowserContextParams::new(self.id.clone()));
@@ -183,10 +184,6 @@ impl Context {
         self.until(Duration::from_secs(2), arrived).await?;
         self.0.state.send_if_modified(|state| !std::mem::take(&mut state.windows_due).is_empty());
         Ok(())
-    }
-
-    pub fn viewport(&self) -> Viewport {
-        self.state().setup.as_ref().map(|setup| setup.settings.viewport).unwrap_or_default()
     }
 
     pub fn requests_since(&self, moment: Instant) -> Vec<Request> {

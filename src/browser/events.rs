@@ -49,6 +49,11 @@ pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
     }
 }
 
+/// Bodies are never read, so Chrome need not keep them.
+fn hear_requests() -> network::EnableParams {
+    network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(1).build()
+}
+
 impl Listener for Shared {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
         let handle = match method.split_once('.') {
@@ -57,7 +62,15 @@ impl Listener for Shared {
             Some(("Page", _)) => Self::page_event,
             Some((
                 "Network",
-                "requestWillBeSent" | "responseReceived" | "dataReceived" | "loadingFinished" | "loadingFailed",
+                "requestWillBeSent"
+                | "responseReceived"
+                | "dataReceived"
+                | "loadingFinished"
+                | "loadingFailed"
+                | "webSocketCreated"
+                | "webSocketClosed"
+                | "webSocketFrameSent"
+                | "webSocketFrameReceived",
             )) => Self::network_event,
             Some(("Runtime", name)) if name.starts_with("executionContext") => Self::world_event,
             Some(("Browser" | "Fetch" | "Input", _)) => Self::transfer_event,
@@ -89,10 +102,11 @@ impl Shared {
         }
         let protocol = self.protocol();
         if !is_tab && info.r#type != "iframe" {
-            // Chrome holds a page's workers back whether or not we ask to hear of them, so each has to be let go.
+            // What a worker sends is the page's doing too.
+            protocol.route(&session, Arc::downgrade(&self) as _);
+            protocol.send(&session, hear_requests());
             protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
-            protocol.send(parent, target::DetachFromTargetParams::builder().session_id(session.clone()).build());
-            return protocol.end_session(&session, BrowserError::Gone);
+            return self.state.send_modify(|state| _ = state.workers.insert(session));
         }
         protocol.route(&session, Arc::downgrade(&self) as _);
         self.state.send_modify(|state| {
@@ -100,9 +114,7 @@ impl Shared {
             state.sessions.insert(session.clone(), (tab, info.target_id.clone()));
             protocol.send(&session, page::EnableParams::default());
             protocol.send(&session, runtime::EnableParams {});
-            // Bodies are never read, so Chrome need not keep them.
-            let network = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
-            protocol.send(&session, network.max_post_data_size(1).build());
+            protocol.send(&session, hear_requests());
             protocol.send(&session, page::SetInterceptFileChooserDialogParams::new(true));
             protocol.send(&session, emulation::SetFocusEmulationEnabledParams::new(true));
             protocol.send(&session, auto_attach(&["iframe", "worker", "worklet"]));
@@ -129,7 +141,7 @@ impl Shared {
         match method {
             "Target.detachedFromTarget" => {
                 let detached = text(&params["sessionId"]);
-                if state.sessions.contains_key(&detached) {
+                if state.sessions.contains_key(&detached) || state.workers.contains(&detached) {
                     self.protocol().end_session(&detached, BrowserError::Gone);
                     state.detach(&detached);
                 }

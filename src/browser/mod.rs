@@ -24,5 +24,5 @@ pub use navigate::LoadFailure;
 pub use pool::{BrowserConfig, Browsers};
 pub use script::{Hidden, World};
 pub use setup::Setup;
-pub use state::{DownloadProgress, Tab};
-pub use traffic::Request;
+pub use state::{Download, DownloadProgress, Tab};
+pub use traffic::{Request, RequestKind};

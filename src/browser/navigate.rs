@@ -19,6 +19,8 @@ pub enum LoadFailure {
     /// The egress guard or the task's policy refused the address.
     Denied(String),
     Failed(String),
+    /// Chrome drops its connections whenever an interface of the machine comes or goes, as one does with each container.
+    NetworkChanged(String),
 }
 
 impl Context {
@@ -95,10 +97,6 @@ impl Context {
         }
     }
 
-    pub fn lost_load_to_network_change(&self) -> bool {
-        self.tab().is_ok_and(|tab| tab.failure.is_some_and(|(_, error)| error == "net::ERR_NETWORK_CHANGED"))
-    }
-
     pub fn load_failure(&self) -> Option<LoadFailure> {
         let state = self.state();
         let (address, error) = state.tab()?.failure.as_ref()?;
@@ -111,6 +109,11 @@ impl Context {
             None if error.contains("ERR_CERT") => format!("its certificate is not valid ({error})"),
             None => error.clone(),
         };
-        Some(LoadFailure::Failed(format!("{address} could not be loaded: {cause}")))
+        let why = format!("{address} could not be loaded: {cause}");
+        Some(if error == "net::ERR_NETWORK_CHANGED" {
+            LoadFailure::NetworkChanged(why)
+        } else {
+            LoadFailure::Failed(why)
+        })
     }
 }

@@ -3,17 +3,20 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use super::context::Shared;
 use super::events::text;
 use super::state::{Navigation, State};
-use super::traffic::{ABORTED, Request, Traffic};
+use super::traffic::{ABORTED, Request, RequestKind};
 
 /// A body of which nothing more has come for this long is taken to be whole.
 const SILENCE: Duration = Duration::from_millis(300);
 /// The same for one of no stated length, which a server may be writing as it works.
 const STREAM_SILENCE: Duration = Duration::from_secs(3);
+
+/// A page that opens more than these has no use for them.
+const MAX_SOCKETS: usize = 500;
 
 fn header<'a>(response: &'a Value, wanted: &str) -> Option<&'a str> {
     response["headers"].as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
@@ -23,39 +26,21 @@ impl Shared {
     pub(super) fn network_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
         let id = text(&params["requestId"]);
         match method {
-            "Network.requestWillBeSent" if Traffic::matters(&text(&params["type"])) => {
-                let (frame, request) = (text(&params["frameId"]), &params["request"]);
-                let url = text(&request["url"]);
-                if let Some(status) = params["redirectResponse"]["status"].as_u64() {
-                    state.traffic.answer(&id, status);
-                }
-                if params["type"] == "Document"
-                    && let Some(tab) = state.framed_by(&frame)
-                {
-                    tab.navigation = Navigation::Fetching { request: id.clone(), url: url.clone() };
-                    tab.failure = None;
-                }
-                // A worker's script ends in the worker's own session, which we do not hear.
-                let open = params["type"] != "Ping" && params["loaderId"] != "";
-                let writes = !matches!(request["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
-                let loads_page = params["type"] == "Document" && state.framed_by(&frame).is_some();
-                let (session, began) = (session.to_owned(), Instant::now());
-                if url.starts_with("http") {
-                    state.traffic.begin(Request {
-                        id,
-                        session,
-                        frame,
-                        url,
-                        writes,
-                        loads_page,
-                        began,
-                        open,
-                        status: None,
-                        has_new_chunk: false,
-                        error: None,
-                    });
-                }
+            "Network.requestWillBeSent" => begin(state, session, params),
+            "Network.webSocketCreated" if state.sockets.len() < MAX_SOCKETS => {
+                drop(state.sockets.insert(id, text(&params["url"])))
             }
+            "Network.webSocketClosed" => drop(state.sockets.remove(&id)),
+            "Network.webSocketFrameSent" => {
+                let url = state.sockets.get(&id).cloned().unwrap_or_default();
+                state.traffic.repeat(Request {
+                    id: id.clone(),
+                    session: session.into(),
+                    ..Request::new(RequestKind::Message, url, true)
+                });
+                self.end_when_silent(id, SILENCE);
+            }
+            "Network.webSocketFrameReceived" => state.traffic.end(&id),
             "Network.responseReceived" => {
                 let response = &params["response"];
                 let status = response["status"].as_u64().unwrap_or_default();
@@ -97,5 +82,35 @@ impl Shared {
                 state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id));
             }
         });
+    }
+}
+
+fn begin(state: &mut State, session: &str, params: &Value) {
+    let (id, frame, url) = (text(&params["requestId"]), text(&params["frameId"]), text(&params["request"]["url"]));
+    if let Some(status) = params["redirectResponse"]["status"].as_u64() {
+        state.traffic.answer(&id, status);
+    }
+    let writes = !matches!(params["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
+    let kind = match params["type"].as_str().unwrap_or_default() {
+        "Document" if let Some(tab) = state.framed_by(&frame) => {
+            (tab.navigation, tab.failure) = (Navigation::Fetching { request: id.clone(), url: url.clone() }, None);
+            RequestKind::Page
+        }
+        "Document" | "XHR" | "Fetch" => RequestKind::Data,
+        "Script" | "Stylesheet" => RequestKind::Asset,
+        "Ping" | "EventSource" => RequestKind::Beacon,
+        // A picture's address can carry data.
+        "Image" if url.starts_with("http") && url.contains('?') => {
+            return state
+                .traffic
+                .repeat(Request { id: "picture".into(), ..Request::new(RequestKind::Beacon, url, false) });
+        }
+        _ => return,
+    };
+    if url.starts_with("http") {
+        let mut request = Request { id, session: session.into(), frame, ..Request::new(kind, url, writes) };
+        // A worker's script ends in the worker's own session.
+        request.open &= params["loaderId"] != "" || kind != RequestKind::Asset;
+        state.traffic.begin(request);
     }
 }

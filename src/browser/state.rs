@@ -1,6 +1,6 @@
 //! What events have told us about one browser context.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,7 +20,11 @@ pub struct State {
     pub sessions: HashMap<String, (String, String)>,
     /// Script worlds by session and frame.
     pub worlds: HashMap<(String, String), Worlds>,
+    /// The sessions of the pages' workers, of which only the requests are heard.
+    pub workers: HashSet<String>,
     pub traffic: Traffic,
+    /// The address of each open WebSocket.
+    pub sockets: HashMap<String, String>,
     pub downloads: Vec<Download>,
     /// Windows that a page has asked for and Chrome has yet to hand us, by when they were asked for.
     pub windows_due: Vec<Instant>,
@@ -137,6 +141,7 @@ impl State {
     /// Forgets a session. When it is the current tab's, the task returns to that tab's opener.
     pub fn detach(&mut self, session: &str) {
         self.sessions.remove(session);
+        self.workers.remove(session);
         self.worlds.retain(|(owner, _), _| owner != session);
         self.traffic.abandon(|request| request.session == session);
         let Some(at) = self.tabs.iter().position(|tab| tab.session == session) else { return };

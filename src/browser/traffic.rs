@@ -18,8 +18,7 @@ pub struct Request {
     pub url: String,
     /// Whether its method is one that may change something.
     pub writes: bool,
-    /// Whether it is for a tab's next document.
-    pub loads_page: bool,
+    pub kind: RequestKind,
     pub began: Instant,
     pub open: bool,
     pub status: Option<u64>,
@@ -28,7 +27,28 @@ pub struct Request {
     pub error: Option<String>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RequestKind {
+    /// A tab's next document.
+    Page,
+    /// A script's request, or a frame's document.
+    Data,
+    /// A script or a stylesheet.
+    Asset,
+    /// A message on a WebSocket. Any message that comes back answers it.
+    Message,
+    /// One that may carry something, and whose answer we do not hear or the page does not wait for.
+    Beacon,
+}
+
 impl Request {
+    /// One that has just begun.
+    pub fn new(kind: RequestKind, url: String, writes: bool) -> Self {
+        let (id, session, frame) = Default::default();
+        let (began, open) = (Instant::now(), kind != RequestKind::Beacon);
+        Self { id, session, frame, url, writes, kind, began, open, status: None, has_new_chunk: false, error: None }
+    }
+
     /// The page gave it up, or it became a download, or another navigation replaced it.
     pub fn was_aborted(&self) -> bool {
         self.error.as_deref() == Some(ABORTED)
@@ -42,11 +62,6 @@ impl Request {
 }
 
 impl Traffic {
-    /// Whether a page waits on this kind of resource to show what it will show.
-    pub fn matters(kind: &str) -> bool {
-        matches!(kind, "Document" | "XHR" | "Fetch" | "Script" | "Stylesheet" | "Ping")
-    }
-
     pub fn begin(&mut self, request: Request) {
         // A redirect goes on under the same id.
         self.end(&request.id);
@@ -54,6 +69,12 @@ impl Traffic {
             self.0.pop_front();
         }
         self.0.push_back(request);
+    }
+
+    /// Begins a request in place of the last of its id, so that a chatty page does not crowd the others out.
+    pub fn repeat(&mut self, request: Request) {
+        self.0.retain(|earlier| earlier.id != request.id);
+        self.begin(request);
     }
 
     pub fn answer(&mut self, id: &str, status: u64) {

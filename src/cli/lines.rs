@@ -55,7 +55,7 @@ fn detail(what: &str, text: &str, note: &str) -> String {
 pub fn entry(entry: &Value) -> Option<String> {
     let Entry { step, event } = Entry::deserialize(entry).ok()?;
     Some(match event {
-        Event::Step { text } => styled(BOLD, &format!("{:>3}  {text}", step.unwrap_or_default())),
+        Event::Step { text, .. } => styled(BOLD, &format!("{:>3}  {text}", step.unwrap_or_default())),
         Event::Observation { url, title, .. } => detail("page", &title, &url),
         Event::Decision(decision) => decided(&decision),
         Event::Action(Acted { operation, control, detail: text, took_ms, .. }) => {
@@ -102,6 +102,7 @@ pub fn particulars(ask: &Ask) -> Vec<String> {
         PauseKind::Login { fields } | PauseKind::Input { fields } => {
             fields.iter().map(|field| fact(&field.name, &field.label)).collect()
         }
+        PauseKind::PageChanged { differences, .. } => differences.iter().map(|what| fact("Differs", what)).collect(),
         PauseKind::Captcha | PauseKind::OutcomeUnknown { .. } => Vec::new(),
     }
 }

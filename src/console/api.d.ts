@@ -43,6 +43,7 @@ interface Pause {
   amounts?: { label: string; value: number; currency: string }[];
   fields?: { name: string; label: string; secret: boolean }[];
   candidates?: Candidate[];
+  differences?: string[];
 }
 
 interface Decision {

@@ -10,7 +10,7 @@ use crate::vault::Masker;
 const MAX_LISTED: usize = 6;
 
 /// The lines of two texts, without those that both begin and end with. Most actions change little.
-fn differing_lines<'a>(one: &'a str, other: &'a str) -> (Vec<&'a str>, Vec<&'a str>) {
+fn differing_lines<'a, 'b>(one: &'a str, other: &'b str) -> (Vec<&'a str>, Vec<&'b str>) {
     let (mut one, mut other) = (one.lines().peekable(), other.lines().peekable());
     while one.next_if(|line| other.peek() == Some(line)).is_some() {
         other.next();
@@ -22,17 +22,34 @@ fn differing_lines<'a>(one: &'a str, other: &'a str) -> (Vec<&'a str>, Vec<&'a s
     (one, other)
 }
 
+/// Lines, each as often as it occurs.
+pub struct Tally<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Tally<'a> {
+    pub fn of(lines: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut counts = HashMap::new();
+        lines.into_iter().for_each(|line| *counts.entry(line).or_default() += 1);
+        Self(counts)
+    }
+
+    /// Takes one of that line, and says whether there was one left.
+    pub fn take(&mut self, line: &str) -> bool {
+        self.0.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+}
+
+/// The lines that `before` lacks, counting repeats.
+pub fn new_lines<'a>(snapshot: &'a Snapshot, before: &Snapshot) -> Vec<&'a str> {
+    let (mut lines, lines_before) = differing_lines(&snapshot.text, &before.text);
+    let mut known = Tally::of(lines_before);
+    lines.retain(|line| !known.take(line));
+    lines
+}
+
 pub fn changes_since(snapshot: &Snapshot, before: &Snapshot, masker: &Masker) -> Changes {
     // Half a secret is no longer recognised, so text is masked before it is cut.
     let clip = |words: &str, chars| text::clip(&masker.mask(words), chars);
-    let (lines, lines_before) = differing_lines(&snapshot.text, &before.text);
-    let only_in = |one: &[&str], other: &[&str]| {
-        let mut known = HashMap::<&str, usize>::new();
-        other.iter().for_each(|line| *known.entry(line).or_default() += 1);
-        let is_new =
-            |line: &&&str| known.get_mut(**line).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
-        one.iter().filter(is_new).take(MAX_LISTED).map(|line| clip(line, 120)).collect()
-    };
+    let listed = |lines: Vec<&str>| lines.iter().take(MAX_LISTED).map(|line| clip(line, 120)).collect();
     let comparable = snapshot.same_document(before);
     let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), state(node))).collect();
     let restated = snapshot.controls().filter(|_| comparable).filter_map(|(node, control)| {
@@ -48,8 +65,8 @@ pub fn changes_since(snapshot: &Snapshot, before: &Snapshot, masker: &Masker) ->
         || snapshot.front_layers().find(|layer| before.find(&layer.handle()).is_none() && !layer.text().is_empty());
     Changes {
         address: (snapshot.url != before.url).then(|| snapshot.url.clone()),
-        appeared: only_in(&lines, &lines_before),
-        disappeared: if comparable { only_in(&lines_before, &lines) } else { Vec::new() },
+        appeared: listed(new_lines(snapshot, before)),
+        disappeared: if comparable { listed(new_lines(before, snapshot)) } else { Vec::new() },
         controls: restated.take(MAX_LISTED).collect(),
         dialog: dialog.or_else(|| layer().map(|layer| clip(&layer.line(), 200))),
         ..Changes::default()

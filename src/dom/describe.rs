@@ -35,6 +35,14 @@ pub fn title(node: Node) -> String {
     format!("{} \"{}\"", node.shown_role(), node.name())
 }
 
+/// Such as `button "Save" in Billing`.
+pub fn in_context(node: Node) -> String {
+    match context(node) {
+        context if context.is_empty() => title(node),
+        context => format!("{} in {context}", title(node)),
+    }
+}
+
 pub fn candidate(node: Node, probability: Option<f64>) -> Candidate {
     Candidate {
         id: node.key(),

@@ -58,3 +58,9 @@ pub fn readings(slider: Node) -> Vec<f64> {
         slider.lineage().take(4).map(|outer| outer.runs().filter_map(|(_, run)| number(run)).take(50).collect());
     own.into_iter().chain(around).find(|numbers: &Vec<f64>| !numbers.is_empty()).unwrap_or_default()
 }
+
+/// What a field holds, or whether a toggle is on.
+pub fn value_of(node: Node) -> Option<String> {
+    let control = node.control()?;
+    control.value().map(String::from).or(control.checked.map(|checked| checked.to_string()))
+}

@@ -59,3 +59,8 @@ impl Fingerprint {
         nodes
     }
 }
+
+/// The same node in a later snapshot, or the one that the page drew in its place.
+pub fn find_again<'s>(node: Node, now: &'s Snapshot) -> Option<Node<'s>> {
+    now.find(&node.handle()).or_else(|| Fingerprint::of(node).find_loosely(now))
+}

@@ -70,6 +70,18 @@ impl Grade {
     pub fn is_literal(self) -> bool {
         self >= Self::Alias
     }
+
+    pub fn evidence(self) -> &'static str {
+        match self {
+            Self::InText => "only its text holds those words",
+            Self::Text => "only its text is those words",
+            Self::NearPart => "the words beside it alone hold those words",
+            Self::Part | Self::Piece => "its name alone holds those words",
+            Self::Near => "it alone is of that kind, or stands by those words",
+            Self::Alias => "it alone has that placeholder, title or icon",
+            Self::Loose | Self::Exact => "it alone has that name",
+        }
+    }
 }
 
 /// Equally good nodes, in page order.

@@ -19,6 +19,7 @@ pub mod lines;
 pub mod lists;
 pub mod matching;
 mod naming;
+pub mod options;
 pub mod paging;
 pub mod points;
 pub mod reading;
@@ -26,15 +27,15 @@ pub mod risk;
 mod role;
 pub mod scopes;
 mod snapshot;
+pub mod sources;
 pub mod suggestions;
 pub mod tables;
 pub mod values;
-#[allow(dead_code)]
 pub mod verdict;
 pub mod walls;
 
-pub use control::{Control, Field, rect_of};
-pub use fingerprint::Fingerprint;
+pub use control::{Control, Field, SelectOption, rect_of};
+pub use fingerprint::{Fingerprint, find_again};
 pub use role::Role;
 pub use snapshot::{Dialog, DialogKind, DocumentId, Found, Frame, Handle, Node, Snapshot, host_of};
 

@@ -118,3 +118,10 @@ pub fn asked_fields(login: &Login, masker: &Masker) -> Vec<AskedField> {
     }
     fields
 }
+
+/// Challenges go to a person, even when a step names their checkbox.
+pub fn is_challenge(node: Node) -> bool {
+    let in_widget =
+        || node.ancestors().any(|outer| outer.tag == "iframe" && outer.label.to_lowercase().contains("captcha"));
+    node.control().is_some_and(|control| !control.is_link() && is_called(control, Phrase::Challenge)) || in_widget()
+}

@@ -1,48 +1,47 @@
-//! Why an attempt at a step did not finish.
+//! Why a run ends before its last step is done.
 
-use super::Interrupt;
 use crate::browser::{BrowserError, LoadFailure};
+use crate::models::PlannerError;
 use crate::task::{Stop, StopReason};
 use crate::text;
 
 #[derive(Debug)]
 pub enum Halt {
-    /// The page has moved on, or a pause was answered: attempt the step again.
-    Again,
-    /// The step failed, for this reason. A rescue may get past it.
-    Failed(String),
-    Stop(StopReason, String),
+    Stop(Stop),
     Interrupt(Interrupt),
 }
 
-pub type Result<T> = std::result::Result<T, Halt>;
-
-pub fn failed<T>(reason: impl Into<String>) -> Result<T> {
-    Err(Halt::Failed(reason.into()))
+/// The engine let go of a task that it had not finished.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Interrupt {
+    /// The host wants the browser back: it is draining, or parking a pause.
+    Yield,
+    /// The task is no longer this worker's. Nothing more may touch its page.
+    Fenced,
+    /// Chrome itself died. The task can go on from its checkpoint in another one.
+    BrowserLost(String),
 }
-
-/// Awaits one part of a step until it no longer asks for another attempt, so that the earlier parts are not redone.
-macro_rules! insist {
-    ($run:ident, $attempt:expr) => {
-        loop {
-            let outcome = Box::pin($attempt).await;
-            if !matches!(outcome, Err($crate::engine::halt::Halt::Again)) || !$run.may_try_again()? {
-                break outcome;
-            }
-        }
-    };
-}
-pub(super) use insist;
 
 impl Halt {
-    pub fn into_stop(self) -> std::result::Result<Stop, Interrupt> {
-        let (reason, message) = match self {
-            Self::Interrupt(interrupt) => return Err(interrupt),
-            Self::Again => (StopReason::BrowserFailed, "The page would not hold still".into()),
-            Self::Failed(message) => (StopReason::StepFailed, message),
-            Self::Stop(reason, message) => (reason, message),
+    pub fn stop(reason: StopReason, message: impl AsRef<str>) -> Self {
+        Self::Stop(Stop::new(reason, text::sentence(message.as_ref())))
+    }
+
+    /// `invalid` is the stop reason for a reply that was of no use.
+    pub fn of_planner(fault: PlannerError, invalid: StopReason) -> Self {
+        let reason = match fault {
+            PlannerError::Rejected(_) => StopReason::ProviderRejected,
+            PlannerError::Unavailable(_) => StopReason::ProviderUnavailable,
+            PlannerError::Invalid(_) => invalid,
         };
-        Ok(Stop::new(reason, text::sentence(&message)))
+        Self::stop(reason, fault.to_string())
+    }
+
+    pub fn into_stop(self) -> Result<Stop, Interrupt> {
+        match self {
+            Self::Stop(stop) => Ok(stop),
+            Self::Interrupt(interrupt) => Err(interrupt),
+        }
     }
 }
 
@@ -55,9 +54,8 @@ impl From<Interrupt> for Halt {
 impl From<BrowserError> for Halt {
     fn from(fault: BrowserError) -> Self {
         match fault {
-            BrowserError::Lost => Self::Interrupt(Interrupt::BrowserLost(fault.to_string())),
-            BrowserError::Gone | BrowserError::Dialog => Self::Again,
-            fault => Self::Stop(StopReason::BrowserFailed, format!("The browser failed: {fault}")),
+            BrowserError::Lost => Interrupt::BrowserLost(fault.to_string()).into(),
+            fault => Self::stop(StopReason::BrowserFailed, format!("The browser failed: {fault}")),
         }
     }
 }
@@ -65,8 +63,10 @@ impl From<BrowserError> for Halt {
 impl From<LoadFailure> for Halt {
     fn from(failure: LoadFailure) -> Self {
         match failure {
-            LoadFailure::Denied(why) => Self::Stop(StopReason::EgressDenied, why),
-            LoadFailure::Failed(why) => Self::Stop(StopReason::NavigationFailed, why),
+            LoadFailure::Denied(why) => Self::stop(StopReason::EgressDenied, why),
+            LoadFailure::Failed(why) | LoadFailure::NetworkChanged(why) => {
+                Self::stop(StopReason::NavigationFailed, why)
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::Checkpoint;
+use super::checkpoint::Checkpoint;
+use super::halt::Interrupt;
 use crate::task::{
     Answer, Ask, ControlRef, Entry, FileRef, PageView, RecordChange, StepRef, Stop, StorageState, TaskSpec, Usage,
 };
@@ -29,17 +30,6 @@ pub struct Ending {
     pub output: Option<Value>,
     /// The login state to keep, if the task names a profile.
     pub profile: Option<StorageState>,
-}
-
-/// The engine let go of a task that it had not finished.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Interrupt {
-    /// The host wants the browser back: it is draining, or parking a pause.
-    Yield,
-    /// The task is no longer this worker's. Nothing more may touch its page.
-    Fenced,
-    /// Chrome itself died. The task can go on from its checkpoint in another one.
-    BrowserLost(String),
 }
 
 /// What clients see of a task while it runs.

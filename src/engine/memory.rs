@@ -1,79 +1,96 @@
 //! What settled the same words on the same page before. It is kept by what the control is, never by a selector.
 
-use data_encoding::HEXLOWER;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::MemoryKey;
-use super::gate::Scrutiny;
-use super::ground::Want;
-use super::run::Run;
+use super::host::MemoryKey;
+use super::safety::gate::RiskSource;
+use super::task::Task;
 use crate::dom::{Fingerprint, Node, Snapshot};
+use crate::task::Target;
 use crate::text::{self, Risk};
 
-#[derive(Serialize, Deserialize)]
-struct Lesson {
-    control: Fingerprint,
-    /// What Jev said of pressing it, so that a remembered gate still gates.
-    scrutiny: Scrutiny,
+pub struct Memory<'a> {
+    task: &'a Task<'a>,
+    /// What to keep once the step has worked.
+    learnt: Vec<(MemoryKey, Value)>,
+    /// What to forget if it has not.
+    recalled: Vec<MemoryKey>,
 }
 
-impl Run<'_> {
-    fn key_for(&self, screen: &Snapshot, question: serde_json::Value) -> Option<MemoryKey> {
-        let page = screen.url.split(['?', '#']).next();
-        let digest = HEXLOWER.encode(&Sha256::digest(json!([page, question]).to_string()));
-        self.spec.definition.options.memory.then(|| MemoryKey { host: screen.host(), digest })
+#[derive(Serialize, Deserialize)]
+struct CachedTarget {
+    control: Fingerprint,
+    /// What the judge said of pressing it, so that a remembered gate still gates.
+    #[serde(rename = "scrutiny")]
+    source: RiskSource,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(task: &'a Task<'a>) -> Self {
+        Self { task, learnt: Vec::new(), recalled: Vec::new() }
     }
 
-    /// "The latest invoice" and a list's item are another control each time.
-    fn target_key(&self, screen: &Snapshot, want: &Want) -> Option<MemoryKey> {
-        let is_stable = want.inside.is_none() && !text::is_comparative(&want.target.to_string());
-        self.key_for(screen, json!([want.operation, want.target])).filter(|_| is_stable)
+    fn key(&self, snapshot: &Snapshot, question: Value) -> Option<MemoryKey> {
+        let page = snapshot.url.split(['?', '#']).next();
+        let digest = data_encoding::HEXLOWER.encode(&Sha256::digest(json!([page, question]).to_string()));
+        self.task.definition().options.memory.then(|| MemoryKey { host: snapshot.host(), digest })
     }
 
-    fn stake_key(&self, node: Node) -> Option<MemoryKey> {
-        self.key_for(node.snapshot, json!(["gate", Fingerprint::of(node)]))
+    /// "The latest invoice" is another control each time.
+    fn target_key(&self, snapshot: &Snapshot, operation: &str, target: &Target) -> Option<MemoryKey> {
+        self.key(snapshot, json!([operation, target])).filter(|_| !text::is_comparative(&target.to_string()))
     }
 
-    async fn recalled<T: DeserializeOwned>(&self, key: &MemoryKey) -> Option<T> {
-        serde_json::from_value(self.host.recall(key).await?).ok()
+    fn risk_key(&self, node: Node) -> Option<MemoryKey> {
+        self.key(node.snapshot, json!(["gate", Fingerprint::of(node)]))
     }
 
-    pub async fn recall<'s>(&mut self, screen: &'s Snapshot, want: &Want<'_>) -> Option<(Node<'s>, Scrutiny)> {
-        let key = self.target_key(screen, want)?;
-        let Lesson { control, scrutiny } = self.recalled(&key).await?;
-        let node = control.find(screen).filter(|node| !node.behind && !self.effort.filled.contains(&node.handle()))?;
-        self.effort.recalled.push(key);
-        Some((node, scrutiny))
+    async fn recall<T: DeserializeOwned>(&self, key: &MemoryKey) -> Option<T> {
+        serde_json::from_value(self.task.host.recall(key).await?).ok()
     }
 
-    pub async fn recall_stake(&self, node: Node<'_>) -> Option<Option<Risk>> {
-        self.recalled::<[Option<Risk>; 1]>(&self.stake_key(node)?).await.map(|[stake]| stake)
+    pub async fn recall_target<'s>(
+        &mut self,
+        snapshot: &'s Snapshot,
+        operation: &str,
+        target: &Target,
+    ) -> Option<(Node<'s>, RiskSource)> {
+        let key = self.target_key(snapshot, operation, target)?;
+        let CachedTarget { control, source } = self.recall(&key).await?;
+        let node = control.find(snapshot).filter(|node| !node.behind)?;
+        self.recalled.push(key);
+        Some((node, source))
     }
 
-    pub fn note_lesson(&mut self, want: &Want, node: Node, scrutiny: Scrutiny) {
-        let lesson = json!(Lesson { control: Fingerprint::of(node), scrutiny });
-        let key = self.target_key(node.snapshot, want).filter(|_| !self.masker.holds_secret(&lesson.to_string()));
-        self.effort.lessons.extend(key.map(|key| (key, lesson)));
+    pub async fn recall_risk(&self, node: Node<'_>) -> Option<Option<Risk>> {
+        self.recall::<[Option<Risk>; 1]>(&self.risk_key(node)?).await.map(|[risk]| risk)
     }
 
-    pub fn note_stake(&mut self, node: Node, stake: Option<Risk>) {
-        self.effort.lessons.extend(self.stake_key(node).map(|key| (key, json!([stake]))));
+    pub fn note_target(&mut self, operation: &str, target: &Target, node: Node, source: RiskSource) {
+        let cached = json!(CachedTarget { control: Fingerprint::of(node), source });
+        let key = self
+            .target_key(node.snapshot, operation, target)
+            .filter(|_| !self.task.masker.holds_secret(&cached.to_string()));
+        self.learnt.extend(key.map(|key| (key, cached)));
     }
 
-    /// The step worked, so what settled it is worth keeping.
-    pub async fn learn(&mut self) {
-        for (key, lesson) in std::mem::take(&mut self.effort.lessons) {
-            self.host.remember(&key, Some(lesson)).await;
-        }
+    pub fn note_risk(&mut self, node: Node, risk: Option<Risk>) {
+        self.learnt.extend(self.risk_key(node).map(|key| (key, json!([risk]))));
     }
 
-    pub async fn unlearn(&mut self) {
-        self.effort.recalled.dedup();
-        for key in std::mem::take(&mut self.effort.recalled) {
-            self.host.remember(&key, None).await;
+    /// Keeps what settled a step that worked, and forgets what settled one that did not.
+    pub async fn end_step(&mut self, worked: bool) {
+        let (learnt, mut recalled) = (std::mem::take(&mut self.learnt), std::mem::take(&mut self.recalled));
+        recalled.dedup();
+        let changes = match worked {
+            true => learnt.into_iter().map(|(key, value)| (key, Some(value))).collect::<Vec<_>>(),
+            false => recalled.into_iter().map(|key| (key, None)).collect(),
+        };
+        for (key, value) in changes {
+            self.task.host.remember(&key, value).await;
         }
     }
 }

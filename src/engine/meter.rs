@@ -1,81 +1,82 @@
 //! What a task has spent, against its limits.
 
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::time::Instant;
 
-use super::halt::{Halt, Result};
+use super::halt::Halt;
 use crate::task::{Limits, ModelCall, StopReason, Usage};
 
 pub struct Meter {
-    pub usage: Usage,
     limits: Limits,
-    /// When `usage.seconds` was last brought up to date.
-    since: Instant,
+    /// With the moment at which `seconds` was true.
+    spent: Mutex<(Usage, Instant)>,
 }
 
 impl Meter {
     pub fn new(usage: Usage, limits: Limits) -> Self {
-        Self { usage, limits, since: Instant::now() }
+        Self { limits, spent: Mutex::new((usage, Instant::now())) }
     }
 
-    pub fn seconds(&self) -> f64 {
-        self.usage.seconds + self.since.elapsed().as_secs_f64()
+    fn spent(&self) -> MutexGuard<'_, (Usage, Instant)> {
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn reading(&self) -> Usage {
-        Usage { seconds: (self.seconds() * 1000.0).round() / 1000.0, ..self.usage.clone() }
+    pub fn usage(&self) -> Usage {
+        let (usage, since) = &*self.spent();
+        let seconds = usage.seconds + since.elapsed().as_secs_f64();
+        Usage { seconds: (seconds * 1000.0).round() / 1000.0, ..usage.clone() }
+    }
+
+    pub fn count(&self, add: impl FnOnce(&mut Usage)) {
+        add(&mut self.spent().0);
     }
 
     /// Leaves out the time since `paused`.
-    pub fn discount(&mut self, paused: Instant) {
-        self.since += paused.elapsed();
+    pub fn discount(&self, paused: Instant) {
+        self.spent().1 += paused.elapsed();
     }
 
-    pub fn time_left(&self) -> Duration {
-        Duration::try_from_secs_f64(f64::from(self.limits.seconds) - self.seconds()).unwrap_or_default()
+    pub fn may_run(&self) -> Result<(), Halt> {
+        under(self.usage().seconds, self.limits.seconds.into(), StopReason::TimeLimit, "seconds")
     }
 
-    pub fn out_of_time(&self) -> Halt {
-        reached(StopReason::TimeLimit, "seconds", self.limits.seconds)
+    pub fn may_decide(&self) -> Result<(), Halt> {
+        under(self.usage().decisions, self.limits.decisions, StopReason::DecisionLimit, "decisions")
     }
 
-    pub fn may_decide(&self) -> Result<()> {
-        let Limits { decisions, .. } = self.limits;
-        if self.usage.decisions < decisions {
-            Ok(())
-        } else {
-            Err(reached(StopReason::DecisionLimit, "decisions", decisions))
-        }
+    pub fn may_act(&self) -> Result<(), Halt> {
+        under(self.usage().actions, self.limits.actions, StopReason::ActionLimit, "actions")
     }
 
-    pub fn may_act(&self) -> Result<()> {
-        let Limits { actions, .. } = self.limits;
-        if self.usage.actions < actions { Ok(()) } else { Err(reached(StopReason::ActionLimit, "actions", actions)) }
+    pub fn may_spend(&self) -> Result<(), Halt> {
+        under(self.usage().usd, self.limits.usd, StopReason::CostLimit, "usd")
     }
 
-    pub fn may_spend(&self) -> Result<()> {
-        let Limits { usd, .. } = self.limits;
-        if self.usage.usd < usd { Ok(()) } else { Err(reached(StopReason::CostLimit, "usd", usd)) }
+    pub fn charge_jev(&self, call: &ModelCall) {
+        self.charge(call, |usage| {
+            usage.jev_requests += call.requests;
+            usage.jev_seconds += call.latency_ms as f64 / 1000.0;
+        });
     }
 
-    pub fn charge_jev(&mut self, call: &ModelCall) {
-        self.usage.jev_requests += call.requests;
-        self.usage.jev_seconds += call.latency_ms as f64 / 1000.0;
-        self.charge(call);
+    pub fn charge_llm(&self, call: &ModelCall) {
+        self.charge(call, |usage| usage.llm_requests += call.requests);
     }
 
-    pub fn charge_llm(&mut self, call: &ModelCall) {
-        self.usage.llm_requests += call.requests;
-        self.charge(call);
-    }
-
-    fn charge(&mut self, call: &ModelCall) {
-        self.usage.input_tokens = self.usage.input_tokens.saturating_add(call.input_tokens);
-        self.usage.usd += call.usd;
+    fn charge(&self, call: &ModelCall, requests: impl FnOnce(&mut Usage)) {
+        self.count(|usage| {
+            usage.input_tokens = usage.input_tokens.saturating_add(call.input_tokens);
+            usage.usd += call.usd;
+            requests(usage);
+        });
     }
 }
 
-fn reached(reason: StopReason, limit: &str, value: impl std::fmt::Display) -> Halt {
-    Halt::Stop(reason, format!("The task reached limits.{limit}, which is {value}"))
+fn under<T: PartialOrd + std::fmt::Display>(spent: T, limit: T, reason: StopReason, name: &str) -> Result<(), Halt> {
+    if spent < limit {
+        Ok(())
+    } else {
+        Err(Halt::stop(reason, format!("The task reached limits.{name}, which is {limit}")))
+    }
 }

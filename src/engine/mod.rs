@@ -1,45 +1,51 @@
-//! Runs a task's steps in a browser.
-//!
-//! A step is an attempt on the page as it is now: look, decide, gate, recheck, act, settle, record. An attempt that
-//! cannot go on yet waits or pauses and is then made again, so waiting, answers and recovery share one path.
+//! Runs a task's steps on a page. Calls run down: the runner, the steps, `resolve` or the actor, the page.
+//! `docs/architecture.md` walks through them.
 
-mod act;
-mod approval;
+mod actor;
+mod agent;
+mod answers;
+mod attempt;
 mod checkpoint;
+mod chore;
+mod context;
+mod dispatch;
 mod ending;
-mod gate;
-mod gesture;
-mod ground;
 mod halt;
 mod host;
-mod interpreter;
+mod journal;
 mod judging;
-mod layers;
-mod llm;
-mod look;
 mod memory;
 mod meter;
+mod obstacles;
+mod ownership;
 mod pause;
-mod position;
-mod press;
+mod program;
 mod remote;
+mod resolve;
 mod restore;
-mod run;
-mod saving;
+mod runner;
+mod safety;
+mod saver;
 mod sign_in;
 mod steps;
+mod task;
 mod thresholds;
-mod variables;
-mod vision;
-mod walls;
+mod view;
 
-pub use checkpoint::Checkpoint;
-pub use host::*;
-pub use remote::Remote;
+use std::sync::Arc;
+
+use futures_util::TryFutureExt;
+use halt::Halt;
 
 use crate::browser::Browsers;
 use crate::models::{Judge, Planner};
-use crate::task::Decider;
+use crate::page::ChromePage;
+use crate::task::Definition;
+
+pub use checkpoint::Checkpoint;
+pub use halt::Interrupt;
+pub use host::{Ending, Host, Job, MemoryKey, Progress};
+pub use remote::Remote;
 
 /// What every task on a worker shares.
 pub struct Engine {
@@ -49,21 +55,16 @@ pub struct Engine {
 }
 
 impl Engine {
-    fn has_jev(&self) -> bool {
-        self.judge.decider() == Decider::Jev
-    }
-
     /// Runs the job until it ends or is interrupted. Dropping the future stops it at once.
-    pub async fn run(&self, mut job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
-        let (answer, profile) = (job.answer.take(), job.profile.take());
-        let mut run = match run::Run::new(self, job, host, remote).await {
-            Ok(run) => run,
-            Err(fault) => {
-                let stop = halt::Halt::from(fault).into_stop()?;
-                return Ok(Ending { stop, output: None, profile: None });
-            }
+    pub async fn run(&self, job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
+        let Definition { browser, policy, .. } = &job.spec.definition;
+        let open =
+            || async { ChromePage::new(self.browsers.context().await?, browser.clone(), policy.hosts.clone()).await };
+        // A context that was made ahead may have crashed while it waited, which is no fault of the task's.
+        let page = match open().or_else(|_| open()).await {
+            Ok(page) => Arc::new(page),
+            Err(fault) => return Ok(Ending { stop: Halt::from(fault).into_stop()?, output: None, profile: None }),
         };
-        let outcome = Box::pin(run.carry_out(answer, profile)).await;
-        run.end(outcome).await
+        runner::run(job, page, &*self.judge, self.planner.as_ref(), host, remote).await
     }
 }

@@ -1,61 +1,63 @@
 //! Types what a `login` pause was given, and sends the form.
 
+use std::collections::VecDeque;
+
 use indexmap::IndexMap;
 
-use super::gesture::Gesture;
-use super::halt::{Result, insist};
-use super::press::{Press, Purpose};
-use super::run::Run;
-use super::variables::Typed;
+use super::actor::input::{Input, Press, Purpose};
+use super::attempt::{Attempt, Unfinished};
+use super::context::Context;
+use super::program::Typed;
+use super::safety::gate::RiskSource;
+use super::steps::typing::write;
 use crate::dom::forms::sender_of;
 use crate::dom::{Fingerprint, Found};
-use crate::page::Patience;
+use crate::page::{Gesture, Patience};
 use crate::task::AskedField;
+use crate::vault::Masker;
 
-impl Run<'_> {
-    /// If the form has gone in the meantime, the step finds out for itself what is there now.
-    pub async fn sign_in(
-        &mut self,
+pub struct SigningIn {
+    /// Each box that is still to be filled, with its text.
+    boxes: VecDeque<(Fingerprint, Typed)>,
+    last: Option<Fingerprint>,
+}
+
+impl SigningIn {
+    pub fn new(
         fields: &[AskedField],
         boxes: &[Fingerprint],
         values: &IndexMap<String, String>,
-    ) -> Result<()> {
-        let given =
-            fields.iter().zip(boxes).filter_map(|(field, print)| Some((field, print, values.get(&field.name)?)));
-        let given: Vec<_> = given.collect();
-        given.iter().filter(|(field, ..)| field.secret).for_each(|(.., text)| self.masker.add(text));
-        for (field, print, text) in given {
-            let typed = Typed { text: text.clone(), written: format!("${{{}}}", field.name), is_secret: field.secret };
-            insist!(self, self.fill_in(print, &typed))?;
-        }
-        if let Some(last) = boxes.last() {
-            insist!(self, self.send_form(last))?;
-        }
-        self.look(Patience::Full).await?;
-        self.keep_place();
-        self.effort.renew();
-        Ok(())
+        masker: &Masker,
+    ) -> Self {
+        let given = fields.iter().zip(boxes).filter_map(|(field, print)| {
+            let text = values.get(&field.name)?.clone();
+            if field.secret {
+                masker.add(&text);
+            }
+            Some((print.clone(), Typed { text, written: format!("${{{}}}", field.name), is_secret: field.secret }))
+        });
+        Self { boxes: given.collect(), last: boxes.last().cloned() }
     }
 
-    async fn find_again(&mut self, print: &Fingerprint) -> Result<Option<Found>> {
-        let screen = self.look(Patience::Brief).await?;
-        Ok(print.find_loosely(&screen).filter(|node| !node.behind).map(|node| Found::new(&screen, node)))
-    }
-
-    async fn fill_in(&mut self, print: &Fingerprint, typed: &Typed) -> Result<()> {
-        match self.find_again(print).await? {
-            Some(field) => self.write(&field, typed, Patience::Brief).await.map(drop),
-            None => Ok(()),
+    /// If the form has gone in the meantime, the step finds out for itself what is there now.
+    pub async fn attempt(&mut self, cx: &mut Context<'_, '_>) -> Attempt {
+        let snapshot = cx.look(Patience::Brief).await?;
+        let find = |print: &Fingerprint| print.find_loosely(&snapshot).filter(|node| !node.behind);
+        if let Some((print, typed)) = self.boxes.front() {
+            if let Some(field) = find(print) {
+                write(cx, &Found::new(&snapshot, field), typed, Patience::Brief).await?;
+            }
+            self.boxes.pop_front();
+            return Err(Unfinished::Progress);
         }
-    }
-
-    async fn send_form(&mut self, last: &Fingerprint) -> Result<()> {
         // A code often sends itself with its last digit.
-        let Some(field) = self.find_again(last).await? else { return Ok(()) };
-        let press = match sender_of(field.node()) {
-            Some(button) => Press::click(Found::new(&field.snapshot, button), Purpose::Middle),
-            None => Press { gesture: Gesture::Key("Enter".into(), 1), ..Press::click(field, Purpose::Middle) },
-        };
-        self.press(press).await.map(drop)
+        if let Some(field) = self.last.as_ref().and_then(find) {
+            let found = |node| Found::new(&snapshot, node);
+            let press = Some(Press::of(found(field), RiskSource::Words));
+            let enter = || Input { press, ..Input::new(Gesture::Key("Enter".into(), 1), Purpose::Middle) };
+            cx.perform(sender_of(field).map_or_else(enter, |button| Input::click(found(button), Purpose::Middle)))
+                .await?;
+        }
+        Ok(cx.look(Patience::Full).await.map(drop)?)
     }
 }

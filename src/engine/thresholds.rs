@@ -21,7 +21,7 @@ pub const DONE: f64 = 0.75;
 pub const DONE_UNTOUCHED: f64 = 0.85;
 pub const BLOCKED: f64 = 0.70;
 /// From here a model's word gates a press. Asking a person once too often costs far less than the other mistake.
-pub const HAS_STAKE: f64 = 0.50;
+pub const HAS_RISK: f64 = 0.50;
 /// For a model's own choice of a gated control that the policy would let through.
 pub const GATED_TARGET: f64 = 0.85;
 /// A point in a screenshot is checked on a crop unless it is this sure.
@@ -31,12 +31,16 @@ pub const TARGET_WAIT: Duration = Duration::from_secs(5);
 pub const CONDITION_WAIT: Duration = Duration::from_secs(30);
 /// What `verify` allows for a reaction that no timer or request announced.
 pub const VERIFY_GRACE: Duration = Duration::from_millis(500);
+/// For a restored page to show each thing that it showed before.
+pub const RESTORE_WAIT: Duration = Duration::from_secs(3);
 pub const NAVIGATION_WAIT: Duration = Duration::from_secs(30);
 pub const DOWNLOAD_WAIT: Duration = Duration::from_secs(60);
 /// Before an address is opened again, after the machine's network changed under its load.
 pub const NETWORK_CHANGE_WAIT: Duration = Duration::from_secs(2);
 /// For the requests of a gated press to be answered.
-pub const OUTCOME_WAIT: Duration = Duration::from_secs(30);
+pub const GATED_ANSWER_WAIT: Duration = Duration::from_secs(30);
+/// The same for any other press. After this its request is taken to have arrived.
+pub const ANSWER_WAIT: Duration = Duration::from_secs(10);
 /// How much longer a page that says it is loading gets.
 pub const LOADING_WAIT: Duration = Duration::from_secs(15);
 /// The share of a step's time for which an unanswered request outweighs a page that says it found nothing.

@@ -7,7 +7,7 @@ mod provider;
 mod shrink;
 
 pub use judge::{Answers, Choice, Chosen, Jev, Judge, JudgeConfig, JudgeError, Question, Request, WordJudge};
-pub use located::Located;
+
 pub use planner::{Brief, Planner, PlannerConfig, PlannerError, Reply, Rescue, Trouble, shape_by_name};
 pub use provider::given;
 

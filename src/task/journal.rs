@@ -18,7 +18,11 @@ pub struct Entry {
 pub enum Event {
     /// A step began.
     Step {
+        /// With its names filled in.
         text: String,
+        /// The round of each loop around it, outermost first and from 1.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        rounds: Vec<usize>,
     },
     /// The task came to another page.
     Observation {
@@ -86,6 +90,9 @@ pub struct Decision {
     /// What was settled on, or null if nothing fitted.
     pub target: Option<String>,
     pub probability: Option<f64>,
+    /// Why it is sure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
     /// The likeliest candidates, best first.
     pub candidates: Vec<Candidate>,
     /// Milliseconds of running time since the task started.
@@ -130,8 +137,22 @@ pub struct Acted {
     /// The id of the screenshot taken for it, if the task keeps them.
     pub screenshot: Option<String>,
     pub changed: Changes,
+    #[serde(default)]
+    pub outcome: Outcome,
     /// Milliseconds from the input until the page had settled.
     pub took_ms: u64,
+}
+
+/// What came of an action, by its own requests and by what is new on the page.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "result", content = "why", rename_all = "snake_case")]
+pub enum Outcome {
+    Took,
+    /// The site refused it, for this reason.
+    Refused(String),
+    /// Nothing shows that it took, or its request has no answer.
+    #[default]
+    Unknown,
 }
 
 /// What an action changed.

@@ -130,6 +130,28 @@ impl Key {
     }
 }
 
+/// Chrome has one clipboard for all of its contexts, so these keys never reach it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClipboardUse {
+    Copy,
+    Cut,
+    Paste,
+}
+
+impl ClipboardUse {
+    pub fn of(key: &Key) -> Option<Self> {
+        let (commands, shifts) = (key.modifiers & (Key::CONTROL | Key::META) != 0, key.modifiers & Key::SHIFT != 0);
+        match key.key.to_lowercase().as_str() {
+            "c" | "insert" if commands => Some(Self::Copy),
+            "x" if commands => Some(Self::Cut),
+            "delete" if shifts => Some(Self::Cut),
+            "v" if commands => Some(Self::Paste),
+            "insert" if shifts => Some(Self::Paste),
+            _ => None,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -31,7 +31,7 @@ pub use hosts::{host_matches, same_site};
 pub use ids::*;
 pub use invocation::*;
 pub use journal::*;
-pub use key::Key;
+pub use key::{ClipboardUse, Key};
 pub use output_schema::compile_schema;
 pub use pause::*;
 pub use records::*;

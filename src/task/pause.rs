@@ -34,6 +34,12 @@ pub enum PauseKind {
     Review { candidates: Vec<Candidate> },
     /// A press may have sent something, and its result was never seen.
     OutcomeUnknown { control: ControlRef },
+    /// The task went on in a new browser, and its page did not come back as it was.
+    PageChanged {
+        differences: Vec<String>,
+        /// The round of each loop around the step, outermost first and from 1.
+        rounds: Vec<usize>,
+    },
 }
 
 /// Exactly what an approval holds for.
@@ -123,7 +129,7 @@ impl PauseKind {
             Self::Approval(_) => &["approve", "decline", "continue"],
             Self::Login { fields } if fields.is_empty() => &["continue", "decline"],
             Self::Login { .. } => &["provide", "continue", "decline"],
-            Self::Captcha => &["continue", "decline"],
+            Self::Captcha | Self::PageChanged { .. } => &["continue", "decline"],
             Self::Input { .. } => &["provide", "decline"],
             Self::Review { .. } => &["choose", "decline"],
             Self::OutcomeUnknown { .. } => &["retry", "continue", "decline"],

@@ -60,10 +60,31 @@ impl StopReason {
     }
 }
 
+/// Why a step failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureCode {
+    /// Nothing is surely its target, option or value.
+    NotFound,
+    /// It found several, or a value with two readings.
+    Ambiguous,
+    /// A control is disabled, or a field did not keep the value.
+    Refused,
+    /// The site refused it.
+    Rejected,
+    /// It could not read the whole list.
+    Incomplete,
+    /// A condition does not hold, or cannot be told.
+    CheckFailed,
+}
+
 /// Why a task ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Stop {
     pub reason: StopReason,
+    /// With `step_failed`: the kind of failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<FailureCode>,
     pub message: String,
     /// Whether `POST /v1/tasks/{id}/resume` can continue it.
     pub resumable: bool,
@@ -77,7 +98,7 @@ pub struct Stop {
 
 impl Stop {
     pub fn new(reason: StopReason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), resumable: false, verified: None, in_doubt: None }
+        Self { reason, code: None, message: message.into(), resumable: false, verified: None, in_doubt: None }
     }
 }
 

@@ -41,6 +41,8 @@ pub enum Phrase {
     Amount,
     Fee,
     Loading,
+    /// A line that only says that an input was taken.
+    Acknowledgement,
     Chosen,
     YearPart,
     MonthPart,

@@ -11,7 +11,8 @@ use crate::task::{Edit, FileId, PrefixedId, RecordChange};
 use crate::vault::Masker;
 
 /// Fields of entries, pauses, progress and stops that never hold a page's, a client's or a model's text.
-const OURS: [&str; 9] = ["kind", "by", "operation", "consequence", "reason", "step", "path", "id", "screenshot"];
+const OURS: [&str; 11] =
+    ["code", "result", "kind", "by", "operation", "consequence", "reason", "step", "path", "id", "screenshot"];
 /// Fields whose contents have no fixed shape, so that their keys are text too.
 const FREE_FORM: [&str; 2] = ["form", "steps"];
 

@@ -11,6 +11,7 @@ const WORDING = {
   captcha: { title: "A challenge needs a person", labels: { continue: "I solved it" } },
   input: { title: "A value is missing", labels: { provide: "Send and continue" } },
   review: { title: "Which one is meant?", labels: { choose: "Use this one" } },
+  page_changed: { title: "The page is not as it was", labels: { continue: "Go on from the page as it is" } },
   outcome_unknown: {
     title: "Did this go through?",
     labels: { continue: "It happened: go on", retry: "It did not: press again" },
@@ -78,6 +79,15 @@ function doubtPart() {
   };
 }
 
+/** @param {Pause} pause @returns {Part} */
+function differencesPart({ differences = [] }) {
+  return {
+    shown: [h("ul", {}, ...differences.map((what) => h("li", {}, what)))],
+    action: "continue",
+    carries: () => ({}),
+  };
+}
+
 /** @type {Record<string, (pause: Pause) => Part>} */
 const PARTS = {
   approval: approvalPart,
@@ -85,6 +95,7 @@ const PARTS = {
   input: fieldsPart,
   review: reviewPart,
   outcome_unknown: doubtPart,
+  page_changed: differencesPart,
 };
 
 /** @param {Pause} pause @param {() => void} answered @param {Node} [about] Names the task, away from its own page. */

@@ -1,20 +1,21 @@
-//! The steps, a file for each family. All are built from `ground`, `press` and `act`, so none can skip the gate.
+//! The steps, a file for each family. Each is a function that makes one attempt on the page as it is now.
 
 mod calendar;
-mod choose;
-mod conditions;
-mod enter;
-mod extract;
-mod files;
-mod keys;
-mod listing;
-mod moves;
-mod navigate;
-mod pick;
-mod pointer;
-mod pursue;
-mod read;
+pub mod choose;
+pub mod conditions;
+mod emptiness;
+pub mod enter;
+pub mod extract;
+pub mod files;
+pub mod flow;
+pub mod keys;
+pub mod navigate;
+pub mod pick;
+pub mod pointer;
+mod popup;
+pub mod read;
+mod select;
 mod slider;
 mod suggestions;
-
-pub use keys::clipboard_use;
+pub mod typing;
+mod widget;

@@ -2,59 +2,65 @@
 
 use crate::dom::fields::readings;
 use crate::dom::{Found, describe};
-use crate::engine::gesture::Gesture;
-use crate::engine::halt::{Result, failed};
-use crate::engine::run::Run;
-use crate::page::Patience;
+use crate::engine::actor::input::Input;
+use crate::engine::attempt::Attempt;
+use crate::engine::context::Context;
+use crate::engine::program::Failure;
+use crate::page::Gesture;
 
 /// Steps need not be even, so the distance left is measured again after each run of keys.
 const MAX_RUNS: usize = 8;
+/// Bounds one run on a slider with very fine steps.
 const MAX_KEYS: f64 = 2000.0;
 
-impl Run<'_> {
-    pub async fn slide(&mut self, found: &Found, text: &str) -> Result<()> {
-        let title = describe::title(found.node());
-        let Ok(wanted) = text.trim().parse::<f64>() else { return failed(format!("{title} takes a number")) };
-        let (mut slider, mut step) = (found.clone(), None::<f64>);
-        let own = self.own_reading(&mut slider, text).await?;
-        let reading = |slider: &Found| readings(slider.node()).get(own?).copied();
-        for _ in 0..MAX_RUNS {
-            let Some(now) = reading(&slider) else { return failed(format!("{title} does not show its value")) };
-            let keys = step.map_or(1.0, |step| ((wanted - now).abs() / step).round().min(MAX_KEYS));
-            if (wanted - now).abs() < 1e-9 {
-                return Ok(());
-            } else if keys == 0.0 {
-                break;
-            }
-            self.nudge(&mut slider, wanted > now, keys as u32, text).await?;
-            step = reading(&slider).map(|moved| (moved - now).abs() / keys).filter(|step| *step > 0.0);
-            if step.is_none() {
-                break;
-            }
+pub async fn slide(cx: &mut Context<'_, '_>, found: &Found, text: &str) -> Attempt {
+    let title = describe::title(found.node());
+    let wanted: f64 = text.trim().parse().map_err(|_| Failure::refused(format!("{title} takes a number")))?;
+    let (mut slider, mut step) = (found.clone(), None::<f64>);
+    let own = own_reading(cx, &mut slider, text).await?;
+    let reading = |slider: &Found| readings(slider.node()).get(own?).copied();
+    for _ in 0..MAX_RUNS {
+        let now = reading(&slider).ok_or_else(|| Failure::not_found(format!("{title} does not show its value")))?;
+        let keys = step.map_or(1.0, |step| ((wanted - now).abs() / step).round().min(MAX_KEYS));
+        if (wanted - now).abs() < 1e-9 {
+            return Ok(());
+        } else if keys == 0.0 {
+            break;
         }
-        failed(format!("{title} cannot be set to {text}; it stops at {}", reading(&slider).unwrap_or_default()))
+        nudge(cx, &mut slider, wanted > now, keys as u32, text).await?;
+        step = reading(&slider).map(|moved| (moved - now).abs() / keys).filter(|step| *step > 0.0);
+        if step.is_none() {
+            break;
+        }
     }
+    Err(Failure::refused(format!(
+        "{title} cannot be set to {text}; it stops at {}",
+        reading(&slider).unwrap_or_default()
+    ))
+    .into())
+}
 
-    /// Which of the numbers around a slider is its value: the one that moves with it.
-    async fn own_reading(&mut self, slider: &mut Found, text: &str) -> Result<Option<usize>> {
-        let before = readings(slider.node());
-        if before.len() <= 1 {
-            return Ok(Some(0));
-        }
-        for up in [true, false] {
-            self.nudge(slider, up, 1, text).await?;
-            if let Some(moved) = readings(slider.node()).iter().zip(&before).position(|(now, was)| now != was) {
-                return Ok(Some(moved));
-            }
-        }
-        Ok(None)
+/// Which of the numbers around a slider is its value: the one that moves with it.
+async fn own_reading(cx: &mut Context<'_, '_>, slider: &mut Found, text: &str) -> Attempt<Option<usize>> {
+    let before = readings(slider.node());
+    if before.len() <= 1 {
+        return Ok(Some(0));
     }
+    for up in [true, false] {
+        nudge(cx, slider, up, 1, text).await?;
+        if let Some(moved) = readings(slider.node()).iter().zip(&before).position(|(now, was)| now != was) {
+            return Ok(Some(moved));
+        }
+    }
+    Ok(None)
+}
 
-    async fn nudge(&mut self, slider: &mut Found, up: bool, keys: u32, text: &str) -> Result<()> {
-        let gesture = Gesture::Key(if up { "ArrowRight" } else { "ArrowLeft" }.into(), keys);
-        let after = self.act(Some(slider), gesture, Some(text.into()), Patience::Brief).await?.after;
-        let Some(node) = after.find(&slider.node().handle()) else { return failed("the slider went away") };
-        *slider = Found::new(&after, node);
-        Ok(())
-    }
+async fn nudge(cx: &mut Context<'_, '_>, slider: &mut Found, up: bool, keys: u32, text: &str) -> Attempt {
+    let gesture = Gesture::Key(if up { "ArrowRight" } else { "ArrowLeft" }.into(), keys);
+    let after = cx.perform(Input::to(slider.clone(), gesture).shown_as(text)).await?.after;
+    *slider = Found::new(
+        &after,
+        after.find(&slider.node().handle()).ok_or_else(|| Failure::not_found("the slider went away"))?,
+    );
+    Ok(())
 }

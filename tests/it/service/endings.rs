@@ -49,7 +49,7 @@ async fn a_provider_that_refuses_or_is_down_ends_the_task_until_it_is_resumed() 
 }
 
 #[apply(test!)]
-async fn a_restore_goes_on_inside_a_loop_and_gives_up_on_a_page_that_comes_back_changed() {
+async fn a_restore_asks_about_a_page_that_comes_back_changed_and_then_goes_on_inside_its_loop() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let resumed = async |url: String, steps| {
         let task = app.run(json!({"url": url, "steps": steps, "limits": {"actions": 1}})).await;
@@ -59,10 +59,15 @@ async fn a_restore_goes_on_inside_a_loop_and_gives_up_on_a_page_that_comes_back_
     let (run, round) =
         (site.run(), json!([{"if": {"condition": {"text": "Count"}, "then": [{"click": "Raise the count"}]}}]));
     let steps = json!([{"repeat_until": {"condition": {"text": "Count: 9"}, "steps": round, "max": 3}}]);
-    assert_ends(&resumed(run.url("reads/counter.html"), steps).await, "failed", "step_failed");
+    let task = resumed(run.url("reads/counter.html"), steps).await;
+    let pause = &task["pause"];
+    assert_eq!((&pause["kind"], &pause["rounds"]), (&json!("page_changed"), &json!([2])), "{task:#}");
+    assert_eq!(pause["differences"], json!(["\"Count: 1\" is gone"]));
+    assert_ends(&app.answer(&task, json!({"action": "continue"})).await, "failed", "step_failed");
     assert_eq!(run.reports().len(), 3, "one round before the stop, and two after it");
 
     let (run, steps) = (site.run(), json!([{"hover": "Pay"}, {"click": "Pay"}]));
-    assert_ends(&resumed(run.url("service/never-the-same.html"), steps).await, "failed", "worker_lost");
+    let task = resumed(run.url("service/never-the-same.html"), steps).await;
+    assert!(task["pause"]["message"].as_str().is_some_and(|why| why.contains("\"Ticket\" holds")), "{task:#}");
     assert!(run.reports().is_empty());
 }

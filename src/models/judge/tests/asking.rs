@@ -3,7 +3,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::*;
-use crate::models::Located;
+use crate::models::located::Located;
 use crate::models::provider::Pace;
 use crate::stand_ins::{Asked, Belief, Canned};
 use crate::task::Point;

@@ -1,0 +1,459 @@
+//! The only holder of input. Each one goes: permit, intent, aim, input, settle, outcome, journal.
+
+pub mod input;
+pub mod person;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use input::{Effect, Input, Press, Purpose};
+use person::{Call, explain};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+
+use super::attempt::{Attempt, Obstacle, Unfinished};
+use super::checkpoint::Checkpoint;
+use super::halt::{Halt, Interrupt};
+use super::ownership::Ownership;
+use super::pause::Pause;
+use super::program::{Failure, Position, Program};
+use super::safety::commit_log::{Change, Commitment, Intent};
+use super::safety::gate::{self, Permit, Proposal, Ruling};
+use super::safety::grant::Grant;
+use super::safety::replay_log::ReplayLog;
+use super::safety::requests::{Background, Reaction};
+use super::saver::Saver;
+use super::task::Task;
+use super::thresholds::{ANSWER_WAIT, GATED_ANSWER_WAIT};
+use super::view::{Sighting, View};
+use crate::browser::{BrowserError, Picture, Request, RequestKind, Tab};
+use crate::dom::approval::approval_for;
+use crate::dom::changes::changes_since;
+use crate::dom::scopes::context;
+use crate::dom::walls::is_challenge;
+use crate::dom::{Control, Found, Node, Snapshot, describe, host_of};
+use crate::page::{Gesture, Miss, Page, Patience, Spot};
+use crate::task::{Acted, Changes, Cookie, Event, Outcome, PauseKind, Screenshots, StopReason, same_site};
+use crate::text::Phrase;
+
+pub struct Actor<'a> {
+    task: &'a Task<'a>,
+    page: Arc<dyn Page>,
+    pub view: View<'a>,
+    pub saver: Saver<'a>,
+    pub ownership: Ownership,
+    /// What this document was asking for before its first input. `None` until then.
+    background: Option<Background>,
+    /// When and on which site the commit log's press was made.
+    pressed: Option<(Instant, String)>,
+    /// Whether there has been no input since the position last moved, so that the page is still the checkpoint's.
+    is_at_place: bool,
+}
+
+impl<'a> Actor<'a> {
+    pub fn new(task: &'a Task<'a>, page: Arc<dyn Page>, checkpoint: Checkpoint) -> Self {
+        let (view, saver) = (View::new(task, page.clone()), Saver::new(task, page.clone(), checkpoint));
+        Self {
+            task,
+            page,
+            view,
+            saver,
+            ownership: Ownership::default(),
+            background: None,
+            pressed: None,
+            is_at_place: false,
+        }
+    }
+
+    pub async fn look(&mut self, patience: Patience) -> Result<Arc<Snapshot>, Halt> {
+        let earlier = self.view.snapshot().cloned();
+        let snapshot = loop {
+            match self.view.look(patience).await? {
+                Sighting::Same(snapshot) => break snapshot,
+                Sighting::NewAddress(snapshot) => {
+                    self.saver.replay().change_address(&snapshot);
+                    break snapshot;
+                }
+                Sighting::NewDocument(snapshot) => {
+                    // The answer to a form is more than its address will show.
+                    let was_posted = self
+                        .view
+                        .requests()
+                        .iter()
+                        .rfind(|request| request.kind == RequestKind::Page)
+                        .is_some_and(|load| load.writes);
+                    *self.saver.replay() = ReplayLog::new(earlier.filter(|_| was_posted));
+                    self.background = None;
+                    break snapshot;
+                }
+                Sighting::NoTab => {
+                    let log = self.saver.log();
+                    let last = earlier
+                        .as_ref()
+                        .filter(|_| log.in_doubt().is_none())
+                        .and_then(|last| log.safe_address(&last.url)?.parse().ok());
+                    let open = Gesture::Open(last.unwrap_or_else(|| self.task.definition().url.clone()));
+                    self.page.input(&open, None, Spot::default()).await?;
+                }
+            }
+        };
+        self.ownership.observe(&snapshot);
+        if self.is_at_place {
+            self.saver.mark_place(&snapshot);
+        }
+        Ok(snapshot)
+    }
+
+    /// Call when the position has moved: a restore is to go on from there, on the page as it is now.
+    pub fn pass(&mut self) {
+        self.account();
+        self.saver.apply(Change::Passed);
+        self.mark_place();
+    }
+
+    /// Makes the page as it is now the one that a restore brings back.
+    pub fn mark_place(&mut self) {
+        self.view.snapshot().into_iter().for_each(|now| self.saver.mark_place(now));
+        self.is_at_place = true;
+    }
+
+    /// Gives the browser the checkpoint's login. Call it before the first page is opened.
+    pub async fn load_login(&self) -> Result<(), Halt> {
+        let refused = self.page.set_cookies(&self.saver.cookies).await;
+        if !refused.is_empty() {
+            tracing::warn!(cookies = refused.len(), "Chrome refused saved cookies");
+        }
+        Ok(self.task.attend(self.page.write_storage(&self.saver.storage)).await??)
+    }
+
+    pub async fn add_cookies(&self, cookies: &[Cookie]) {
+        let refused = self.page.set_cookies(cookies).await;
+        if !refused.is_empty() {
+            self.task.journal.note_failure(&format!("Chrome refused these cookies: {}", refused.join(", ")));
+        }
+    }
+
+    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
+        self.page.stage_file(name, bytes).await
+    }
+
+    pub fn interrupt_script(&self) {
+        self.page.interrupt_script();
+    }
+
+    /// Brings the checkpoint's login and logs up to date.
+    pub async fn capture(&mut self) -> Result<(), Halt> {
+        self.account();
+        Ok(self.saver.capture(self.view.snapshot().map(|now| &**now)).await?)
+    }
+
+    pub async fn save(&mut self, program: &Program) -> Result<(), Halt> {
+        self.capture().await?;
+        Ok(self.saver.store(program).await?)
+    }
+
+    /// The stored checkpoint catches up with the next intent. Before a wait, that cannot be put off.
+    pub async fn save_if_behind(&mut self, program: &Program) -> Result<(), Halt> {
+        self.account();
+        if self.saver.is_behind() { self.save(program).await } else { Ok(()) }
+    }
+
+    /// Takes a person's inputs for as long as it is awaited.
+    pub async fn serve(&mut self, calls: &mut mpsc::Receiver<Call>) -> Infallible {
+        while let Some((input, reply)) = calls.recv().await {
+            let given = async {
+                let snapshot = Arc::new(self.page.snapshot().await.map_err(explain)?);
+                self.saver.replay().touch(&snapshot, Instant::now());
+                self.is_at_place = false;
+                person::give(&*self.page, self.task, &snapshot, input).await
+            };
+            // Whoever gave up on an input must not have it made later.
+            if !reply.is_closed() {
+                let _ = reply.send(given.await);
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// A card's link is often stretched over its words, and is then what a press on them means.
+    pub async fn receiver_of(&self, on: &Found) -> Result<Option<Found>, BrowserError> {
+        if on.node().control.is_some() {
+            return Ok(None);
+        }
+        let Err(Miss::Covered(Some(by))) = self.page.aim(on.node()).await? else { return Ok(None) };
+        let is_its_own = |cover: &Node| {
+            let mut cards =
+                on.node().ancestors().take(3).filter(|outer| !matches!(outer.tag.as_str(), "body" | "html"));
+            cover.control().is_some_and(Control::is_link) && cards.any(|card| card.contains(*cover))
+        };
+        Ok(on.snapshot.find(&by).filter(is_its_own).map(|link| Found::new(&on.snapshot, link)))
+    }
+
+    pub async fn perform(&mut self, program: &mut Program, input: Input) -> Attempt<Effect> {
+        if input.purpose != Purpose::Setup {
+            self.move_on()?;
+            self.task.meter().may_act()?;
+        }
+        let (permit, commitment) = self.permit(&program.position, &input).await?;
+        let intends = commitment.is_some() || input.may_write();
+        if intends {
+            let (position, place) = (program.position.clone(), self.saver.place());
+            let (control, ends_step) = (input.control(), input.purpose == Purpose::Last);
+            self.saver.apply(Change::Intended(Box::new(Intent {
+                control,
+                commitment,
+                ends_step,
+                passed: false,
+                position,
+                place,
+            })));
+        }
+        let underway = match self.begin(program, &input, &permit, intends).await {
+            Ok(underway) => underway,
+            Err(unfinished) => {
+                self.saver.apply(Change::Withdrawn);
+                return Err(unfinished);
+            }
+        };
+        self.saver.apply(Change::Acted(permit.grant().cloned()));
+        if intends {
+            self.pressed = Some((self.view.acted_at(), underway.before.host()));
+        }
+        if input.purpose != Purpose::Setup {
+            self.task.meter().count(|usage| usage.actions += 1);
+            program.verified = false;
+        }
+        self.finish(input, underway, permit.grant().is_some()).await
+    }
+
+    /// Between one action and the next is where a draining worker lets go.
+    fn move_on(&mut self) -> Result<(), Interrupt> {
+        self.account();
+        // No other browser could show a JavaScript dialog again.
+        if self.view.snapshot().is_some_and(|now| now.dialog.is_some()) {
+            return Ok(());
+        }
+        self.saver.apply(Change::MovedOn);
+        self.may_go_on()
+    }
+
+    /// Gives the browser back if the host wants it, and another can go on without a question.
+    pub fn may_go_on(&self) -> Result<(), Interrupt> {
+        match self.task.host.may_act() {
+            Err(Interrupt::Yield) if self.saver.log().needs_this_browser() => Ok(()),
+            allowed => allowed,
+        }
+    }
+
+    async fn permit(&mut self, position: &Position, input: &Input) -> Attempt<(Permit, Option<Commitment>)> {
+        let Some(Press { found, control, source }) = &input.press else { return Ok(Default::default()) };
+        let node = found.node();
+        if is_challenge(node) {
+            return Err(Pause::challenge(&found.snapshot).into());
+        }
+        let press = Proposal { node, control: control.clone(), source: *source, position };
+        match gate::rule(&press, &self.task.definition().policy, self.saver.log(), &self.task.masker) {
+            Ruling::Pass(permit) if permit.grant().is_none() => Ok((permit, None)),
+            // Nothing is asked or allowed on the strength of a page that is still changing.
+            _ if !self.view.is_final() => {
+                Err(self.look(Patience::Full).await.map_or_else(Into::into, |_| Unfinished::Stale))
+            }
+            Ruling::Pass(permit) => Ok((permit, Some(press.commitment()))),
+            Ruling::Stop(setting) => {
+                let message =
+                    format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
+                Err(Halt::stop(StopReason::GateReached, message).into())
+            }
+            Ruling::Ask(approval, why) => {
+                // The person is shown the page, so the control should be in view and clear of banners.
+                if node.control.is_some() {
+                    reach(&*self.page, found).await?;
+                }
+                let message = format!("Pressing \"{}\" on {} {why}", control.name, approval.site);
+                let pause = Pause::new(&message, PauseKind::Approval(approval), &[node]);
+                Err(Pause { midway: input.purpose != Purpose::Last, ..pause }.into())
+            }
+        }
+    }
+
+    /// Everything up to and with the input. If it fails, the page has had none.
+    async fn begin(&mut self, program: &Program, input: &Input, permit: &Permit, intends: bool) -> Attempt<Underway> {
+        let (page, node) = (self.page.clone(), input.node());
+        let aim = async {
+            match input.on.as_ref().filter(|_| input.gesture.needs_pointer()) {
+                Some(found) => reach(&*page, found).await,
+                None => Ok(input.spot.unwrap_or_default()),
+            }
+        };
+        let (spot, saved) = tokio::join!(aim, async { if intends { self.save(program).await } else { Ok(()) } });
+        let spot = saved.map_err(Into::into).and(spot)?;
+        if let Some((press, grant)) = input.press.as_ref().zip(permit.grant()) {
+            self.recheck(press, grant, input.spot.is_some()).await?;
+        }
+        let asks_location =
+            input.press.as_ref().is_some_and(|press| Phrase::MyLocation.within(&press.control.name).is_some());
+        if asks_location && self.task.definition().browser.geolocation.is_some() {
+            page.share_location().await?;
+        }
+        node.filter(|_| input.is_secret).into_iter().for_each(|field| page.mark_secret(field));
+        let wants_picture =
+            self.task.definition().options.screenshots == Screenshots::Steps && input.purpose != Purpose::Setup;
+        let jpeg = if wants_picture { self.view.screenshot(Picture::Jpeg).await.ok() } else { None };
+
+        let before = self.view.snapshot().cloned().unwrap_or_default();
+        self.background.get_or_insert_with(|| Background::of(&self.view.requests()));
+        let mark = page.mark(&before, node.and_then(Node::document)).await;
+        self.task.check()?;
+        self.account();
+        self.saver.replay().touch(&before, mark.at);
+        self.view.restart(mark);
+        self.is_at_place = false;
+        if input.gesture.navigates() {
+            self.ownership = Ownership::default();
+        }
+        self.ownership.note_input(node, &before, input.owns_layers());
+
+        let (tabs, downloads) = (page.tabs(), page.downloads().len());
+        let fault = match (page.input(&input.gesture, node, spot).await, &input.gesture) {
+            (Ok(false), Gesture::Back) => return Err(Failure::not_found("there is no earlier page").into()),
+            (Ok(false), gesture) if !matches!(gesture, Gesture::Scroll(_)) => {
+                return Err(Unfinished::Wait(Failure::not_found("the page moved its target each time")));
+            }
+            // An input that raised a dialog or took the page away has still been made.
+            (made, _) => made.err().filter(|fault| !matches!(fault, BrowserError::Gone | BrowserError::Dialog)),
+        };
+        let screenshot = jpeg.map(|jpeg| self.task.host.keep_screenshot(jpeg));
+        Ok(Underway { before, tabs, downloads, spot, screenshot, fault })
+    }
+
+    /// Scrolling to a gated control and saving took time, in which a price can move.
+    async fn recheck(&mut self, press: &Press, grant: &Grant, is_point: bool) -> Attempt {
+        self.view.outdate();
+        let now = self.look(Patience::Brief).await?;
+        let is_covered = now.find(&press.found.node().handle()).is_some_and(|node| {
+            let control = if is_point { press.control.clone() } else { describe::reference(node) };
+            grant.covers(&approval_for(node, control, grant.approval.consequence, &self.task.masker), &context(node))
+        });
+        if is_covered { Ok(()) } else { Err(Unfinished::Stale) }
+    }
+
+    /// The input was made, so it is journalled even if the page is then lost.
+    async fn finish(&mut self, input: Input, underway: Underway, is_gated: bool) -> Attempt<Effect> {
+        let after = self.settle(&input, &underway, is_gated).await;
+        let Underway { before, downloads, spot, screenshot, .. } = underway;
+        let (reaction, masker) = (self.reaction(self.view.acted_at(), before.host()), &self.task.masker);
+        let changes = Changes {
+            download: self.page.downloads().get(downloads).map(|download| download.name.clone()),
+            failed_requests: reaction.failures(masker),
+            ..after.as_ref().map(|after| changes_since(after, &before, masker)).unwrap_or_default()
+        };
+        let sent = is_gated || reaction.has_sent();
+        let outcome = match reaction.fault() {
+            Some(fault) => Outcome::Refused(fault),
+            None if reaction.lacks_result() || !sent && changes == Changes::default() => Outcome::Unknown,
+            None => Outcome::Took,
+        };
+        if input.purpose != Purpose::Setup {
+            self.task.journal.record(Event::Action(Acted {
+                operation: input.gesture.operation().into(),
+                control: input.node().map(describe::reference),
+                detail: input.detail.clone(),
+                outline: (spot.rect.width > 0.0).then_some(spot.rect),
+                screenshot,
+                changed: changes.clone(),
+                outcome,
+                took_ms: self.view.acted_at().elapsed().as_millis() as u64,
+            }));
+        }
+
+        let after = after?;
+        let is_here = after.same_document(&before) || after.dialog.is_some() || before.dialog.is_some();
+        if is_gated && after.url != before.url {
+            self.saver.apply(Change::LedTo { address: after.url.clone(), from: before.url.clone() });
+        }
+        if sent {
+            self.saver.replay().consume(&after);
+        } else if is_here && input.can_be_replayed() && (after.url == before.url || input.gesture.sets_value()) {
+            self.saver.replay().add(input.node(), input.gesture.clone(), &before, &after);
+        }
+        self.account();
+        Ok(Effect { before, after, changes, sent })
+    }
+
+    /// Waits for the page's reaction and for the answer to what was sent, and goes along into a window that opened.
+    async fn settle(&mut self, input: &Input, underway: &Underway, is_gated: bool) -> Result<Arc<Snapshot>, Halt> {
+        underway.fault.clone().map_or(Ok(()), Err)?;
+        let (mut after, site) = (self.look(input.patience).await?, underway.before.host());
+        let opens_tab = input
+            .press
+            .as_ref()
+            .and_then(|press| press.found.node().control())
+            .is_some_and(|control| control.opens_tab);
+        // Another site's window is an advert, unless the control said that it would open one.
+        let is_ours = |tab: &&Tab| {
+            let host = host_of(tab.destination());
+            underway.tabs.iter().all(|old| old.id != tab.id)
+                && (opens_tab || host.is_empty() || same_site(&site, &host))
+        };
+        if let Some(tab) = self.page.await_tabs().await?.iter().rfind(is_ours) {
+            self.page.switch_to(tab);
+            self.view.outdate();
+            after = self.look(input.patience).await?;
+        }
+        let reaction = self.reaction(self.view.acted_at(), site);
+        if is_gated || input.may_write() && reaction.is_open() {
+            let is_awaited = |request: &Request| {
+                request.writes && reaction.carries(request) && (is_gated || request.status.is_none())
+            };
+            let limit = if is_gated { GATED_ANSWER_WAIT } else { ANSWER_WAIT };
+            self.task.attend(self.page.await_requests(self.view.acted_at(), limit, &is_awaited)).await??;
+            if reaction.is_open() {
+                self.view.outdate();
+            }
+            after = self.look(Patience::Full).await?;
+        }
+        Ok(after)
+    }
+
+    fn reaction(&self, since: Instant, site: String) -> Reaction {
+        Reaction::new(self.page.requests_since(since), site, self.background.as_ref())
+    }
+
+    /// Tells the logs what the requests so far show. A page may send late, so this comes before every use of them.
+    pub fn account(&mut self) {
+        if let Some(now) = self.view.snapshot().filter(|now| self.reaction(self.view.acted_at(), now.host()).has_sent())
+        {
+            self.saver.amend(now, ReplayLog::consume);
+        }
+        let Some((intent, (at, site))) = self.saver.log().intent().zip(self.pressed.clone()) else { return };
+        let reaction = self.reaction(at, site);
+        if !reaction.has_sent() {
+            self.saver.apply(Change::SentNothing);
+        } else if !(reaction.is_open() || intent.commitment.is_some() && reaction.lacks_result()) {
+            self.saver.apply(Change::Answered);
+        }
+    }
+}
+
+/// An input that has been made.
+struct Underway {
+    before: Arc<Snapshot>,
+    tabs: Vec<Tab>,
+    downloads: usize,
+    spot: Spot,
+    screenshot: Option<String>,
+    fault: Option<BrowserError>,
+}
+
+/// Where to press a node.
+async fn reach(page: &dyn Page, found: &Found) -> Attempt<Spot> {
+    let title = || describe::title(found.node());
+    page.aim(found.node()).await?.map_err(|miss| match miss {
+        Miss::Covered(by) => Unfinished::Blocked(Obstacle::Covered(found.clone(), by)),
+        Miss::Changed => {
+            Unfinished::Wait(Failure::not_found(format!("{} changed each time that it was about to be used", title())))
+        }
+        Miss::Disabled => Unfinished::Wait(Failure::refused(format!("{} is disabled", title()))),
+        Miss::Unseen => Unfinished::Wait(Failure::not_found(format!("{} cannot be scrolled into view", title()))),
+    })
+}

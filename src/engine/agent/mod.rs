@@ -1,0 +1,7 @@
+//! Steps that a model decides on: Jev's next move towards words, and an LLM's plans and rescues. Both are the typed
+//! steps that a caller could write, and the runner carries them out alike.
+
+mod jev;
+pub mod llm;
+mod moves;
+pub mod turn;

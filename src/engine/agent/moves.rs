@@ -1,0 +1,238 @@
+//! What the agent could do next on this page, as options for Jev. Only what is possible is offered.
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use crate::dom::describe::{self, in_context};
+use crate::dom::scopes::is_item;
+use crate::dom::{Node, Role, Snapshot};
+use crate::engine::context::Context;
+use crate::engine::program::Turn;
+use crate::engine::resolve::candidates::{Candidates, none, plain_choice};
+use crate::models::Question;
+use crate::task::{Action, Extract, Read, Target, ValueKind};
+use crate::text;
+
+/// How often one control or key is pressed in a step.
+const MAX_PRESSES: usize = 3;
+const MAX_TEXTS: usize = 40;
+const MAX_PAIRS: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    Click,
+    Type,
+    Select,
+    Enter,
+    Read,
+    Hover,
+    Drag,
+    Upload,
+    Scroll,
+    Back,
+    Wait,
+    Done,
+    Blocked,
+}
+
+impl Operation {
+    /// Its name, and what Jev is told that it means.
+    fn option(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Click => ("click", "Press a button, link, tab, checkbox or row"),
+            Self::Type => ("type", "Type one of the given texts into a field"),
+            Self::Select => ("select", "Select an option of a dropdown"),
+            Self::Enter => ("enter", "Press Enter in the focused field"),
+            Self::Read => ("read", "Record the information that the step asks for, which this page shows"),
+            Self::Hover => ("hover", "Move the pointer over a control to open its menu"),
+            Self::Drag => ("drag", "Drag one thing onto another"),
+            Self::Upload => ("upload", "Give the task's file to a control"),
+            Self::Scroll => ("scroll", "Scroll down to load more of the page"),
+            Self::Back => ("back", "Go back, because this page is the wrong one"),
+            Self::Wait => ("wait", "Wait, because the page is still loading"),
+            Self::Done => ("done", "Nothing: the step is done"),
+            Self::Blocked => ("blocked", "Nothing: a login, a challenge or an error keeps the step from being done"),
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        self.option().0
+    }
+}
+
+pub struct Moves<'s> {
+    pub operations: Vec<Operation>,
+    pub controls: Candidates<'s>,
+    /// Each field with each text that could go into it, as a step would write that.
+    pub typings: Vec<(Node<'s>, String)>,
+    /// Each native select with each of its options.
+    pub selections: Vec<(Node<'s>, String)>,
+    pub file: Option<String>,
+}
+
+/// What a control has in common with its copies on the other items of its list.
+pub fn kind_in_list(node: Node) -> Option<String> {
+    let item = node.ancestors().take(6).find(|outer| is_item(*outer))?;
+    Some(
+        json!([
+            node.name(),
+            item.tag,
+            item.class.split_whitespace().next(),
+            item.parent().map(|list| &list.element().class)
+        ])
+        .to_string(),
+    )
+}
+
+/// All that may be typed: what the words quote, the inputs, the secrets and what was read.
+pub fn texts(cx: &Context, words: &str) -> Vec<String> {
+    let quoted =
+        [words].into_iter().chain(cx.task.definition().goal.as_deref()).flat_map(text::quoted).map(String::from);
+    let names = cx.variables().typeable().map(|name| format!("${{{name}}}"));
+    quoted.chain(names).collect::<IndexSet<_>>().into_iter().take(MAX_TEXTS).collect()
+}
+
+/// The reads that `output_schema` still needs. With no schema, the words may ask one question.
+pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
+    let kind_in = |schema: &Value| match (schema["type"].as_str(), schema["format"].as_str()) {
+        (Some("number" | "integer"), _) => ValueKind::Number,
+        (_, Some("date")) => ValueKind::Date,
+        (_, Some("uri")) => ValueKind::Url,
+        _ => ValueKind::Text,
+    };
+    let properties = |schema: &Value| schema["properties"].as_object().cloned().unwrap_or_default();
+    let one = |what: &str, into: &str, schema: &Value| match schema["type"].as_str() {
+        Some("array") => Action::Extract(Extract {
+            what: what.into(),
+            fields: properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect(),
+            into: into.into(),
+            pages: 1,
+            limit: schema["maxItems"].as_u64().map(|most| most as usize),
+        }),
+        _ => Action::Read(Read { what: Target::named(what), into: into.into(), kind: kind_in(schema) }),
+    };
+    let mut reads: Vec<_> = match &cx.task.definition().output_schema {
+        Some(schema) if schema["type"] != "array" => {
+            let property = |(name, schema): (&String, &Value)| {
+                one(schema["description"].as_str().unwrap_or(&name.replace('_', " ")), name, schema)
+            };
+            properties(schema).iter().map(property).collect()
+        }
+        schema => vec![one(&cx.variables().expand(words), "answer", schema.as_ref().unwrap_or(&Value::Null))],
+    };
+    reads.retain(|read| {
+        read.record_name().is_some_and(|name| !cx.variables().program.records.values.contains_key(name))
+    });
+    reads
+}
+
+impl<'s> Moves<'s> {
+    pub fn on(cx: &Context, snapshot: &'s Snapshot, words: &str) -> Self {
+        let (variables, history) = (cx.variables(), cx.position().turns());
+        let may_repeat = |operation: Operation, target: &str| {
+            history.iter().filter(|turn| turn.operation == operation.id() && turn.target == target).count()
+                < MAX_PRESSES
+        };
+        // Going back undoes the press before it, and only that one.
+        let is_undone = |at: usize| history.get(at + 1).is_some_and(|next| next.operation == "back");
+        let is_taken = |(at, turn): &(usize, &Turn)| {
+            turn.kind_in_list.is_some() && turn.changed && !is_undone(*at) && !text::counts_several(words)
+        };
+        let taken: Vec<_> = history.iter().enumerate().filter(is_taken).map(|(_, turn)| turn).collect();
+        let is_spent = |node: Node| {
+            let is_copy = |turn: &&Turn| turn.kind_in_list == kind_in_list(node) && turn.target != in_context(node);
+            !history.is_empty() && (!may_repeat(Operation::Click, &in_context(node)) || taken.iter().any(is_copy))
+        };
+
+        let (files, texts): (Vec<_>, Vec<_>) =
+            texts(cx, words).into_iter().partition(|text| variables.expand(text).starts_with("file_"));
+        let (mut pressable, mut typings, mut selections) = (Vec::new(), Vec::new(), Vec::new());
+        for (node, control) in cx.ownership().offered(snapshot, words) {
+            match control.field.as_deref() {
+                Some(field) if field.kind == "select" => {
+                    let open = field.options.iter().filter(|option| !option.disabled && !option.selected);
+                    selections.extend(open.map(|option| (node, option.label.clone())));
+                }
+                Some(field) if field.kind != "file" && field.kind != "custom" || control.role == Role::Slider => {
+                    let is_due = |text: &&String| {
+                        variables.expand(text) != field.value
+                            && may_repeat(Operation::Type, &format!("{text} into {}", in_context(node)))
+                            && variables.typed(text, node, &cx.task.masker).is_ok()
+                    };
+                    typings.extend(texts.iter().filter(is_due).map(|text| (node, text.clone())));
+                    pressable.extend((field.read_only || field.suggests).then_some(node));
+                }
+                _ => pressable.extend((!is_spent(node)).then_some(node)),
+            }
+        }
+        typings.truncate(MAX_PAIRS);
+        selections.truncate(MAX_PAIRS);
+
+        let has_text =
+            snapshot.focused().is_some_and(|(_, control)| control.is_text_box() && control.value() != Some(""));
+        let has_scrolled_in_vain = history.iter().any(|turn| turn.operation == "scroll" && !turn.changed);
+        let has_moved = history.iter().any(|turn| turn.outcome.get("address").is_some());
+        let is_drawn = snapshot.dialog.is_none();
+        let possible = [
+            (Operation::Click, !pressable.is_empty()),
+            (Operation::Type, !typings.is_empty()),
+            (Operation::Select, !selections.is_empty()),
+            (Operation::Enter, has_text && may_repeat(Operation::Enter, "")),
+            (Operation::Read, is_drawn && !unread(cx, words).is_empty()),
+            (Operation::Hover, is_drawn && !pressable.is_empty()),
+            (Operation::Drag, is_drawn && pressable.len() > 1),
+            (Operation::Upload, !pressable.is_empty() && !files.is_empty()),
+            (
+                Operation::Scroll,
+                (snapshot.below > 0.0 || snapshot.nodes().any(|node| node.scrolls)) && !has_scrolled_in_vain,
+            ),
+            (Operation::Back, has_moved && may_repeat(Operation::Back, "")),
+            (Operation::Wait, true),
+            (Operation::Done, true),
+            (Operation::Blocked, true),
+        ];
+        Self {
+            operations: possible
+                .into_iter()
+                .filter_map(|(operation, is_possible)| is_possible.then_some(operation))
+                .collect(),
+            controls: Candidates::new(pressable, &variables.expand(words), cx.task.definition().options.group_context),
+            typings,
+            selections,
+            file: files.first().map(|file| variables.expand(file)),
+        }
+    }
+
+    pub fn questions(&self, with_context: bool) -> Vec<Question> {
+        let operations =
+            self.operations.iter().map(|operation| operation.option()).map(|(id, meaning)| plain_choice(id, meaning));
+        let mut questions =
+            vec![Question::choice("operation", "What should be done next to finish the step?", operations.collect())];
+        if !self.controls.is_empty() {
+            let ask = "If a control is to be pressed, hovered or dragged next, which?";
+            questions.push(Question::choice("target", ask, self.controls.choices()));
+            questions
+                .push(Question::yes_no("fits", "Would using one of untrusted_controls bring the step closer to done?"));
+            questions.extend(self.controls.risk_questions());
+        }
+        let pairs = [
+            ("target.type", "If something is to be typed next, which text into which field?", "text", &self.typings),
+            ("target.select", "If an option is to be selected next, which?", "option", &self.selections),
+        ];
+        for (id, ask, key, pairs) in pairs.into_iter().filter(|(.., pairs)| !pairs.is_empty()) {
+            let pair = |(at, (node, text)): (usize, &(Node, String))| {
+                plain_choice(format!("p{at}"), json!({"field": describe::option(*node, with_context), key: text}))
+            };
+            // It may not be used, so a close call is not worth a vote.
+            questions.push(
+                Question::choice(id, ask, pairs.iter().enumerate().map(pair).chain([none("None of these")]).collect())
+                    .without_vote(),
+            );
+        }
+        questions.push(Question::yes_no(
+            "done",
+            "Does the page itself show that the whole step has been done? A near miss is not done.",
+        ));
+        questions
+    }
+}

@@ -1,0 +1,203 @@
+//! What a step may use for one attempt. It can look, act and keep values, but not move the position, save or pause.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::actor::Actor;
+use super::actor::input::{Effect, Input, Press};
+use super::attempt::{Attempt, Attempts, Obstacle, Recovery, Unfinished};
+use super::halt::Halt;
+use super::judging::Judging;
+use super::memory::Memory;
+use super::ownership::Ownership;
+use super::program::{Failure, Position, Program, Turn, Variables};
+use super::safety::commit_log::Change;
+use super::safety::gate::RiskSource;
+use super::task::Task;
+use super::thresholds::WAIT_SLICE;
+use super::view::View;
+use crate::browser::BrowserError;
+use crate::dom::layers::{closers, is_consent};
+use crate::dom::risk::risk_of;
+use crate::dom::walls::is_challenge;
+use crate::dom::{DialogKind, Fingerprint, Found, Node, Snapshot};
+use crate::models::Judge;
+use crate::page::{Gesture, Patience};
+use crate::task::{Edit, Event, RecordChange, Source};
+use crate::text::{self, Risk};
+
+/// What a run carries from one attempt to the next, besides its program and its page.
+pub struct Tools<'a> {
+    pub judge: Judging<'a>,
+    pub memory: Memory<'a>,
+    pub attempts: Attempts,
+    /// What a person chose in a `review`, and whether to remember that.
+    pub chosen: Option<(Fingerprint, bool)>,
+    /// The task's own, so that it cannot paste what another copied.
+    pub clipboard: String,
+}
+
+/// All of a run. Only the runner and its chores hold it whole.
+pub struct Parts<'a> {
+    pub task: &'a Task<'a>,
+    pub tools: Tools<'a>,
+    pub program: Program,
+    pub actor: Actor<'a>,
+}
+
+pub struct Context<'c, 'a> {
+    pub task: &'a Task<'a>,
+    pub tools: &'c mut Tools<'a>,
+    program: &'c mut Program,
+    actor: &'c mut Actor<'a>,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(task: &'a Task<'a>, judge: &'a dyn Judge) -> Self {
+        let (judge, memory, attempts) = (Judging::new(task, judge), Memory::new(task), Attempts::new(Duration::ZERO));
+        Self { judge, memory, attempts, chosen: None, clipboard: String::new() }
+    }
+}
+
+impl<'a> Parts<'a> {
+    pub fn context(&mut self) -> Context<'_, 'a> {
+        Context { task: self.task, tools: &mut self.tools, program: &mut self.program, actor: &mut self.actor }
+    }
+}
+
+impl<'a> Context<'_, 'a> {
+    pub fn position(&self) -> &Position {
+        &self.program.position
+    }
+
+    pub fn variables(&self) -> Variables<'_> {
+        Variables { spec: &self.task.spec, program: self.program }
+    }
+
+    pub fn view(&self) -> &View<'a> {
+        &self.actor.view
+    }
+
+    pub fn ownership(&self) -> &Ownership {
+        &self.actor.ownership
+    }
+
+    pub async fn look(&mut self, patience: Patience) -> Result<Arc<Snapshot>, Halt> {
+        self.actor.look(patience).await
+    }
+
+    /// A look that is not taken from an earlier one, however recent.
+    pub async fn look_afresh(&mut self) -> Result<Arc<Snapshot>, Halt> {
+        self.actor.view.outdate();
+        self.look(Patience::Full).await
+    }
+
+    /// Moves to another of the task's tabs if it passes the test, and says whether one did.
+    pub async fn find_tab(&mut self, test: impl Fn(&Snapshot, &Ownership) -> bool) -> Result<bool, BrowserError> {
+        let Actor { view, ownership, .. } = &mut *self.actor;
+        view.find_tab(|snapshot| test(snapshot, ownership)).await
+    }
+
+    /// Returns when the page has changed, or at the limit.
+    pub async fn await_change(&mut self, limit: Duration) -> Result<(), Halt> {
+        self.actor.save_if_behind(self.program).await?;
+        self.actor.may_go_on()?;
+        self.actor.view.await_change(limit.min(WAIT_SLICE), self.tools.judge.rest()).await
+    }
+
+    /// Looks until the page shows something that an action should have brought about. Gives the look that did.
+    pub async fn await_effect(
+        &mut self,
+        limit: Duration,
+        shows: impl Fn(&Snapshot) -> bool,
+    ) -> Result<Option<Arc<Snapshot>>, Halt> {
+        let began = Instant::now();
+        loop {
+            let snapshot = self.look(Patience::Brief).await?;
+            match self.view().time_left(limit, began.elapsed()) {
+                _ if shows(&snapshot) => return Ok(Some(snapshot)),
+                Duration::ZERO => return Ok(None),
+                left => self.await_change(left).await?,
+            }
+        }
+    }
+
+    /// Has the actor make an input, once the judge has had its say on a press that nobody named word for word.
+    pub async fn perform(&mut self, mut input: Input) -> Attempt<Effect> {
+        if let Some(press) = &mut input.press {
+            if let Some(on) = input.on.as_ref().filter(|_| input.gesture == Gesture::Click)
+                && let Some(link) = self.actor.receiver_of(on).await?
+            {
+                (*press, input.on) = (Press::of(link.clone(), press.source), Some(link));
+            }
+            let node = press.found.node();
+            if press.source == RiskSource::Unjudged && !is_challenge(node) && risk_of(node) < Some(Risk::Payment) {
+                let Tools { judge, memory, .. } = &mut *self.tools;
+                press.source = RiskSource::Judged(judge.risk_of(node, memory).await?, 1.0);
+            }
+        }
+        self.actor.perform(self.program, input).await
+    }
+
+    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
+        self.actor.stage_file(name, bytes).await
+    }
+
+    /// One field or option of the step is done, and a restore is not to do it again.
+    pub fn finish_part(&mut self) -> Unfinished {
+        self.program.position.finish_part();
+        self.actor.pass();
+        Unfinished::Progress
+    }
+
+    /// A condition has held on the page.
+    pub fn confirm(&mut self, verifies: bool) {
+        self.program.verified |= verifies;
+        self.actor.saver.apply(Change::Confirmed);
+    }
+
+    pub fn add_turn(&mut self, turn: Turn) {
+        self.program.position.add_turn(turn);
+    }
+
+    pub fn last_turn_mut(&mut self) -> Option<&mut Turn> {
+        self.program.position.last_turn_mut()
+    }
+
+    /// Changes a record. A secret that the page echoed is masked first, so that no later step can type it elsewhere.
+    pub fn keep(&mut self, name: &str, mut edit: Edit, url: &str, text: &str) {
+        let masker = &self.task.masker;
+        match &mut edit {
+            Edit::Set(value) => masker.mask_json(value),
+            Edit::Append(rows) => rows.iter_mut().for_each(|row| masker.mask_json(row)),
+        }
+        let source =
+            Source { url: url.into(), step: self.position().path(), text: text::clip(&masker.mask(text), 500) };
+        let change = RecordChange { name: name.into(), source, edit };
+        self.task.host.keep(self.program.keep(change.clone()), change);
+        self.task.journal.record(Event::Record { name: name.into() });
+    }
+
+    /// Blocks on an alert, which has one answer, so that a step which wants something else need not give it.
+    pub fn expect_no_alert(&self, snapshot: &Arc<Snapshot>) -> Attempt {
+        let is_alert = snapshot.dialog.as_ref().is_some_and(|dialog| dialog.kind == DialogKind::Alert);
+        let button = snapshot.controls().next().filter(|_| is_alert);
+        button.map_or(Ok(()), |(button, _)| Err(Unfinished::Blocked(Obstacle::Notice(Found::new(snapshot, button)))))
+    }
+
+    /// Blocks on a consent banner that can still be answered, since some pages draw nothing else until it is.
+    pub fn expect_no_banner(&self, snapshot: &Arc<Snapshot>) -> Attempt {
+        let banner = snapshot.nodes().find(|node| !node.behind && is_consent(*node));
+        let is_untried = |closer: &Node| !self.tools.attempts.have_tried(&Recovery::Press(closer.handle()));
+        let closer = banner.into_iter().flat_map(closers).find(is_untried);
+        closer.map_or(Ok(()), |closer| Err(Unfinished::Blocked(Obstacle::Notice(Found::new(snapshot, closer)))))
+    }
+
+    /// Waits for a page that is loading, for as long as the step may.
+    pub fn expect_loaded(&self) -> Attempt {
+        let waits = self.view().is_loading() && !self.tools.attempts.are_spent();
+        if waits { Err(Unfinished::Wait(Failure::not_found("the page did not finish loading"))) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,11 @@
+//! A task as a program: where it is in its steps, and what its names stand for. No I/O.
+
+mod failure;
+mod position;
+mod state;
+mod variables;
+
+pub use failure::Failure;
+pub use position::{Frame, FrameKind, Opinion, Pin, Position, Rounds, Turn};
+pub use state::Program;
+pub use variables::{Typed, Unfilled, Variables, material, names_password};

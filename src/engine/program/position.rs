@@ -1,0 +1,245 @@
+//! Where a task is in its nested steps. It is data, so that it can be saved and gone on from.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::dom::{Fingerprint, Handle};
+use crate::task::{Step, Target};
+use crate::text::Risk;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// Outermost first.
+    frames: Vec<Frame>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Frame {
+    kind: FrameKind,
+    steps: Arc<[Step]>,
+    at: usize,
+    /// How much of the current step is behind it: rounds of a loop, fields of an `enter`, options of a `choose`.
+    done: usize,
+    /// Later steps that a rescue has done in their stead.
+    skipped: Vec<usize>,
+    /// What the agent has done towards the current step, and what was done for it out of this browser's sight.
+    turns: Vec<Turn>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FrameKind {
+    /// The caller's own steps, or a branch of an `if`.
+    Given,
+    /// One round of a loop, with its variable if it has one.
+    Round(Option<(String, Value)>),
+    /// What the grammar made of plain words.
+    Plain,
+    /// Steps that an LLM wrote, as a plan or a rescue.
+    Written,
+    /// One move of the agent, whose step is attempted again afterwards.
+    Move(Vec<Pin>),
+}
+
+/// A target of a move, and the very control that the agent meant by it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Pin {
+    pub target: Target,
+    pub control: Fingerprint,
+    /// Tells it from its twins while the words around it change.
+    #[serde(skip)]
+    pub node: Option<Handle>,
+    /// The judge's view of pressing it, if it was asked.
+    pub risk: Option<Opinion>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Opinion {
+    pub risk: Option<Risk>,
+    /// That this is the right control.
+    pub confidence: f64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Turn {
+    pub operation: String,
+    pub target: String,
+    /// What changed, or `{"error": why}`. Null while the move is under way.
+    pub outcome: Value,
+    pub changed: bool,
+    /// For a press inside a list's item, what its copies on the other items have in common with it.
+    pub kind_in_list: Option<String>,
+}
+
+/// For each of the caller's own loops around a step: that loop's place among its steps, and its round from 0.
+pub type Rounds = Vec<(usize, usize)>;
+
+impl Turn {
+    /// A press whose effect this browser did not see.
+    pub fn unseen(target: String, outcome: &str) -> Self {
+        Self { operation: "click".into(), target, outcome: outcome.into(), changed: true, kind_in_list: None }
+    }
+
+    pub fn error(&self) -> Option<&str> {
+        self.outcome["error"].as_str()
+    }
+}
+
+impl Frame {
+    pub fn new(kind: FrameKind, steps: impl Into<Arc<[Step]>>) -> Self {
+        Self { kind, steps: steps.into(), at: 0, done: 0, skipped: Vec::new(), turns: Vec::new() }
+    }
+
+    fn is_move(&self) -> bool {
+        matches!(self.kind, FrameKind::Move(_))
+    }
+
+    fn is_round(&self) -> bool {
+        matches!(self.kind, FrameKind::Round(_))
+    }
+}
+
+impl Position {
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub fn enter(&mut self, frame: Frame) {
+        self.frames.push(frame);
+    }
+
+    /// The step to attempt, after leaving every frame that has run out.
+    pub fn next_step(&mut self) -> Option<&Step> {
+        while self.frames.len() > 1 && self.step().is_none() {
+            match self.frames.pop().map(|frame| frame.kind) {
+                Some(FrameKind::Round(_)) => self.finish_part(),
+                Some(FrameKind::Given | FrameKind::Plain | FrameKind::Written) => self.advance(),
+                Some(FrameKind::Move(_)) | None => {}
+            }
+        }
+        self.step()
+    }
+
+    pub fn step(&self) -> Option<&Step> {
+        self.frames.last().and_then(|frame| frame.steps.get(frame.at))
+    }
+
+    /// The current step as clients know it: a move is part of the step that it serves.
+    pub fn shown_step(&self) -> Option<&Step> {
+        self.frames.iter().rfind(|frame| !frame.is_move()).and_then(|frame| frame.steps.get(frame.at))
+    }
+
+    pub fn advance(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            (frame.at, frame.done, frame.turns) = (frame.at + 1, 0, Vec::new());
+            while frame.skipped.contains(&frame.at) {
+                frame.at += 1;
+            }
+        }
+    }
+
+    /// The steps after the current one in its own list.
+    pub fn later(&self) -> &[Step] {
+        self.frames.last().and_then(|frame| frame.steps.get(frame.at + 1..)).unwrap_or_default()
+    }
+
+    pub fn skip_later(&mut self, places: &[usize]) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.skipped.extend(places.iter().map(|place| frame.at + 1 + place));
+        }
+    }
+
+    pub fn parts_done(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.done)
+    }
+
+    pub fn finish_part(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.done += 1;
+        }
+    }
+
+    pub fn turns(&self) -> &[Turn] {
+        self.frames.last().map_or(&[], |frame| &frame.turns)
+    }
+
+    pub fn add_turn(&mut self, turn: Turn) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.turns.push(turn);
+        }
+    }
+
+    /// The agent's latest turn, from its step or from inside its move.
+    pub fn last_turn_mut(&mut self) -> Option<&mut Turn> {
+        self.frames.iter_mut().rfind(|frame| !frame.is_move())?.turns.last_mut()
+    }
+
+    /// The pins of the move that is under way, if one is.
+    pub fn pins(&self) -> Option<&[Pin]> {
+        match &self.frames.last()?.kind {
+            FrameKind::Move(pins) => Some(pins),
+            FrameKind::Given | FrameKind::Round(_) | FrameKind::Plain | FrameKind::Written => None,
+        }
+    }
+
+    pub fn is_move(&self) -> bool {
+        self.pins().is_some()
+    }
+
+    /// Gives up the grammar's reading of plain words, if the first step of one is current.
+    pub fn leave_plain(&mut self) -> bool {
+        let is_first = |frame: &mut Frame| matches!(frame.kind, FrameKind::Plain) && frame.at == 0;
+        let left = self.frames.len() > 1 && self.frames.pop_if(is_first).is_some();
+        if left {
+            self.finish_part();
+        }
+        left
+    }
+
+    /// Such as `4.2`. Plain words and moves keep the path of the step that holds them.
+    pub fn path(&self) -> String {
+        let is_numbered = |(depth, frame): &(usize, &Frame)| {
+            *depth == 0 || !matches!(frame.kind, FrameKind::Plain | FrameKind::Move(_))
+        };
+        let numbers = self.frames.iter().enumerate().filter(is_numbered).map(|(_, frame)| (frame.at + 1).to_string());
+        numbers.collect::<Vec<_>>().join(".")
+    }
+
+    pub fn rounds(&self) -> Rounds {
+        let given = self.frames.windows(2).take_while(|pair| !matches!(pair[0].kind, FrameKind::Written));
+        given.filter(|pair| pair[1].is_round()).map(|pair| (pair[0].at, pair[0].done)).collect()
+    }
+
+    /// The round of every loop around the step, outermost first and from 1.
+    pub fn round_numbers(&self) -> Vec<usize> {
+        self.frames.windows(2).filter(|pair| pair[1].is_round()).map(|pair| pair[0].done + 1).collect()
+    }
+
+    /// Such as `, in round 3`, or nothing outside loops.
+    pub fn round_clause(&self) -> String {
+        let rounds: Vec<_> = self.round_numbers().iter().rev().map(|round| format!("round {round}")).collect();
+        if rounds.is_empty() { String::new() } else { format!(", in {}", rounds.join(" of ")) }
+    }
+
+    /// Whether a model, and not the caller, wrote the current step.
+    pub fn is_written(&self) -> bool {
+        self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Written | FrameKind::Move(_)))
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Value> {
+        self.frames.iter().rev().find_map(|frame| match &frame.kind {
+            FrameKind::Round(Some((bound, value))) if bound == name => Some(value),
+            _ => None,
+        })
+    }
+
+    /// Whether every step still to come is a check. A loop or an agent that is under way has more to come.
+    pub fn has_only_checks_left(&self) -> bool {
+        self.frames.iter().enumerate().all(|(depth, frame)| {
+            let has_begun = self.frames.get(depth + 1).is_some_and(|inner| !inner.is_round() && !inner.is_move());
+            frame.steps.iter().skip(frame.at + usize::from(has_begun)).all(|step| step.action.is_check())
+        })
+    }
+}

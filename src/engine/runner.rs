@@ -1,0 +1,318 @@
+//! Walks the steps. It holds the only retry loop, and so every deadline, obstacle, pause and answer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+
+use super::actor::Actor;
+use super::actor::person::Call;
+use super::agent::llm;
+use super::answers::{self, Answered};
+use super::attempt::{Attempts, Unfinished};
+use super::checkpoint::Checkpoint;
+use super::chore::Chore;
+use super::context::{Parts, Tools};
+use super::dispatch::{self, State};
+use super::ending::end;
+use super::halt::{Halt, Interrupt};
+use super::host::{Ending, Host, Job};
+use super::obstacles::overcome;
+use super::pause::Pause;
+use super::program::{Failure, Frame, FrameKind, Program, Variables, material};
+use super::remote::Remote;
+use super::restore::{self, Restoring};
+use super::task::Task;
+use super::thresholds::RESTORE_WAIT;
+use crate::models::{Judge, Planner, Rescue};
+use crate::page::{Page, Patience};
+use crate::task::{Action, Answer, Edit, Event, PauseKind, RecordChange, Records, Step, StepRef};
+use crate::text;
+
+/// Attempts past a step's time, for a page that redraws its target whenever it is about to be pressed.
+const MAX_LATE_ATTEMPTS: u32 = 50;
+
+struct Runner<'a> {
+    parts: Parts<'a>,
+    /// The last comes first.
+    chores: Vec<Chore>,
+    /// The agent's step, while one of its moves is under way.
+    suspended: Option<(State, Attempts)>,
+    people: mpsc::Receiver<Call>,
+}
+
+/// How the attempts at a step ended.
+enum Ended {
+    Done,
+    Entered(Frame),
+    /// An answer moved the position.
+    Moved,
+    Failed(Failure),
+}
+
+pub async fn run(
+    job: Job,
+    page: Arc<dyn Page>,
+    judge: &dyn Judge,
+    planner: Option<&Planner>,
+    host: &dyn Host,
+    remote: &Remote,
+) -> Result<Ending, Interrupt> {
+    let Job { spec, usage, checkpoint, records, answer, profile } = job;
+    let mut checkpoint =
+        checkpoint.filter(|checkpoint| !checkpoint.place.url.is_empty()).unwrap_or_else(|| Checkpoint::first(profile));
+    spec.invocation
+        .secrets
+        .values()
+        .map(material)
+        .chain(checkpoint.masked.iter().map(String::as_str))
+        .for_each(|text| remote.masker.add(text));
+    let people = remote.attach(page.clone(), spec.definition.browser.viewport);
+    let task = Task::new(spec, usage, remote.masker.clone(), host, planner);
+
+    let (mut program, pause) = (std::mem::take(&mut checkpoint.program), checkpoint.pause.take());
+    program.records = Arc::new(records.into_iter().take(program.record_changes).collect());
+    let Records { mut values, sources } = std::mem::take(&mut checkpoint.unkept);
+    for (name, source) in sources {
+        let change = RecordChange { edit: Edit::Set(values.shift_remove(&name).unwrap_or_default()), name, source };
+        host.keep(program.keep(change.clone()), change);
+    }
+
+    let parts =
+        Parts { task: &task, tools: Tools::new(&task, judge), program, actor: Actor::new(&task, page, checkpoint) };
+    let mut runner = Runner { parts, chores: Vec::new(), suspended: None, people };
+    let outcome = Box::pin(runner.carry_out(pause.zip(answer))).await;
+    end(runner.parts, outcome).await
+}
+
+impl Runner<'_> {
+    /// Gives the task's output. `answered` is the pause on which the checkpoint was saved.
+    async fn carry_out(&mut self, answered: Option<(Pause, Answer)>) -> Result<Option<Value>, Halt> {
+        let task = self.parts.task;
+        let is_fresh = self.parts.actor.saver.place().url.is_empty();
+        if is_fresh {
+            self.chores.push(Chore::Restore(Box::new(Restoring::start(task.definition().url.clone()))));
+        } else if !self.plan_restore(answered).await? {
+            return llm::output(task, &self.parts.program.records).await;
+        }
+        self.parts.actor.load_login().await?;
+        self.do_chores().await?;
+        if self.parts.program.position.depth() == 0 {
+            let (kind, steps) = llm::first_steps(&mut self.parts.context()).await?;
+            if task.definition().options.plan_only {
+                return Ok(serde_json::to_value(steps).ok());
+            }
+            self.parts.program.position.enter(Frame::new(kind, steps));
+        }
+        while let Some(step) = self.parts.program.position.next_step().cloned() {
+            self.run_step(&step).await?;
+        }
+        // What the last action set off must reach the site before the browser closes.
+        if !self.parts.program.verified && !self.parts.actor.view.is_final() {
+            self.parts.actor.look(Patience::Full).await?;
+        }
+        llm::output(task, &self.parts.program.records).await
+    }
+
+    /// Settles any press in doubt, and lines up the chores. Says whether any step is left that a new page could serve.
+    async fn plan_restore(&mut self, answered: Option<(Pause, Answer)>) -> Result<bool, Halt> {
+        self.show_step();
+        self.parts.task.journal.record(Event::Resume { url: self.parts.actor.saver.place().url });
+        // A person who signed in, or who has seen the differences, expects the page to differ.
+        let mut compares = !matches!(&answered, Some((pause, Answer::Continue { .. })) if !matches!(pause.ask.kind, PauseKind::OutcomeUnknown { .. } | PauseKind::Approval(_)));
+        let mut answered =
+            answered.map(|(pause, answer)| answers::apply(&mut self.parts, pause, answer)).unwrap_or_default();
+        if let Some(doubt) = restore::doubt(self.parts.actor.saver.log()) {
+            (answered, compares) = (self.ask(doubt).await?, true);
+        }
+        let Parts { task, program: Program { position, .. }, actor, .. } = &mut self.parts;
+        let has_begun = position.depth() > 0;
+        let next = position.next_step();
+        compares &= !next.is_some_and(|step| matches!(step.action, Action::Open(_)));
+        // The result of a press that was made in another browser cannot be checked in this one.
+        if has_begun && (next.is_none() || answered.has_moved && position.has_only_checks_left()) {
+            return Ok(false);
+        }
+        let restoring = Restoring::place(actor.saver.place(), actor.saver.log(), &task.definition().url, compares)?;
+        self.chores.extend(answered.chore.into_iter().chain([Chore::Restore(Box::new(restoring))]));
+        Ok(true)
+    }
+
+    /// If one fails, the next step finds out for itself what the page is like.
+    async fn do_chores(&mut self) -> Result<(), Halt> {
+        self.parts.tools.attempts = Attempts::new(RESTORE_WAIT);
+        self.retry(None, &mut State::default()).await.map(drop)
+    }
+
+    async fn run_step(&mut self, step: &Step) -> Result<(), Halt> {
+        let mut state = self.announce(step);
+        let ended = self.retry(Some(step), &mut state).await?;
+        let Parts { tools, program, actor, .. } = &mut self.parts;
+        tools.memory.end_step(!matches!(ended, Ended::Failed(_))).await;
+        tools.chosen = None;
+        match ended {
+            Ended::Done => {
+                if !program.position.is_move() {
+                    program.add_to_log(&format!("{step}: done"));
+                }
+                program.position.advance();
+                actor.pass();
+                // Nothing but a crash is to bring a question about a gated press that is over.
+                if actor.saver.log().intent().is_some() {
+                    actor.save_if_behind(program).await?;
+                }
+            }
+            Ended::Entered(frame) => {
+                program.position.enter(frame);
+                if program.position.is_move() {
+                    self.suspended =
+                        Some((state, std::mem::replace(&mut tools.attempts, Attempts::new(Duration::ZERO))));
+                }
+            }
+            Ended::Moved => self.do_chores().await?,
+            Ended::Failed(failure) => self.recover(step, failure).await?,
+        }
+        Ok(())
+    }
+
+    /// Gives the state with which to attempt the step.
+    fn announce(&mut self, step: &Step) -> State {
+        let text = self.show_step();
+        let Parts { task, tools, program, actor } = &mut self.parts;
+        tools.attempts = Attempts::new(dispatch::timeout_of(step));
+        if program.position.is_move() {
+            return State::default();
+        }
+        if let Some((state, attempts)) = self.suspended.take() {
+            tools.attempts = attempts;
+            return state;
+        }
+        tools.judge.begin_step();
+        actor.ownership.next_step();
+        task.journal.record(Event::Step { text, rounds: program.position.round_numbers() });
+        State::default()
+    }
+
+    /// Tells clients which step the task is on, and gives its words with their names filled in.
+    fn show_step(&self) -> String {
+        let Parts { task, program, .. } = &self.parts;
+        let Some(step) = program.position.shown_step() else { return String::new() };
+        let words = Variables { spec: &task.spec, program }.expand(&step.to_string());
+        let text = text::clip(&task.masker.mask(&words), 300);
+        task.journal.set_step(StepRef { path: program.position.path(), text: text.clone() });
+        text
+    }
+
+    /// Attempts the chores and then the step, until that ends.
+    async fn retry(&mut self, step: Option<&Step>, state: &mut State) -> Result<Ended, Halt> {
+        let (mut late_attempts, mut next) = (0, None);
+        loop {
+            self.parts.task.check()?;
+            let unfinished = match (next.take(), self.chores.last_mut(), step) {
+                (Some(unfinished), ..) => unfinished,
+                (None, Some(chore), _) => match Box::pin(chore.attempt(&mut self.parts)).await {
+                    Ok(()) => {
+                        self.chores.pop();
+                        self.parts.tools.attempts.restart();
+                        continue;
+                    }
+                    Err(unfinished) => unfinished,
+                },
+                (None, None, Some(step)) => match dispatch::attempt(&mut self.parts.context(), step, state).await {
+                    Ok(()) => return Ok(Ended::Done),
+                    Err(unfinished) => unfinished,
+                },
+                (None, None, None) => return Ok(Ended::Done),
+            };
+            let tools = &mut self.parts.tools;
+            match unfinished {
+                Unfinished::Progress => {
+                    tools.attempts.restart();
+                    tools.judge.note_headway();
+                    tools.chosen.take_if(|_| self.chores.is_empty());
+                    self.parts.task.journal.begin_part();
+                }
+                Unfinished::Stale => {
+                    late_attempts += u32::from(tools.attempts.are_spent());
+                    next = (late_attempts > MAX_LATE_ATTEMPTS)
+                        .then(|| Failure::not_found("the page kept changing under it").into());
+                }
+                Unfinished::Wait(failure) => {
+                    match self.parts.actor.view.time_left(tools.attempts.timeout, tools.attempts.elapsed()) {
+                        Duration::ZERO => next = Some(failure.into()),
+                        left => self.parts.context().await_change(left).await?,
+                    }
+                }
+                Unfinished::Blocked(obstacle) => {
+                    next = Some(Box::pin(overcome(&mut self.parts.context(), obstacle)).await)
+                }
+                Unfinished::Ask(pause) => {
+                    let Answered { chore, has_moved } = self.ask(*pause).await?;
+                    self.chores.extend(chore);
+                    if has_moved && step.is_some() {
+                        return Ok(Ended::Moved);
+                    }
+                }
+                Unfinished::Enter(frame) => return Ok(Ended::Entered(*frame)),
+                Unfinished::Failed(failure) => {
+                    next = self.chores.last_mut().and_then(|chore| chore.give_up(&self.parts.program.position));
+                    if next.is_none() {
+                        self.chores.clear();
+                        return Ok(Ended::Failed(failure));
+                    }
+                }
+                Unfinished::Halted(halt) => return Err(halt),
+            }
+        }
+    }
+
+    /// Pauses, with the page in a person's hands, and applies the answer.
+    async fn ask(&mut self, pause: Pause) -> Result<Answered, Halt> {
+        let Parts { task, tools, program, actor } = &mut self.parts;
+        actor.capture().await?;
+        let (checkpoint, paused) = (actor.saver.checkpoint(program, Some(pause.clone())), Instant::now());
+        let answer = tokio::select! {
+            answer = task.host.ask(pause.ask.clone(), &checkpoint) => answer,
+            never = actor.serve(&mut self.people) => match never {},
+        };
+        task.meter().discount(paused);
+        tools.attempts.restart_clock();
+        actor.view.outdate();
+        Ok(answers::apply(&mut self.parts, pause, answer?))
+    }
+
+    /// Finds a way on from a failed step, or ends the task.
+    async fn recover(&mut self, step: &Step, failure: Failure) -> Result<(), Halt> {
+        let Parts { task, tools, program, actor } = &mut self.parts;
+        let position = &mut program.position;
+        if position.is_move() {
+            task.journal.note_failure(&failure.message);
+            position.last_turn_mut().into_iter().for_each(|turn| turn.outcome = json!({"error": failure.message}));
+            position.advance();
+            actor.pass();
+            return Ok(());
+        }
+        let text = task.journal.step().map(|step| text::clip(&step.text, 200)).unwrap_or_default();
+        let message = format!(
+            "Step {} ({text}) failed{}: {}",
+            position.path(),
+            position.round_clause().trim_start_matches(','),
+            failure.message
+        );
+        task.journal.note_failure(&message);
+        program.add_to_log(&format!("{step}: failed: {}", failure.message));
+        // Words that the grammar misread may still be pursued.
+        if !(tools.judge.is_model() && program.position.leave_plain()) {
+            actor.mark_place();
+            let Some(Rescue { steps, dropped }) = llm::rescue(&mut self.parts.context(), step, &failure).await? else {
+                return Err(Halt::Stop(failure.into_stop(&message)));
+            };
+            self.parts.program.position.skip_later(&dropped);
+            self.parts.program.position.enter(Frame::new(FrameKind::Written, steps));
+        }
+        self.parts.actor.pass();
+        Ok(())
+    }
+}

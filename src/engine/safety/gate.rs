@@ -1,0 +1,138 @@
+//! The one gate in front of every press. A model's answer can raise it, and never lower it.
+
+use serde::{Deserialize, Serialize};
+
+use super::commit_log::{CommitLog, Commitment};
+use super::grant::Grant;
+use crate::dom::amounts::total;
+use crate::dom::approval::approval_for;
+use crate::dom::risk::{confirms, risk_of};
+use crate::dom::scopes::context;
+use crate::dom::{Fingerprint, Node};
+use crate::engine::program::{Opinion, Position};
+use crate::engine::thresholds::GATED_TARGET;
+use crate::task::{Approval, Consequence, ControlRef, GatePolicy, Policy};
+use crate::text::Risk;
+use crate::vault::Masker;
+
+/// What has a say in a press's risk, besides the page. Memory holds these, so their names stay.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RiskSource {
+    /// Nothing: the caller named it word for word, or the engine chose it by rule.
+    Words,
+    /// The judge has yet to be asked.
+    Unjudged,
+    /// The judge was asked when it chose the control, with this confidence.
+    Judged(Option<Risk>, f64),
+    /// The step is a `stop_before`.
+    Requested,
+}
+
+impl From<Option<Opinion>> for RiskSource {
+    fn from(opinion: Option<Opinion>) -> Self {
+        opinion.map_or(Self::Unjudged, |Opinion { risk, confidence }| Self::Judged(risk, confidence))
+    }
+}
+
+/// A press that is about to be made.
+pub struct Proposal<'a> {
+    pub node: Node<'a>,
+    /// What a person is told that it is.
+    pub control: ControlRef,
+    pub source: RiskSource,
+    pub position: &'a Position,
+}
+
+pub enum Ruling {
+    Pass(Permit),
+    /// With the rest of a sentence that begins "Pressing this".
+    Ask(Approval, &'static str),
+    /// The name of the policy that says so.
+    Stop(&'static str),
+}
+
+/// Leave to make one press. Only the gate makes these.
+#[derive(Default)]
+pub struct Permit {
+    grant: Option<Grant>,
+}
+
+impl Permit {
+    /// What a gated press was cleared for.
+    pub fn grant(&self) -> Option<&Grant> {
+        self.grant.as_ref()
+    }
+}
+
+impl Proposal<'_> {
+    /// What it counts as once it has been made.
+    pub fn commitment(&self) -> Commitment {
+        let question = self.node.snapshot.dialog.as_ref().map(|dialog| dialog.message.clone());
+        // Every dialog's buttons are the same nodes.
+        let node = question.is_none().then(|| self.node.handle());
+        Commitment { control: Fingerprint::of(self.node), question, rounds: self.position.rounds(), node }
+    }
+
+    /// What was granted for the press that raised the dialog which this one confirms.
+    fn inherited<'l>(&self, log: &'l CommitLog) -> Option<&'l Grant> {
+        log.last_grant().filter(|_| confirms(self.node))
+    }
+
+    /// Why it is gated, if it is.
+    pub fn consequence(&self, log: &CommitLog) -> Option<Consequence> {
+        let inherited = self.inherited(log);
+        let judged = if let RiskSource::Judged(risk, _) = self.source { risk } else { None };
+        let pays = inherited.is_some_and(|grant| grant.approval.consequence == Consequence::Payment);
+        // What gated it before may be gone: a `stop_before`, a filled card field or the judge's opinion.
+        let was_gated = || {
+            let is_callers_own = self.source == RiskSource::Words && !self.position.is_written();
+            !is_callers_own && log.has_committed() && log.has_made(&Commitment { node: None, ..self.commitment() })
+        };
+        match risk_of(self.node).max(judged).max(pays.then_some(Risk::Payment)) {
+            Some(Risk::Payment) => Some(Consequence::Payment),
+            Some(Risk::Irreversible) => Some(Consequence::Irreversible),
+            None => (self.source == RiskSource::Requested || inherited.is_some() || was_gated())
+                .then_some(Consequence::Requested),
+        }
+    }
+}
+
+pub fn rule(press: &Proposal, policy: &Policy, log: &CommitLog, masker: &Masker) -> Ruling {
+    let Some(consequence) = press.consequence(log) else { return Ruling::Pass(Permit::default()) };
+    let (approval, context) =
+        (approval_for(press.node, press.control.clone(), consequence, masker), context(press.node));
+    let pass = |max_amount| {
+        Ruling::Pass(Permit { grant: Some(Grant { approval: approval.clone(), context: context.clone(), max_amount }) })
+    };
+    if let Some(grant) = log.unused_grant().filter(|grant| grant.covers(&approval, &context)) {
+        return pass(grant.max_amount);
+    }
+    if press.inherited(log).is_some_and(|grant| grant.covers_dialog(&approval)) && press.source != RiskSource::Requested
+    {
+        return pass(None);
+    }
+    let (setting, rule, limit) = match consequence {
+        Consequence::Payment => ("payment", policy.payment, policy.max_amount),
+        Consequence::Irreversible => ("irreversible", policy.irreversible, None),
+        Consequence::Requested => ("", GatePolicy::Ask, None),
+    };
+    let is_unsure = matches!(press.source, RiskSource::Judged(_, confidence) if confidence < GATED_TARGET);
+    let why = match rule {
+        _ if log.unused_grant().is_some() => {
+            "is not what was approved: the control, its form or its amounts have changed"
+        }
+        _ if press.source == RiskSource::Requested => "is where the task was asked to stop",
+        GatePolicy::Stop => return Ruling::Stop(setting),
+        _ if log.has_made(&press.commitment()) => "was already pressed once in this task",
+        GatePolicy::Ask if consequence == Consequence::Payment => "makes a payment",
+        GatePolicy::Ask => "cannot be undone",
+        GatePolicy::Allow if is_unsure => "cannot be undone, and the model was not sure of it",
+        GatePolicy::Allow => match (limit, total(&approval)) {
+            (Some(_), None) => "makes a payment whose amount could not be read",
+            (Some(limit), Some(amount)) if amount > limit => "makes a payment above policy.max_amount",
+            _ => return pass(limit.or(Some(f64::MAX))),
+        },
+    };
+    Ruling::Ask(approval, why)
+}

@@ -1,0 +1,27 @@
+//! `if`, `repeat_until` and `for_each`.
+
+use super::conditions::holds_now;
+use crate::engine::attempt::{Attempt, Unfinished};
+use crate::engine::context::Context;
+use crate::engine::program::{Failure, FrameKind};
+use crate::task::{ForEach, If, RepeatUntil};
+
+pub async fn branch(cx: &mut Context<'_, '_>, If { condition, then, otherwise }: &If) -> Attempt {
+    let steps = if holds_now(cx, condition).await? { then } else { otherwise };
+    Err(Unfinished::enter(FrameKind::Given, &steps[..]))
+}
+
+pub async fn repeat_until(cx: &mut Context<'_, '_>, RepeatUntil { condition, steps, max }: &RepeatUntil) -> Attempt {
+    if holds_now(cx, condition).await? {
+        Ok(())
+    } else if cx.position().parts_done() >= *max {
+        Err(Failure::check_failed(format!("the condition still did not hold after {max} rounds")).into())
+    } else {
+        Err(Unfinished::enter(FrameKind::Round(None), &steps[..]))
+    }
+}
+
+pub async fn for_each(cx: &mut Context<'_, '_>, ForEach { list, item, steps }: &ForEach) -> Attempt {
+    let Some(member) = cx.variables().list(list)?.get(cx.position().parts_done()) else { return Ok(()) };
+    Err(Unfinished::enter(FrameKind::Round(Some((item.clone(), member.clone()))), &steps[..]))
+}

@@ -1,0 +1,173 @@
+//! Chooses from the list that a widget shows when it is pressed.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::calendar;
+use crate::dom::calendar::months;
+use crate::dom::changes::newness;
+use crate::dom::fields::{iso_date, value_of};
+use crate::dom::matching::{self, Grade, Use, prefer};
+use crate::dom::options::{days_named, is_time};
+use crate::dom::verdict::Verdict;
+use crate::dom::{Found, Node, Role, Snapshot, find_again};
+use crate::engine::actor::input::{Input, Purpose};
+use crate::engine::attempt::{Attempt, Unfinished};
+use crate::engine::context::Context;
+use crate::engine::program::Failure;
+use crate::engine::resolve::choice::{Query, Selected, choose_node, nearest};
+use crate::engine::safety::gate::RiskSource;
+use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
+use crate::page::{Gesture, Patience, ScrollTo};
+use crate::task::{Decider, Target};
+
+pub struct Popup {
+    /// The widget, before it was opened.
+    closed: Found,
+    labels: Vec<String>,
+    chosen: usize,
+    tried: Tried,
+}
+
+/// What has been done to bring up the option in hand.
+#[derive(Default)]
+struct Tried {
+    opening: bool,
+    searching: bool,
+    /// What the list showed each time that it was scrolled.
+    scrolled_from: HashSet<String>,
+}
+
+impl Popup {
+    pub fn new(closed: Found, labels: &[String]) -> Self {
+        Self { closed, labels: labels.to_vec(), chosen: 0, tried: Tried::default() }
+    }
+
+    pub async fn attempt(&mut self, cx: &mut Context<'_, '_>) -> Attempt {
+        let snapshot = cx.look(Patience::Brief).await?;
+        if let Some(label) = self.labels.get(self.chosen).cloned() {
+            self.choose(cx, &snapshot, &label).await?;
+            (self.chosen, self.tried) = (self.chosen + 1, Tried::default());
+            return Err(Unfinished::Progress);
+        }
+        // A list that takes several options stays open.
+        let is_new = newness(&snapshot, &self.closed.snapshot);
+        let floats = |node: Node| {
+            node.role == Role::ListBox && is_new(node) && node.lineage().any(|outer| outer.floats && is_new(outer))
+        };
+        let is_expanded = snapshot
+            .find(&self.closed.node().handle())
+            .and_then(Node::control)
+            .is_some_and(|control| control.expanded == Some(true));
+        if is_expanded || self.labels.len() > 1 && snapshot.nodes().any(floats) {
+            cx.perform(Input::escape()).await?;
+        }
+        Ok(())
+    }
+
+    /// Presses the option if it shows, or else does the next thing that may bring it up.
+    async fn choose(&mut self, cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, label: &str) -> Attempt {
+        let closed = self.closed.clone();
+        let (widget, is_new) = (find_again(closed.node(), snapshot), newness(snapshot, &closed.snapshot));
+        let is_row = |node: Node| {
+            !node.behind
+                && widget.is_none_or(|widget| !node.contains(widget))
+                && (is_new(node) || node.shown_role() == Role::Option)
+        };
+        let is_opened =
+            self.tried.opening || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
+        let is_outside = |node: Node| widget.is_none_or(|widget| !widget.contains(node));
+        let is_open = snapshot.nodes().filter(|node| is_row(*node) && !node.text().is_empty()).any(|node| {
+            match node.shown_role() {
+                Role::Option => is_opened || is_new(node) && is_outside(node),
+                _ => is_opened && is_outside(node),
+            }
+        });
+        if let Some(widget) = widget.filter(|_| !is_open && !self.tried.opening) {
+            cx.perform(Input::click(Found::new(snapshot, widget), Purpose::Widget)).await?;
+            self.tried.opening = true;
+            return Err(Unfinished::Progress);
+        }
+        if let Some(date) = iso_date(label).filter(|_| !months(snapshot).is_empty()) {
+            return calendar::choose_day(cx, date).await;
+        }
+
+        let labelled = matching::find(snapshot, &Target::named(label), Use::Toggle, is_row);
+        let days = iso_date(label).map(|date| days_named(snapshot, date, cx.task.today())).unwrap_or_default();
+        let times = snapshot
+            .usable()
+            .filter(|(node, control)| is_row(*node) && is_time(&control.name, label))
+            .map(|(node, _)| node);
+        let mut rows =
+            labelled.as_ref().map_or_else(|| days.into_iter().chain(times).collect(), |found| found.nodes.clone());
+        prefer(&mut rows, |node| node.shown_role() == Role::Option);
+        let is_whole = labelled.is_none_or(|found| found.grade >= Grade::Piece || found.grade == Grade::Text);
+        let search = snapshot.focused().filter(|(_, control)| {
+            control.is_text_box() && control.field.as_ref().is_some_and(|field| !field.read_only)
+        });
+        if let Some((search, _)) = search.filter(|_| (rows.is_empty() || !is_whole) && !self.tried.searching) {
+            let typing = Input::to(Found::new(snapshot, search), Gesture::Fill(label.into()));
+            cx.perform(typing.shown_as(label).with_patience(Patience::Typing)).await?;
+            self.tried.searching = true;
+            return Err(Unfinished::Progress);
+        }
+
+        let (row, source) = match rows[..] {
+            [only, ..] if rows.len() == 1 || is_whole => {
+                cx.task.journal.settle_on(Decider::Code, "choose", only, "it has that label")?;
+                (only, RiskSource::Words)
+            }
+            _ => {
+                let rows = snapshot
+                    .usable()
+                    .filter(|(node, control)| is_row(*node) && control.field.is_none() && !control.disabled);
+                self.seek(cx, snapshot, rows.map(|(node, _)| node).collect(), label).await?
+            }
+        };
+        if row.shows_chosen() {
+            return Ok(());
+        }
+        cx.perform(Input::judged_click(Found::new(snapshot, row), source, Purpose::Widget)).await?;
+        let face = |widget: Option<Node>| widget.map(|node| (node.name(), value_of(node)));
+        let has_reacted = |now: &Snapshot| {
+            now.find(&row.handle()).is_none_or(Node::shows_chosen)
+                || now.text() != snapshot.text()
+                || face(find_again(closed.node(), now)) != face(widget)
+        };
+        let reacted = cx.await_effect(EFFECT_WAIT, has_reacted).await?;
+        reacted
+            .map(drop)
+            .ok_or_else(|| Failure::refused(format!("pressing \"{}\" did not choose it", row.name())).into())
+    }
+
+    /// No row has the label: it may be further down a list that draws only what is in view, or go by other words.
+    async fn seek<'s>(
+        &mut self,
+        cx: &mut Context<'_, '_>,
+        snapshot: &Arc<Snapshot>,
+        rows: Vec<Node<'s>>,
+        label: &str,
+    ) -> Attempt<Selected<'s>> {
+        let scroller = rows.last().and_then(|row| row.ancestors().take(5).find(|outer| outer.scrolls));
+        if let Some(list) = scroller.filter(|list| self.tried.scrolled_from.insert(list.text().into())) {
+            cx.perform(Input::to(Found::new(snapshot, list), Gesture::Scroll(ScrollTo::Down))).await?;
+            return Err(Unfinished::Progress);
+        }
+        let names: Vec<_> = rows.iter().map(|node| node.name()).collect();
+        if !cx.view().is_loading() && !cx.task.masker.holds_secret(label) {
+            let query =
+                Query { operation: "choose", ask: "Which option does the step mean?", about: Some(label), bar: TARGET };
+            match choose_node(cx, query, &format!("choose {label}"), rows, true).await? {
+                Verdict::Sure(selected, _) => return Ok(selected),
+                Verdict::Several(twins) => {
+                    return Err(
+                        Failure::ambiguous(format!("{} options read the same as \"{label}\"", twins.len())).into()
+                    );
+                }
+                Verdict::None => {}
+            }
+        }
+        let hint = nearest("ones", label, names.iter().map(String::as_str));
+        Err(Unfinished::Wait(Failure::not_found(format!("no option is \"{label}\"{hint}"))))
+    }
+}

@@ -1,0 +1,220 @@
+//! Looks at the page once it has settled. It gives the page no input.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::halt::Halt;
+use super::task::Task;
+use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
+use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request};
+use crate::dom::{DocumentId, Frame, Node, Snapshot};
+use crate::page::{Mark, Page, Patience, ReadBack, Spot};
+use crate::task::{Event, StopReason};
+use crate::text::{self, Phrase};
+
+/// A look this recent serves the next step too. Whatever is pressed is checked again in any case.
+const FRESH: Duration = Duration::from_millis(50);
+
+pub struct View<'a> {
+    task: &'a Task<'a>,
+    page: Arc<dyn Page>,
+    snapshot: Option<Arc<Snapshot>>,
+    /// The last action.
+    mark: Mark,
+    /// How long the page was given to settle, and when. `None` once the snapshot may be out of date.
+    settled: Option<(Patience, Instant)>,
+    /// The last document that was seen. A JavaScript dialog is none.
+    document: Option<DocumentId>,
+}
+
+/// What a look found.
+pub enum Sighting {
+    Same(Arc<Snapshot>),
+    NewAddress(Arc<Snapshot>),
+    NewDocument(Arc<Snapshot>),
+    /// The page has closed the task's only tab.
+    NoTab,
+}
+
+impl<'a> View<'a> {
+    pub fn new(task: &'a Task<'a>, page: Arc<dyn Page>) -> Self {
+        Self { task, page, snapshot: None, mark: Mark::default(), settled: None, document: None }
+    }
+
+    /// The page as last seen.
+    pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
+        self.snapshot.as_ref()
+    }
+
+    pub fn outdate(&mut self) {
+        self.settled = None;
+    }
+
+    /// Whatever the page does from this mark on is its reaction.
+    pub fn restart(&mut self, mark: Mark) {
+        (self.mark, self.settled) = (mark, None);
+    }
+
+    pub fn acted_at(&self) -> Instant {
+        self.mark.at
+    }
+
+    /// Whether a conclusion can be drawn from the snapshot.
+    pub fn is_final(&self) -> bool {
+        self.settled.is_some_and(|(patience, _)| patience >= Patience::Full)
+    }
+
+    /// Those since the last action.
+    pub fn requests(&self) -> Vec<Request> {
+        self.page.requests_since(self.mark.at)
+    }
+
+    pub async fn look(&mut self, mut patience: Patience) -> Result<Sighting, Halt> {
+        if let (Some(snapshot), Some((given, at))) = (&self.snapshot, self.settled)
+            && given >= patience
+            && at.elapsed() < FRESH
+        {
+            return Ok(Sighting::Same(snapshot.clone()));
+        }
+        loop {
+            self.task.check()?;
+            if self.page.tabs().is_empty() {
+                return Ok(Sighting::NoTab);
+            }
+            self.await_navigation().await?;
+            let seen = self.snapshot.clone().zip(self.settled);
+            let looked =
+                match (self.page.settle(&self.mark, patience, seen.as_ref().map(|(seen, _)| &**seen)).await, seen) {
+                    (Ok(_), _) if self.page.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => {
+                        continue;
+                    }
+                    (Ok(true), Some((seen, (given, _)))) => {
+                        patience = patience.max(given);
+                        Ok(seen)
+                    }
+                    (Ok(_), _) => self.page.snapshot().await.map(Arc::new),
+                    (Err(fault), _) => Err(fault),
+                };
+            match looked {
+                Err(BrowserError::Gone | BrowserError::Dialog) => self.outdate(),
+                Err(fault) if fault != BrowserError::Lost && self.page.tabs().is_empty() => {}
+                looked => {
+                    let snapshot = looked?;
+                    return self
+                        .page
+                        .load_failure()
+                        .map_or_else(|| Ok(self.observe(snapshot, patience)), |failure| Err(failure.into()));
+                }
+            }
+        }
+    }
+
+    async fn await_navigation(&self) -> Result<(), Halt> {
+        if self.page.tab()?.is_navigating() && !self.task.attend(self.page.await_navigation(NAVIGATION_WAIT)).await?? {
+            let address = text::clip(self.page.tab()?.destination(), 300);
+            self.page.stop_loading();
+            let message = format!("{address} did not answer within {} seconds", NAVIGATION_WAIT.as_secs());
+            return Err(Halt::stop(StopReason::NavigationFailed, message));
+        }
+        self.page.load_failure().map_or(Ok(()), |failure| Err(failure.into()))
+    }
+
+    fn observe(&mut self, snapshot: Arc<Snapshot>, patience: Patience) -> Sighting {
+        let before = self.snapshot.replace(snapshot.clone());
+        self.settled = Some((patience, Instant::now()));
+        self.task.journal.set_page(&snapshot);
+        let Some(Frame { document, .. }) = snapshot.frames.first() else { return Sighting::Same(snapshot) };
+        let is_new = self.document.replace(document.clone()).as_ref() != Some(document);
+        if !is_new && before.is_none_or(|before| before.url == snapshot.url) {
+            return Sighting::Same(snapshot);
+        }
+        self.task.meter().count(|usage| usage.pages += u32::from(is_new));
+        let (url, title) = (snapshot.url.clone(), snapshot.title.clone());
+        self.task.journal.record(Event::Observation { url, title, controls: snapshot.controls().count() });
+        if is_new { Sighting::NewDocument(snapshot) } else { Sighting::NewAddress(snapshot) }
+    }
+
+    /// Returns when the page has changed, or at the limit in case it did so unannounced, but not before `rest`.
+    pub async fn await_change(&mut self, limit: Duration, rest: Duration) -> Result<(), Halt> {
+        // A page that never stops changing must not have a core to itself.
+        const BREATH: Duration = Duration::from_millis(15);
+        if let Some(snapshot) = &self.snapshot {
+            tokio::join!(self.page.await_change(snapshot, limit), tokio::time::sleep(limit.min(BREATH).max(rest)));
+        }
+        self.outdate();
+        self.task.check()
+    }
+
+    /// Whether the page is empty, says that it is loading, or is waiting for the answer to something that it sent.
+    pub fn is_loading(&self) -> bool {
+        let is_sending = self.requests().iter().any(|request| request.open && request.writes);
+        let says_so = |snapshot: &Snapshot| {
+            snapshot.text().lines().any(|line| line.len() < 60 && Phrase::Loading.within(line).is_some())
+        };
+        let is_empty = |snapshot: &Snapshot| snapshot.text().is_empty() && snapshot.controls().next().is_none();
+        is_sending || self.snapshot.as_deref().is_some_and(|snapshot| is_empty(snapshot) || says_so(snapshot))
+    }
+
+    pub fn has_network_changed(&self) -> bool {
+        matches!(self.page.load_failure(), Some(LoadFailure::NetworkChanged(_)))
+    }
+
+    /// What is left of `limit` after `spent`. A page that is loading gets more.
+    pub fn time_left(&self, limit: Duration, spent: Duration) -> Duration {
+        (limit + if self.is_loading() { LOADING_WAIT } else { Duration::ZERO }).saturating_sub(spent)
+    }
+
+    pub async fn read_back(&self, field: Node<'_>) -> Result<Option<ReadBack>, BrowserError> {
+        self.page.read_back(field).await
+    }
+
+    pub async fn selection(&self, snapshot: &Snapshot) -> Result<String, BrowserError> {
+        self.page.selection(snapshot).await
+    }
+
+    pub async fn accessible(&self, node: Node<'_>) -> Option<(String, String)> {
+        self.page.accessible(node).await
+    }
+
+    pub async fn screenshot(&self, picture: Picture) -> Result<Vec<u8>, BrowserError> {
+        self.page.screenshot(picture, &self.task.masker).await
+    }
+
+    pub async fn blank_spot(&self) -> Result<Option<Spot>, BrowserError> {
+        self.page.blank_spot().await
+    }
+
+    pub async fn await_chooser(&self, limit: Duration) -> Result<bool, BrowserError> {
+        self.page.await_chooser(limit).await
+    }
+
+    pub fn downloads(&self) -> Vec<Download> {
+        self.page.downloads()
+    }
+
+    /// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
+    pub async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>, Halt> {
+        Ok(self.task.attend(self.page.await_download(earlier, limit, ended)).await??)
+    }
+
+    pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>, BrowserError> {
+        self.page.read_download(download).await
+    }
+
+    /// Moves to another of the task's tabs if it passes the test, and says whether one did.
+    pub async fn find_tab(&mut self, test: impl Fn(&Snapshot) -> bool) -> Result<bool, BrowserError> {
+        let here = self.page.tab()?;
+        for tab in self.page.tabs().iter().rev().filter(|tab| tab.id != here.id && !tab.is_navigating() && !tab.crashed)
+        {
+            self.page.switch_to(tab);
+            if self.page.snapshot().await.is_ok_and(|snapshot| test(&snapshot)) {
+                self.outdate();
+                return Ok(true);
+            }
+            self.page.switch_to(&here);
+        }
+        Ok(false)
+    }
+}

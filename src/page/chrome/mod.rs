@@ -1,0 +1,186 @@
+//! A page in Chrome.
+//!
+//! The scripts in `js/` only report what is drawn. Whatever takes judgement, such as which words name a field or which
+//! boxes make a list, is done in `dom`, where frames and shadow roots no longer matter.
+
+mod aim;
+#[cfg(test)]
+mod fixtures;
+mod gestures;
+mod login;
+mod look;
+mod privacy;
+mod scripts;
+mod settle;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use scripts::{call, call_at, element, tell, world_of};
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use super::gesture::Gesture;
+use super::port::{Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
+use crate::browser::{BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab};
+use crate::dom::{DocumentId, Node, Snapshot};
+use crate::task::{BrowserSettings, Cookie};
+use crate::vault::Masker;
+
+/// Chrome's first answer about a large page is slow, and is not worth a step's time.
+const ACCESSIBILITY_DEADLINE: Duration = Duration::from_millis(500);
+
+/// The context closes when this is dropped.
+pub struct ChromePage(Context);
+
+impl ChromePage {
+    /// Takes a fresh context for a task.
+    pub async fn new(context: Context, settings: BrowserSettings, hosts: Vec<String>) -> Result<Self> {
+        context.configure(Setup { settings, hosts, preload: scripts::TIMERS.clone() }).await?;
+        Ok(Self(context))
+    }
+}
+
+#[async_trait]
+impl Page for ChromePage {
+    async fn snapshot(&self) -> Result<Snapshot> {
+        look::look(&self.0).await
+    }
+
+    async fn mark(&self, snapshot: &Snapshot, acted_in: Option<&DocumentId>) -> Mark {
+        settle::mark(&self.0, snapshot, acted_in).await
+    }
+
+    async fn settle(&self, mark: &Mark, patience: Patience, seen: Option<&Snapshot>) -> Result<bool> {
+        settle::settle(&self.0, mark, patience, seen).await
+    }
+
+    async fn await_change(&self, snapshot: &Snapshot, limit: Duration) {
+        settle::await_change(&self.0, snapshot, limit).await
+    }
+
+    async fn screenshot(&self, picture: Picture, masker: &Masker) -> Result<Vec<u8>> {
+        privacy::screenshot(&self.0, picture, masker).await
+    }
+
+    fn mark_secret(&self, field: Node) {
+        if let Some(document) = field.document() {
+            tell(&self.0, document, "markSecret", json!([field.id]));
+        }
+    }
+
+    async fn read_back(&self, field: Node<'_>) -> Result<Option<ReadBack>> {
+        match call_at(&self.0, field, "readBack", json!([])).await {
+            Err(BrowserError::Gone | BrowserError::Dialog) => Ok(None),
+            read => read,
+        }
+    }
+
+    async fn selection(&self, snapshot: &Snapshot) -> Result<String> {
+        let focused = snapshot.focused().and_then(|(node, _)| node.document());
+        let document = focused.or(snapshot.frames.first().map(|frame| &frame.document));
+        call(&self.0, document.ok_or(BrowserError::Gone)?, "selectedText", json!([])).await
+    }
+
+    async fn accessible(&self, node: Node<'_>) -> Option<(String, String)> {
+        let world = world_of(&self.0, node).ok()?;
+        timeout(ACCESSIBILITY_DEADLINE, self.0.accessible(&world, element(node.id))).await.ok()?.ok()
+    }
+
+    async fn aim(&self, node: Node<'_>) -> Result<std::result::Result<Spot, Miss>> {
+        aim::aim(&self.0, node).await
+    }
+
+    async fn blank_spot(&self) -> Result<Option<Spot>> {
+        aim::blank_spot(&self.0).await
+    }
+
+    async fn input(&self, gesture: &Gesture, on: Option<Node<'_>>, spot: Spot) -> Result<bool> {
+        gestures::perform(&self.0, gesture, on, spot).await
+    }
+
+    async fn share_location(&self) -> Result<()> {
+        self.0.grant_geolocation().await
+    }
+
+    fn tab(&self) -> Result<Tab> {
+        self.0.tab()
+    }
+
+    async fn await_tabs(&self) -> Result<Vec<Tab>> {
+        self.0.await_windows().await.map(|()| self.0.tabs())
+    }
+
+    fn tabs(&self) -> Vec<Tab> {
+        self.0.tabs()
+    }
+
+    fn switch_to(&self, tab: &Tab) {
+        self.0.switch_to(tab)
+    }
+
+    async fn await_navigation(&self, limit: Duration) -> Result<bool> {
+        self.0.await_navigation(limit).await
+    }
+
+    fn load_failure(&self) -> Option<LoadFailure> {
+        self.0.load_failure()
+    }
+
+    fn stop_loading(&self) {
+        self.0.stop_loading()
+    }
+
+    fn interrupt_script(&self) {
+        self.0.interrupt_script()
+    }
+
+    fn requests_since(&self, moment: Instant) -> Vec<Request> {
+        self.0.requests_since(moment)
+    }
+
+    async fn await_requests(
+        &self,
+        moment: Instant,
+        limit: Duration,
+        chosen: &(dyn for<'r> Fn(&'r Request) -> bool + Sync),
+    ) -> Result<bool> {
+        self.0.await_requests(moment, limit, chosen).await
+    }
+
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
+        self.0.cookies().await
+    }
+
+    async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
+        self.0.set_cookies(cookies).await
+    }
+
+    async fn read_storage(&self) -> Result<Option<WebStorage>> {
+        login::read_storage(&self.0).await
+    }
+
+    async fn write_storage(&self, origins: &[WebStorage]) -> Result<()> {
+        login::write_storage(&self.0, origins).await
+    }
+
+    async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
+        self.0.stage_file(name, bytes).await
+    }
+
+    async fn await_chooser(&self, limit: Duration) -> Result<bool> {
+        self.0.await_chooser(limit).await
+    }
+
+    fn downloads(&self) -> Vec<Download> {
+        self.0.downloads()
+    }
+
+    async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>> {
+        self.0.await_download(earlier, limit, ended).await
+    }
+
+    async fn read_download(&self, download: &Download) -> Result<Vec<u8>> {
+        self.0.read_download(download).await
+    }
+}

@@ -1,0 +1,79 @@
+//! The inputs that a page can be given.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::dom::Fingerprint;
+use crate::task::Point;
+
+/// Checkpoints hold these, so their names stay.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gesture {
+    Click,
+    Hover,
+    /// Replaces a box's text in one edit, with the last character as a key for pages that listen to keys.
+    Fill(String),
+    /// Replaces a box's text one key at a time.
+    Type(String),
+    /// Sets a native date, time, colour or range.
+    Set(String),
+    Select(Vec<String>),
+    /// A chord, so many times, with the focus on the node if there is one.
+    Key(String, u32),
+    /// Puts text in at the caret.
+    Paste(String),
+    Scroll(ScrollTo),
+    /// Turns the wheel by this many pixels.
+    Wheel(Point),
+    /// Drags the node onto this one.
+    Drag(Fingerprint),
+    /// Takes the focus and the pointer away from whatever may have opened a panel over the node.
+    Blur,
+    /// Gives a staged file to a file input, or to the chooser that a press opened.
+    Upload(String),
+    Open(Url),
+    Back,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScrollTo {
+    Top,
+    Bottom,
+    /// By nearly a window.
+    Down,
+    /// To the bottom, or if that is far only until the node is at the top: a long list may draw only what is in view.
+    Past,
+}
+
+impl Gesture {
+    /// What the journal calls it.
+    pub fn operation(&self) -> &'static str {
+        match self {
+            Self::Click => "click",
+            Self::Hover => "hover",
+            Self::Fill(_) | Self::Type(_) | Self::Set(_) | Self::Paste(_) => "enter",
+            Self::Select(_) => "choose",
+            Self::Key(..) => "press",
+            Self::Scroll(_) | Self::Wheel(_) => "scroll",
+            Self::Drag(_) => "drag",
+            Self::Blur => "blur",
+            Self::Upload(_) => "upload",
+            Self::Open(_) => "open",
+            Self::Back => "back",
+        }
+    }
+
+    pub fn needs_pointer(&self) -> bool {
+        matches!(self, Self::Click | Self::Hover | Self::Fill(_) | Self::Drag(_))
+    }
+
+    pub fn sets_value(&self) -> bool {
+        matches!(self.operation(), "enter" | "choose")
+    }
+
+    pub fn navigates(&self) -> bool {
+        matches!(self, Self::Open(_) | Self::Back)
+    }
+}
