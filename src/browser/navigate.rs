@@ -39,8 +39,8 @@ impl Context {
         Ok(())
     }
 
-    /// Starts going back, to the opener if this tab has no earlier page. Says whether there was anywhere to go.
-    pub async fn go_back(&self) -> Result<bool> {
+    /// The entry before the current one in the tab's history.
+    pub async fn earlier_entry(&self) -> Result<Option<serde_json::Value>> {
         // A load that failed is in the history only once its error page is drawn.
         let is_drawn = |tab: &Tab| tab.failure.as_ref().is_none_or(|(address, _)| *address == tab.url);
         self.until(ARRIVAL, |state| state.tab().is_none_or(is_drawn)).await?;
@@ -54,8 +54,15 @@ impl Context {
             }
         };
         let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
-        let entry =
-            earlier.map(|index| &history["entries"][index as usize]).filter(|entry| entry["url"] != "about:blank");
+        Ok(earlier
+            .map(|index| &history["entries"][index as usize])
+            .filter(|entry| entry["url"] != "about:blank")
+            .cloned())
+    }
+
+    /// Starts going back, to the opener if this tab has no earlier page. Says whether there was anywhere to go.
+    pub async fn go_back(&self) -> Result<bool> {
+        let (entry, tab) = (self.earlier_entry().await?, self.tab()?);
         match entry.and_then(|entry| entry["id"].as_i64()) {
             Some(id) => {
                 self.expect_navigation()?;

@@ -27,6 +27,8 @@ pub struct Control {
     pub disabled: bool,
     pub focused: bool,
     pub checked: Option<bool>,
+    /// It is half ticked, as a box for a group is when only some of that is.
+    pub mixed: bool,
     pub expanded: Option<bool>,
     pub href: Option<String>,
     pub rel: Option<String>,

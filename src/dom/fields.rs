@@ -29,7 +29,14 @@ pub fn has_taken(shown: &str, typed: &str, field: &Field, language: &str) -> boo
     if let Ok(number) = typed.parse::<f64>() {
         let is_equal = shown.parse() == Ok(number) || text::number(shown, language) == Ok(number);
         // Without its point or sign it is another number.
-        if is_equal || typed.contains(['.', '-']) {
+        // So is one that a mask gave decimals, as when 250 becomes 2.50.
+        let decimals = shown
+            .trim_end_matches(|c: char| !c.is_ascii_digit())
+            .rsplit_once(['.', ','])
+            .map_or(0, |(_, decimals)| decimals.len());
+        let gained_decimals =
+            (1..=2).contains(&decimals) && text::number(shown, language).is_ok() && field.kind != "tel";
+        if is_equal || typed.contains(['.', '-']) || gained_decimals {
             return is_equal;
         }
     }

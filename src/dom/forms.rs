@@ -58,3 +58,15 @@ pub fn sender_of(field: Node) -> Option<Node> {
     let named = |phrase: Phrase| buttons().find(|(_, control)| phrase.is(&control.name)).map(|(node, _)| node);
     named(Phrase::SignIn).or_else(|| default_button(field)).or_else(|| named(Phrase::Proceed))
 }
+
+/// Whether pressing this may send the fields around it. Enter in a field with no button presses the field itself.
+pub fn sends_form(node: Node) -> bool {
+    let is_leaving = |name: &str| Phrase::Close.is(name) || Phrase::Decline.is(name);
+    node.control().is_some_and(|control| {
+        let is_action = control.role == Role::Button
+            && control.expanded.is_none()
+            && !control.operates_page
+            && !is_leaving(&control.name);
+        control.submits || control.field.is_some() || is_action
+    })
+}

@@ -5,6 +5,7 @@ pub mod approval;
 pub mod calendar;
 pub mod changes;
 pub mod columns;
+pub mod complaints;
 pub mod conditions;
 mod control;
 pub mod date_parts;

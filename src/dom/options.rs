@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 use jiff::civil::Date;
 
 use super::control::Field;
-use super::fields::{iso_date, iso_time};
+use super::fields::{iso_date, iso_time, value_of};
+use super::fingerprint::find_again;
 use super::matching::{self, Grade, Use, prefer};
 use super::scopes::within;
 use super::snapshot::{Node, Snapshot};
@@ -70,4 +71,20 @@ pub fn label_among<'f>(field: &'f Field, wanted: &str, language: &str, today: Da
     let labels: IndexSet<_> =
         fitting.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, label)| label).collect();
     Verdict::of(labels, "it alone has that label")
+}
+
+/// Whether a widget has taken the row that was pressed. That its list closed does not show it. `widget` is as it was
+/// before it was opened, and `sent` says whether the press told the site anything.
+pub fn has_taken_option(widget: Node, row: Node, now: &Snapshot, sent: bool) -> bool {
+    let Some(after) = find_again(widget, now).filter(|_| now.same_document(row.snapshot)) else { return true };
+    let face = |node: Node| format!("{} {}", value_of(node).unwrap_or_default(), node.line()).trim().to_owned();
+    let (label, shown) = (row.name(), face(after));
+    let is_other_row = |other: Node| other != row && other.looks_like(row) && other.name() == shown && shown != label;
+    if let Some(still) = now.find(&row.handle()) {
+        return still.shows_chosen() || now.text() != row.snapshot.text() || shown != face(widget) || sent;
+    }
+    let shows_another = row.parent().is_some_and(|list| list.children().any(is_other_row));
+    let is_different = shown != face(widget) || after.name() != widget.name() || now.text() != widget.snapshot.text();
+    // A menu that acts on a choice shows none.
+    !shows_another && (is_different || sent || text::contains_words(&shown, &label))
 }

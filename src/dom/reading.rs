@@ -21,6 +21,10 @@ pub struct Reading {
     below: f64,
     revision: u64,
     icon_due: bool,
+    #[serde(default)]
+    notices: Vec<String>,
+    #[serde(default)]
+    invalidity: String,
     pub overflowed: bool,
     /// The layers that can be used, if the rest cannot.
     front: Option<Vec<u32>>,
@@ -161,10 +165,21 @@ pub fn from_dialog(url: String, dialog: Dialog) -> Snapshot {
     Snapshot { url, dialog: Some(dialog), ..builder.snapshot }
 }
 
+/// What the page has said since the last action, as a page of its own.
+pub fn from_notices(snapshot: &Snapshot) -> Snapshot {
+    let mut builder = Builder::default();
+    builder.open(Opening { id: 1, role: Role::Status, ..Opening::default() }, 0, None);
+    snapshot.notices.iter().for_each(|notice| builder.write(&format!("{notice}\n")));
+    builder.close();
+    Snapshot { url: snapshot.url.clone(), ..builder.snapshot }
+}
+
 impl Builder {
     fn frame(&mut self, FrameReading { document, reading, mut inner }: FrameReading, offset: Point) {
-        let Reading { origin, language, revision, icon_due, front, tokens, .. } = reading;
+        let Reading { origin, language, revision, icon_due, notices, invalidity, front, tokens, .. } = reading;
         self.snapshot.icon_due |= icon_due;
+        self.snapshot.notices.extend(notices);
+        self.snapshot.invalidity.push_str(&invalidity);
         let (frame, owner) = (self.snapshot.frames.len(), self.open.last().map(|open| open.index));
         self.snapshot.frames.push(Frame { document, origin, language, revision, owner });
         for token in tokens {

@@ -19,6 +19,10 @@ pub struct Snapshot {
     pub below: f64,
     /// A control is left out because it has no size until its picture arrives.
     pub icon_due: bool,
+    /// What its toasts and live regions have said since the last action. They may be gone.
+    pub notices: Vec<String>,
+    /// Why the browser would not send a form since then, if it would not.
+    pub invalidity: String,
     /// While a JavaScript dialog is open, it is all that there is.
     pub dialog: Option<Dialog>,
     /// The main frame first.

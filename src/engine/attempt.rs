@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::entered::Changed;
 use super::halt::{Halt, Interrupt};
 use super::pause::Pause;
 use super::program::{Failure, Frame, FrameKind};
@@ -23,6 +24,8 @@ pub enum Unfinished {
     Stale,
     /// The page lacks what it needs. Wait for a change, and fail like this when its time is up.
     Wait(Failure),
+    /// An answer that it needs is on its way. Wait for a change, for as long as the step says so.
+    Busy,
     Blocked(Obstacle),
     Ask(Box<Pause>),
     /// These steps stand for it.
@@ -38,6 +41,8 @@ pub enum Obstacle {
     Covered(Found, Option<Handle>),
     /// The target is behind a dialog.
     Behind(Found),
+    /// A field of the form that is about to be sent has lost its value.
+    Changed(Box<Changed>),
     /// None is known, though one would explain why the step cannot go on. If there is none, `otherwise` stands.
     Suspected { suspects: Suspects, otherwise: Box<Unfinished> },
 }

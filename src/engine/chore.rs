@@ -5,6 +5,7 @@ use url::Url;
 use super::actor::input::{Input, Purpose};
 use super::attempt::{Attempt, Unfinished};
 use super::context::Parts;
+use super::entered::Entered;
 use super::program::Position;
 use super::restore::Restoring;
 use super::safety::commit_log::Change;
@@ -27,6 +28,9 @@ pub enum Chore {
 
 impl Chore {
     pub async fn attempt(&mut self, parts: &mut Parts<'_>) -> Attempt {
+        if !matches!(self, Self::Restore(_)) {
+            parts.actor.forgive();
+        }
         match self {
             Self::Restore(restoring) => {
                 restoring.attempt(&mut parts.context()).await?;
@@ -47,6 +51,9 @@ impl Chore {
                 }
             }
         }
+        // The step finds out for itself whether the wall is still there.
+        parts.actor.forgive();
+        parts.tools.entered = Entered::default();
         parts.actor.pass();
         Ok(())
     }

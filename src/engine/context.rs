@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::actor::Actor;
-use super::actor::input::{Effect, Input, Press};
+use super::actor::input::{Effect, Input, Press, Purpose};
 use super::attempt::{Attempt, Attempts, Obstacle, Recovery, Unfinished};
+use super::entered::{Entered, Refill};
 use super::halt::Halt;
 use super::judging::Judging;
 use super::memory::Memory;
@@ -15,6 +16,8 @@ use super::ownership::Ownership;
 use super::program::{Failure, Position, Program, Turn, Variables};
 use super::safety::commit_log::Change;
 use super::safety::gate::RiskSource;
+use super::safety::refusal::{Refusal, RefusalKind};
+use super::safety::requests::Reaction;
 use super::task::Task;
 use super::thresholds::WAIT_SLICE;
 use super::view::View;
@@ -22,7 +25,7 @@ use crate::browser::BrowserError;
 use crate::dom::layers::{closers, is_consent};
 use crate::dom::risk::risk_of;
 use crate::dom::walls::is_challenge;
-use crate::dom::{DialogKind, Fingerprint, Found, Node, Snapshot};
+use crate::dom::{DialogKind, Fingerprint, Found, Node, Snapshot, find_again};
 use crate::models::Judge;
 use crate::page::{Gesture, Patience};
 use crate::task::{Edit, Event, RecordChange, Source};
@@ -37,6 +40,7 @@ pub struct Tools<'a> {
     pub chosen: Option<(Fingerprint, bool)>,
     /// The task's own, so that it cannot paste what another copied.
     pub clipboard: String,
+    pub entered: Entered,
 }
 
 /// All of a run. Only the runner and its chores hold it whole.
@@ -57,7 +61,7 @@ pub struct Context<'c, 'a> {
 impl<'a> Tools<'a> {
     pub fn new(task: &'a Task<'a>, judge: &'a dyn Judge) -> Self {
         let (judge, memory, attempts) = (Judging::new(task, judge), Memory::new(task), Attempts::new(Duration::ZERO));
-        Self { judge, memory, attempts, chosen: None, clipboard: String::new() }
+        Self { judge, memory, attempts, chosen: None, clipboard: String::new(), entered: Entered::default() }
     }
 }
 
@@ -126,6 +130,10 @@ impl<'a> Context<'_, 'a> {
 
     /// Has the actor make an input, once the judge has had its say on a press that nobody named word for word.
     pub async fn perform(&mut self, mut input: Input) -> Attempt<Effect> {
+        input.has_values = !self.tools.entered.is_empty();
+        if input.has_values && input.sends_form() {
+            self.expect_values_kept(input.press.as_ref().map(|press| press.found.node()))?;
+        }
         if let Some(press) = &mut input.press {
             if let Some(on) = input.on.as_ref().filter(|_| input.gesture == Gesture::Click)
                 && let Some(link) = self.actor.receiver_of(on).await?
@@ -138,7 +146,59 @@ impl<'a> Context<'_, 'a> {
                 press.source = RiskSource::Judged(judge.risk_of(node, memory).await?, 1.0);
             }
         }
-        self.actor.perform(self.program, input).await
+        let (is_meant, toggles) =
+            (input.may_write(), input.purpose == Purpose::Value && input.gesture == Gesture::Click);
+        let effect = self.actor.perform(self.program, input).await?;
+        if (is_meant || toggles) && effect.after.dialog.is_none() {
+            self.tools.entered.accept_changes(&effect.after, toggles);
+        }
+        Ok(effect)
+    }
+
+    /// Notes that a field has taken its value, as the page now shows it.
+    pub fn note_entered(&mut self, field: Node, refill: Option<Refill>) {
+        let now = self.actor.view.snapshot().filter(|now| now.dialog.is_none());
+        if let Some(found) = now.and_then(|now| Some(Found::new(now, find_again(field, now)?))) {
+            self.tools.entered.add(found, refill);
+        }
+    }
+
+    /// Blocks on a field that has lost its value, of those that pressing `beside` would send or else of all.
+    pub fn expect_values_kept(&mut self, beside: Option<Node>) -> Attempt {
+        let changed =
+            self.actor.view.snapshot().and_then(|now| self.tools.entered.take_changed(now, beside, &self.task.masker));
+        changed.map_or(Ok(()), |changed| Err(Unfinished::Blocked(Obstacle::Changed(Box::new(changed)))))
+    }
+
+    /// The site's refusal of the last action, until the task has dealt with it.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.actor.saver.refusal.as_ref()
+    }
+
+    pub fn forgive(&mut self) {
+        self.actor.forgive();
+    }
+
+    /// Reading the site's complaint deals with it.
+    pub fn note_read(&mut self, text: &str) {
+        let is_complaint =
+            |line: &String| text.contains(line.as_str()) || text.len() * 2 > line.len() && line.contains(text);
+        if self.refusal().is_some_and(|refusal| refusal.lines.iter().any(is_complaint)) {
+            self.forgive();
+        }
+    }
+
+    /// The page before the last action that could change anything.
+    pub fn before(&self) -> Option<&Snapshot> {
+        self.actor.outcomes.before()
+    }
+
+    pub fn reaction(&self) -> Reaction {
+        self.actor.last_reaction()
+    }
+
+    pub fn follows_input(&self) -> bool {
+        self.actor.is_touched()
     }
 
     pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
@@ -168,6 +228,8 @@ impl<'a> Context<'_, 'a> {
 
     /// Changes a record. A secret that the page echoed is masked first, so that no later step can type it elsewhere.
     pub fn keep(&mut self, name: &str, mut edit: Edit, url: &str, text: &str) {
+        // A page that has what the task wants is no error page.
+        self.actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Detour && refusal.lines.is_empty());
         let masker = &self.task.masker;
         match &mut edit {
             Edit::Set(value) => masker.mask_json(value),

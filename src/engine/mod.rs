@@ -10,6 +10,7 @@ mod chore;
 mod context;
 mod dispatch;
 mod ending;
+mod entered;
 mod halt;
 mod host;
 mod journal;

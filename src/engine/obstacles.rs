@@ -5,17 +5,20 @@ use std::sync::Arc;
 use super::actor::input::{Input, Purpose};
 use super::attempt::{Attempt, Obstacle, Recovery, Suspects, Unfinished};
 use super::context::Context;
+use super::entered::{Changed, Refill};
 use super::pause::Pause;
 use super::program::Failure;
 use super::resolve::choice::{Query, choose_node};
 use super::safety::gate::RiskSource;
+use super::safety::refusal::RefusalKind;
+use super::steps::typing::write;
 use super::thresholds::{BLAME_AFTER, CHALLENGE_WAIT, TARGET, WALL_WAIT};
 use crate::dom::layers::{closers, is_consent};
 use crate::dom::risk::risk_of;
 use crate::dom::verdict::Verdict;
 use crate::dom::walls::{asked_fields, has_challenge, login_wall, says};
 use crate::dom::{Found, Handle, Node, Snapshot, describe};
-use crate::page::Gesture;
+use crate::page::{Gesture, Patience};
 use crate::task::PauseKind;
 use crate::text::Phrase;
 
@@ -25,6 +28,7 @@ pub async fn overcome(cx: &mut Context<'_, '_>, obstacle: Obstacle) -> Unfinishe
         Obstacle::Notice(closer) => close_with(cx, closer).await.map(|()| Unfinished::Stale),
         Obstacle::Covered(target, by) => uncover(cx, target, by).await,
         Obstacle::Behind(target) => get_behind(cx, target).await,
+        Obstacle::Changed(changed) => refill(cx, *changed).await,
         Obstacle::Suspected { suspects, otherwise } => investigate(cx, suspects).await.map(|()| *otherwise),
     };
     tried.unwrap_or_else(|unfinished| unfinished)
@@ -57,6 +61,23 @@ async fn investigate(cx: &mut Context<'_, '_>, suspects: Suspects) -> Attempt {
         }
     }
     Ok(())
+}
+
+async fn refill(cx: &mut Context<'_, '_>, Changed { field, refill, failure }: Changed) -> Attempt<Unfinished> {
+    let offers = |labels: &[String]| {
+        let options =
+            field.node().control().and_then(|control| control.field.as_ref()).map_or(&[][..], |field| &field.options);
+        labels.iter().all(|label| options.iter().any(|option| option.label == *label && !option.disabled))
+    };
+    match refill {
+        Some(Refill::Text(typed)) => write(cx, &field, &typed, Patience::Brief).await?,
+        Some(Refill::Options(labels)) if offers(&labels) => {
+            cx.perform(Input::to(field, Gesture::Select(labels.clone())).shown_as(labels.join(", "))).await?
+        }
+        Some(Refill::Toggle) => cx.perform(Input::click(field, Purpose::Value)).await?,
+        Some(Refill::Options(_)) | None => return Ok(failure.into()),
+    };
+    Err(Unfinished::Stale)
 }
 
 async fn uncover(cx: &mut Context<'_, '_>, target: Found, by: Option<Handle>) -> Attempt<Unfinished> {
@@ -159,6 +180,9 @@ fn raise_wall(cx: &Context, snapshot: &Snapshot) -> Attempt {
         return if attempts.have_lasted(CHALLENGE_WAIT) { Err(Pause::challenge(snapshot).into()) } else { Ok(()) };
     }
     let Some(login) = login_wall(snapshot) else { return Ok(()) };
+    if let Some(refusal) = cx.refusal().filter(|refusal| refusal.kind == RefusalKind::LostForm) {
+        return Err(refusal.failure(&cx.position().path()).into());
+    }
     let refused = says(snapshot, Phrase::BadCredentials);
     let is_filled =
         login.fields.last().and_then(|field| field.control()?.value()).is_some_and(|value| !value.is_empty());

@@ -24,8 +24,10 @@ use super::pause::Pause;
 use super::program::{Failure, Frame, FrameKind, Program, Variables, material};
 use super::remote::Remote;
 use super::restore::{self, Restoring};
+use super::safety::refusal::{Refusal, RefusalKind};
 use super::task::Task;
-use super::thresholds::RESTORE_WAIT;
+use super::thresholds::{RESTORE_WAIT, WAIT_SLICE};
+use crate::dom::DialogKind;
 use crate::models::{Judge, Planner, Rescue};
 use crate::page::{Page, Patience};
 use crate::task::{Action, Answer, Edit, Event, PauseKind, RecordChange, Records, Step, StepRef};
@@ -95,6 +97,7 @@ impl Runner<'_> {
         if is_fresh {
             self.chores.push(Chore::Restore(Box::new(Restoring::start(task.definition().url.clone()))));
         } else if !self.plan_restore(answered).await? {
+            self.parts.actor.saver.refusal.iter().try_for_each(|refusal| Err(unhandled(refusal.failure(""))))?;
             return llm::output(task, &self.parts.program.records).await;
         }
         self.parts.actor.load_login().await?;
@@ -109,10 +112,7 @@ impl Runner<'_> {
         while let Some(step) = self.parts.program.position.next_step().cloned() {
             self.run_step(&step).await?;
         }
-        // What the last action set off must reach the site before the browser closes.
-        if !self.parts.program.verified && !self.parts.actor.view.is_final() {
-            self.parts.actor.look(Patience::Full).await?;
-        }
+        self.finish().await?;
         llm::output(task, &self.parts.program.records).await
     }
 
@@ -149,6 +149,7 @@ impl Runner<'_> {
     async fn run_step(&mut self, step: &Step) -> Result<(), Halt> {
         let mut state = self.announce(step);
         let ended = self.retry(Some(step), &mut state).await?;
+        let ended = self.with_refusal(ended);
         let Parts { tools, program, actor, .. } = &mut self.parts;
         tools.memory.end_step(!matches!(ended, Ended::Failed(_))).await;
         tools.chosen = None;
@@ -175,6 +176,39 @@ impl Runner<'_> {
             Ended::Failed(failure) => self.recover(step, failure).await?,
         }
         Ok(())
+    }
+
+    /// A refused action fails its own step, unless the next may deal with that. It explains a later failure too.
+    fn with_refusal(&mut self, ended: Ended) -> Ended {
+        let Parts { program: Program { position, .. }, actor, .. } = &mut self.parts;
+        let is_asking = actor.view.snapshot().is_some_and(|now| now.dialog.is_some());
+        let fails = |refusal: &mut Refusal| match &ended {
+            Ended::Done => {
+                refusal.kind == RefusalKind::Firm && (position.is_move() || !is_asking && position.acts_next())
+            }
+            Ended::Failed(_) => true,
+            Ended::Entered(_) | Ended::Moved => false,
+        };
+        actor.saver.refusal.take_if(fails).map_or(ended, |refusal| Ended::Failed(refusal.failure(&position.path())))
+    }
+
+    /// The last action has no later step to answer for it.
+    async fn finish(&mut self) -> Result<(), Halt> {
+        let Parts { task, program, actor, .. } = &mut self.parts;
+        // What it set off must reach the site before the browser closes.
+        if !program.verified && !actor.view.is_final() {
+            actor.look(Patience::Full).await?;
+        }
+        let dialog = actor.view.snapshot().and_then(|now| now.dialog.as_ref());
+        let open = dialog.filter(|dialog| dialog.kind != DialogKind::Alert).map(|dialog| {
+            let asks = text::clip(&task.masker.mask(&dialog.message), 200);
+            Failure::rejected(format!("the page still asks \"{asks}\", and a step must answer with OK or Cancel"))
+        });
+        let Some(failure) = actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) else {
+            return Ok(());
+        };
+        task.journal.note_failure(&failure.message);
+        Err(unhandled(failure))
     }
 
     /// Gives the state with which to attempt the step.
@@ -245,6 +279,7 @@ impl Runner<'_> {
                         left => self.parts.context().await_change(left).await?,
                     }
                 }
+                Unfinished::Busy => self.parts.context().await_change(WAIT_SLICE).await?,
                 Unfinished::Blocked(obstacle) => {
                     next = Some(Box::pin(overcome(&mut self.parts.context(), obstacle)).await)
                 }
@@ -315,4 +350,9 @@ impl Runner<'_> {
         self.parts.actor.pass();
         Ok(())
     }
+}
+
+fn unhandled(failure: Failure) -> Halt {
+    let message = format!("Every step was done, but {}", failure.message);
+    Halt::Stop(failure.into_stop(&message))
 }

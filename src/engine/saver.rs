@@ -8,6 +8,7 @@ use super::halt::Interrupt;
 use super::pause::Pause;
 use super::program::{Position, Program};
 use super::safety::commit_log::{self, Change, CommitLog};
+use super::safety::refusal::Refusal;
 use super::safety::replay_log::{Place, ReplayLog};
 use super::task::Task;
 use crate::browser::BrowserError;
@@ -23,6 +24,8 @@ pub struct Saver<'a> {
     place: Marked,
     pub cookies: Vec<Cookie>,
     pub storage: Vec<WebStorage>,
+    /// One that the task has yet to deal with.
+    pub refusal: Option<Refusal>,
     /// Whether the stored checkpoint is out of date.
     is_behind: bool,
 }
@@ -38,7 +41,7 @@ impl<'a> Saver<'a> {
     pub fn new(
         task: &'a Task<'a>,
         page: Arc<dyn Page>,
-        Checkpoint { log, place, cookies, storage, .. }: Checkpoint,
+        Checkpoint { log, place, cookies, storage, refusal, .. }: Checkpoint,
     ) -> Self {
         task.journal.set_in_doubt(log.in_doubt());
         Self {
@@ -49,6 +52,7 @@ impl<'a> Saver<'a> {
             place: Marked::Known(place),
             cookies,
             storage,
+            refusal,
             is_behind: false,
         }
     }
@@ -101,6 +105,7 @@ impl<'a> Saver<'a> {
         commit_log::resolve(&mut self.log, position, &mut place, happened);
         self.task.journal.set_in_doubt(self.log.in_doubt());
         self.set_place(place);
+        self.refusal = None;
     }
 
     pub fn is_behind(&self) -> bool {
@@ -139,6 +144,7 @@ impl<'a> Saver<'a> {
             place: self.place(),
             cookies: self.cookies.clone(),
             storage: self.storage.clone(),
+            refusal: self.refusal.clone(),
             masked: self.task.masker.secrets(),
             pause,
             unkept: Records::default(),

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::halt::Halt;
 use super::task::Task;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
-use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request};
+use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind};
 use crate::dom::{DocumentId, Frame, Node, Snapshot};
 use crate::page::{Mark, Page, Patience, ReadBack, Spot};
 use crate::task::{Event, StopReason};
@@ -27,6 +27,8 @@ pub struct View<'a> {
     settled: Option<(Patience, Instant)>,
     /// The last document that was seen. A JavaScript dialog is none.
     document: Option<DocumentId>,
+    /// When the action that led to it was made.
+    loaded_at: Instant,
 }
 
 /// What a look found.
@@ -40,7 +42,15 @@ pub enum Sighting {
 
 impl<'a> View<'a> {
     pub fn new(task: &'a Task<'a>, page: Arc<dyn Page>) -> Self {
-        Self { task, page, snapshot: None, mark: Mark::default(), settled: None, document: None }
+        Self {
+            task,
+            page,
+            snapshot: None,
+            mark: Mark::default(),
+            settled: None,
+            document: None,
+            loaded_at: Instant::now(),
+        }
     }
 
     /// The page as last seen.
@@ -130,7 +140,10 @@ impl<'a> View<'a> {
         if !is_new && before.is_none_or(|before| before.url == snapshot.url) {
             return Sighting::Same(snapshot);
         }
-        self.task.meter().count(|usage| usage.pages += u32::from(is_new));
+        if is_new {
+            self.loaded_at = self.mark.at;
+            self.task.meter().count(|usage| usage.pages += 1);
+        }
         let (url, title) = (snapshot.url.clone(), snapshot.title.clone());
         self.task.journal.record(Event::Observation { url, title, controls: snapshot.controls().count() });
         if is_new { Sighting::NewDocument(snapshot) } else { Sighting::NewAddress(snapshot) }
@@ -147,14 +160,29 @@ impl<'a> View<'a> {
         self.task.check()
     }
 
-    /// Whether the page is empty, says that it is loading, or is waiting for the answer to something that it sent.
+    /// Whether anything that this document asked for is unanswered.
+    pub fn is_fetching(&self) -> bool {
+        let is_awaited = |request: &Request| {
+            matches!(request.kind, RequestKind::Data | RequestKind::Asset) && request.open && request.status.is_none()
+        };
+        self.page.requests_since(self.loaded_at).iter().any(is_awaited)
+    }
+
+    /// Whether the page is empty, or is waiting for the answer to something that it sent or shows that it waits for.
     pub fn is_loading(&self) -> bool {
         let is_sending = self.requests().iter().any(|request| request.open && request.writes);
-        let says_so = |snapshot: &Snapshot| {
-            snapshot.text().lines().any(|line| line.len() < 60 && Phrase::Loading.within(line).is_some())
-        };
         let is_empty = |snapshot: &Snapshot| snapshot.text().is_empty() && snapshot.controls().next().is_none();
-        is_sending || self.snapshot.as_deref().is_some_and(|snapshot| is_empty(snapshot) || says_so(snapshot))
+        // A long poll is always open, and "Loading" can be a product or a status, so neither says it alone.
+        let shows_waiting = |snapshot: &Snapshot| {
+            let notices: Vec<_> = snapshot
+                .text()
+                .lines()
+                .filter(|line| line.len() < 60 && Phrase::Loading.within(line).is_some())
+                .collect();
+            notices.iter().any(|line| line.ends_with('…') || line.ends_with("..."))
+                || !notices.is_empty() && self.is_fetching()
+        };
+        is_sending || self.snapshot.as_deref().is_some_and(|snapshot| is_empty(snapshot) || shows_waiting(snapshot))
     }
 
     pub fn has_network_changed(&self) -> bool {

@@ -6,4 +6,4 @@ mod port;
 
 pub use chrome::ChromePage;
 pub use gesture::{Gesture, ScrollTo};
-pub use port::{Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
+pub use port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};

@@ -67,6 +67,8 @@ pub trait Page: Send + Sync {
     /// Waits for a navigation to commit or to come to nothing, and says whether it has.
     async fn await_navigation(&self, limit: Duration) -> Result<bool>;
 
+    async fn earlier_page(&self) -> Result<Option<EarlierPage>>;
+
     /// Why the tab shows no page.
     fn load_failure(&self) -> Option<LoadFailure>;
 
@@ -115,6 +117,15 @@ pub trait Page: Send + Sync {
 pub struct Spot {
     pub point: Point,
     pub rect: Rect,
+    /// The press is not to land if the field that it takes the focus from then changes its value.
+    pub guards_value: bool,
+}
+
+/// The page before this one in the tab's history.
+pub struct EarlierPage {
+    pub url: String,
+    /// Whether a form led to it.
+    pub was_submitted: bool,
 }
 
 /// Why a node cannot be pressed now.

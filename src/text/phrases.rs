@@ -43,6 +43,11 @@ pub enum Phrase {
     Loading,
     /// A line that only says that an input was taken.
     Acknowledgement,
+    /// A sentence that says that something could not be done, wherever it stands.
+    Refusal,
+    /// The same, or any other wording of an error in a message.
+    Failure,
+    SignOut,
     Chosen,
     YearPart,
     MonthPart,

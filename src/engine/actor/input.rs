@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::dom::forms::sends_form;
 use crate::dom::{Control, Found, Node, Role, Snapshot, describe};
 use crate::engine::safety::gate::RiskSource;
 use crate::page::{Gesture, Patience, Spot};
@@ -20,6 +21,8 @@ pub struct Input {
     pub detail: Option<String>,
     pub patience: Patience,
     pub is_secret: bool,
+    /// Whether the task has filled in any field of the page.
+    pub has_values: bool,
 }
 
 pub struct Press {
@@ -64,6 +67,7 @@ impl Input {
             detail,
             patience: Patience::Brief,
             is_secret: false,
+            has_values: false,
         }
     }
 
@@ -104,6 +108,11 @@ impl Input {
         let is_harmless =
             self.gesture == Gesture::Click && self.node().and_then(Node::control).is_some_and(only_moves_focus);
         matches!(self.purpose, Purpose::Last | Purpose::Middle) && !is_harmless
+    }
+
+    /// Whether it may send a form that the task has filled in.
+    pub fn sends_form(&self) -> bool {
+        self.may_write() && self.press.as_ref().is_some_and(|press| sends_form(press.found.node()))
     }
 
     /// Whether a layer that it opens is the task's own.

@@ -1,12 +1,16 @@
 //! The only holder of input. Each one goes: permit, intent, aim, input, settle, outcome, journal.
 
+mod history;
 pub mod input;
+pub mod outcomes;
 pub mod person;
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use history::History;
 use input::{Effect, Input, Press, Purpose};
+use outcomes::Outcomes;
 use person::{Call, explain};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -20,6 +24,7 @@ use super::program::{Failure, Position, Program};
 use super::safety::commit_log::{Change, Commitment, Intent};
 use super::safety::gate::{self, Permit, Proposal, Ruling};
 use super::safety::grant::Grant;
+use super::safety::refusal::RefusalKind;
 use super::safety::replay_log::ReplayLog;
 use super::safety::requests::{Background, Reaction};
 use super::saver::Saver;
@@ -32,7 +37,7 @@ use crate::dom::changes::changes_since;
 use crate::dom::scopes::context;
 use crate::dom::walls::is_challenge;
 use crate::dom::{Control, Found, Node, Snapshot, describe, host_of};
-use crate::page::{Gesture, Miss, Page, Patience, Spot};
+use crate::page::{EarlierPage, Gesture, Miss, Page, Patience, Spot};
 use crate::task::{Acted, Changes, Cookie, Event, Outcome, PauseKind, Screenshots, StopReason, same_site};
 use crate::text::Phrase;
 
@@ -42,6 +47,8 @@ pub struct Actor<'a> {
     pub view: View<'a>,
     pub saver: Saver<'a>,
     pub ownership: Ownership,
+    pub outcomes: Outcomes,
+    history: History,
     /// What this document was asking for before its first input. `None` until then.
     background: Option<Background>,
     /// When and on which site the commit log's press was made.
@@ -59,6 +66,8 @@ impl<'a> Actor<'a> {
             view,
             saver,
             ownership: Ownership::default(),
+            outcomes: Outcomes::default(),
+            history: History::default(),
             background: None,
             pressed: None,
             is_at_place: false,
@@ -72,6 +81,7 @@ impl<'a> Actor<'a> {
                 Sighting::Same(snapshot) => break snapshot,
                 Sighting::NewAddress(snapshot) => {
                     self.saver.replay().change_address(&snapshot);
+                    self.history.visit(&snapshot.url, false);
                     break snapshot;
                 }
                 Sighting::NewDocument(snapshot) => {
@@ -84,6 +94,7 @@ impl<'a> Actor<'a> {
                         .is_some_and(|load| load.writes);
                     *self.saver.replay() = ReplayLog::new(earlier.filter(|_| was_posted));
                     self.background = None;
+                    self.history.visit(&snapshot.url, was_posted);
                     break snapshot;
                 }
                 Sighting::NoTab => {
@@ -98,6 +109,10 @@ impl<'a> Actor<'a> {
             }
         };
         self.ownership.observe(&snapshot);
+        let reaction = |site| Reaction::new(self.view.requests(), site, self.background.as_ref());
+        if let Some(refusal) = self.outcomes.take_refusal(reaction, &snapshot, &self.task.masker) {
+            self.saver.refusal = Some(refusal);
+        }
         if self.is_at_place {
             self.saver.mark_place(&snapshot);
         }
@@ -191,8 +206,12 @@ impl<'a> Actor<'a> {
 
     pub async fn perform(&mut self, program: &mut Program, input: Input) -> Attempt<Effect> {
         if input.purpose != Purpose::Setup {
+            self.heed_refusal(&program.position, &input)?;
             self.move_on()?;
             self.task.meter().may_act()?;
+        }
+        if input.gesture == Gesture::Back && input.purpose != Purpose::Setup {
+            self.may_go_back().await?;
         }
         let (permit, commitment) = self.permit(&program.position, &input).await?;
         let intends = commitment.is_some() || input.may_write();
@@ -216,6 +235,7 @@ impl<'a> Actor<'a> {
             }
         };
         self.saver.apply(Change::Acted(permit.grant().cloned()));
+        self.outcomes.watch(&input, &underway.before, input.has_values, self.task.journal.step());
         if intends {
             self.pressed = Some((self.view.acted_at(), underway.before.host()));
         }
@@ -224,6 +244,42 @@ impl<'a> Actor<'a> {
             program.verified = false;
         }
         self.finish(input, underway, permit.grant().is_some()).await
+    }
+
+    /// Nothing is built on an action that the site refused.
+    fn heed_refusal(&mut self, position: &Position, input: &Input) -> Result<(), Failure> {
+        let answers_dialog = self.view.snapshot().is_some_and(|now| now.dialog.is_some());
+        match self.saver.refusal.take_if(|_| input.purpose != Purpose::Clearing) {
+            Some(refusal) if refusal.kind == RefusalKind::Firm && !answers_dialog => {
+                Err(refusal.failure(&position.path()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn may_go_back(&self) -> Attempt {
+        let Some(EarlierPage { url, was_submitted }) = self.page.earlier_page().await? else { return Ok(()) };
+        if was_submitted && self.history.was_posted(&url) || self.saver.log().safe_address(&url) != Some(&url) {
+            let why = "the earlier page is the answer to a form or to a gated press, and going back to it could send that again";
+            return Err(Failure::refused(why).into());
+        }
+        Ok(())
+    }
+
+    /// Forgets any refusal of the last action, which the task has dealt with.
+    pub fn forgive(&mut self) {
+        self.saver.refusal = None;
+        self.outcomes.stop_watching();
+    }
+
+    /// What the page has asked for since the last action.
+    pub fn last_reaction(&self) -> Reaction {
+        self.reaction(self.view.acted_at(), self.view.snapshot().map(|now| now.host()).unwrap_or_default())
+    }
+
+    /// Whether this document has had any input.
+    pub fn is_touched(&self) -> bool {
+        self.background.is_some()
     }
 
     /// Between one action and the next is where a draining worker lets go.
@@ -314,7 +370,11 @@ impl<'a> Actor<'a> {
         self.ownership.note_input(node, &before, input.owns_layers());
 
         let (tabs, downloads) = (page.tabs(), page.downloads().len());
-        let fault = match (page.input(&input.gesture, node, spot).await, &input.gesture) {
+        let fault = match (
+            page.input(&input.gesture, node, Spot { guards_value: input.has_values && input.sends_form(), ..spot })
+                .await,
+            &input.gesture,
+        ) {
             (Ok(false), Gesture::Back) => return Err(Failure::not_found("there is no earlier page").into()),
             (Ok(false), gesture) if !matches!(gesture, Gesture::Scroll(_)) => {
                 return Err(Unfinished::Wait(Failure::not_found("the page moved its target each time")));
@@ -339,6 +399,7 @@ impl<'a> Actor<'a> {
 
     /// The input was made, so it is journalled even if the page is then lost.
     async fn finish(&mut self, input: Input, underway: Underway, is_gated: bool) -> Attempt<Effect> {
+        let visited = self.history.mark();
         let after = self.settle(&input, &underway, is_gated).await;
         let Underway { before, downloads, spot, screenshot, .. } = underway;
         let (reaction, masker) = (self.reaction(self.view.acted_at(), before.host()), &self.task.masker);
@@ -348,10 +409,10 @@ impl<'a> Actor<'a> {
             ..after.as_ref().map(|after| changes_since(after, &before, masker)).unwrap_or_default()
         };
         let sent = is_gated || reaction.has_sent();
-        let outcome = match reaction.fault() {
-            Some(fault) => Outcome::Refused(fault),
-            None if reaction.lacks_result() || !sent && changes == Changes::default() => Outcome::Unknown,
-            None => Outcome::Took,
+        let outcome = match &self.saver.refusal {
+            Some(refusal) if input.purpose != Purpose::Clearing => Outcome::Refused(refusal.why.clone()),
+            _ if reaction.lacks_result() || !sent && changes == Changes::default() => Outcome::Unknown,
+            _ => Outcome::Took,
         };
         if input.purpose != Purpose::Setup {
             self.task.journal.record(Event::Action(Acted {
@@ -368,7 +429,8 @@ impl<'a> Actor<'a> {
 
         let after = after?;
         let is_here = after.same_document(&before) || after.dialog.is_some() || before.dialog.is_some();
-        if is_gated && after.url != before.url {
+        // A page that was opened before the press is not one that repeats it.
+        if is_gated && !self.history.had(&after.url, visited) {
             self.saver.apply(Change::LedTo { address: after.url.clone(), from: before.url.clone() });
         }
         if sent {
@@ -421,8 +483,7 @@ impl<'a> Actor<'a> {
 
     /// Tells the logs what the requests so far show. A page may send late, so this comes before every use of them.
     pub fn account(&mut self) {
-        if let Some(now) = self.view.snapshot().filter(|now| self.reaction(self.view.acted_at(), now.host()).has_sent())
-        {
+        if let Some(now) = self.view.snapshot().filter(|_| self.last_reaction().has_sent()) {
             self.saver.amend(now, ReplayLog::consume);
         }
         let Some((intent, (at, site))) = self.saver.log().intent().zip(self.pressed.clone()) else { return };

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::pause::Pause;
 use super::program::Program;
 use super::safety::commit_log::CommitLog;
+use super::safety::refusal::Refusal;
 use super::safety::replay_log::Place;
 use crate::page::WebStorage;
 use crate::task::{Cookie, Records, StorageState};
@@ -26,6 +27,7 @@ pub struct Checkpoint {
     pub(super) place: Place,
     pub(super) cookies: Vec<Cookie>,
     pub(super) storage: Vec<WebStorage>,
+    pub(super) refusal: Option<Refusal>,
     /// Every text to mask, including what a person typed.
     pub(super) masked: Vec<String>,
     /// The pause that this was saved for.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::dom::{Fingerprint, Handle};
-use crate::task::{Step, Target};
+use crate::task::{Action, Step, Target};
 use crate::text::Risk;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -232,6 +232,17 @@ impl Position {
         self.frames.iter().rev().find_map(|frame| match &frame.kind {
             FrameKind::Round(Some((bound, value))) if bound == name => Some(value),
             _ => None,
+        })
+    }
+
+    /// Whether the step after the current one is sure to act on the page, or there is none.
+    pub fn acts_next(&self) -> bool {
+        let mut next = self.clone();
+        next.advance();
+        next.next_step().is_none_or(|Step { action, .. }| {
+            !action.is_check()
+                && action.branches().is_empty()
+                && !matches!(action, Action::Read(_) | Action::Extract(_) | Action::Do(_))
         })
     }
 

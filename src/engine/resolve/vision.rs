@@ -64,7 +64,11 @@ pub async fn locate<'s>(
             let surface = snapshot.nodes().find(|node| node.tag == "canvas").or(snapshot.nodes().next());
             let rect = Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 };
             let control = ControlRef { role: "point".into(), name: target.name.clone().unwrap_or(words) };
-            Ok(surface.map(|node| Seen { node, source, point: Some((Spot { point: seen.point, rect }, control)) }))
+            Ok(surface.map(|node| Seen {
+                node,
+                source,
+                point: Some((Spot { point: seen.point, rect, guards_value: false }, control)),
+            }))
         }
         [node] => Ok(Some(Seen { node, source, point: None })),
         _ => Err(Failure::ambiguous(format!(

@@ -4,5 +4,6 @@ pub mod commit_log;
 pub mod gate;
 pub mod grant;
 pub mod likeness;
+pub mod refusal;
 pub mod replay_log;
 pub mod requests;

@@ -70,10 +70,14 @@ impl Reaction {
     /// else was sent.
     pub fn carries(&self, request: &Request) -> bool {
         let is_write = |request: &Request| {
-            request.writes && request.kind != RequestKind::Beacon && !self.long_polls.holds(request)
+            request.writes
+                && request.kind != RequestKind::Beacon
+                && !is_statistics(request)
+                && !self.long_polls.holds(request)
         };
-        let is_here = |request: &Request| same_site(&self.site, &host_of(&request.url));
-        let is_own = || is_here(request) || !self.requests.iter().any(|other| is_write(other) && is_here(other));
+
+        let is_own =
+            || self.is_here(request) || !self.requests.iter().any(|other| is_write(other) && self.is_here(other));
         request.kind == RequestKind::Page || is_write(request) && is_own()
     }
 
@@ -96,11 +100,90 @@ impl Reaction {
         })
     }
 
-    /// The first of its own requests that failed, unless the page then made it again with success.
-    pub fn fault(&self) -> Option<String> {
-        let is_mended = |failed: &Request| {
-            self.own().any(|later| later.began > failed.began && later.url == failed.url && later.fault().is_none())
-        };
-        self.own().filter(|request| !is_mended(request)).find_map(Request::fault)
+    /// Whether it sent a form, or anything else that changes the site.
+    pub fn has_written(&self) -> bool {
+        self.own().any(|request| request.writes)
     }
+
+    /// Whether a script is waiting for data.
+    pub fn is_fetching(&self) -> bool {
+        self.requests.iter().any(|request| {
+            request.kind == RequestKind::Data
+                && request.open
+                && !is_statistics(request)
+                && !self.long_polls.holds(request)
+        })
+    }
+
+    /// Why it failed, unless the page renewed its sign-in or waited, and then asked again with success.
+    fn lasting_fault(&self, failed: &Request) -> Option<String> {
+        let may_pass = !failed.writes || matches!(failed.status, None | Some(401 | 403 | 419 | 429 | 503));
+        let is_retry = |later: &Request| {
+            later.began > failed.began && later.writes == failed.writes && path_of(later) == path_of(failed)
+        };
+        let is_mended = may_pass && self.requests.iter().any(|later| is_retry(later) && later.fault().is_none());
+        let fault = failed.fault().filter(|_| !is_mended)?;
+        Some(format!(
+            "its request to {} {}",
+            text::clip(path_of(failed), 120),
+            if failed.status.is_some_and(|status| status >= 400) {
+                format!("was answered {fault}")
+            } else {
+                format!("failed with {fault}")
+            }
+        ))
+    }
+
+    /// The first request for data that failed. One that finds nothing, or nobody signed in, has not.
+    pub fn failed_fetch(&self) -> Option<String> {
+        let is_data = |request: &&Request| {
+            request.kind == RequestKind::Data && !is_statistics(request) && !matches!(request.status, Some(401 | 404))
+        };
+        let fetches =
+            self.requests.iter().filter(is_data).filter(|request| self.is_here(request) || request.status.is_some());
+        fetches.into_iter().find_map(|request| self.lasting_fault(request))
+    }
+
+    /// The first of its own requests that failed.
+    pub fn fault(&self) -> Option<Fault> {
+        // Another site that cannot be reached is as likely an advertiser as a service.
+        let mut own = self
+            .own()
+            .filter(|request| request.kind == RequestKind::Page || self.is_here(request) || request.status.is_some());
+        let of_own =
+            own.find_map(|request| Some(Fault { why: self.lasting_fault(request)?, is_of_address: !request.writes }));
+        // Some pages do everything by GET, and then a press that only met a server's error did nothing.
+        let asked = || {
+            self.requests
+                .iter()
+                .filter(|request| request.kind == RequestKind::Data && self.is_here(request) && !is_statistics(request))
+        };
+        let all_failed = self.own().next().is_none() && asked().all(|request| request.status >= Some(500));
+        of_own.or_else(|| {
+            self.failed_fetch()
+                .filter(|_| all_failed && asked().next().is_some())
+                .map(|why| Fault { why, is_of_address: false })
+        })
+    }
+
+    fn is_here(&self, request: &Request) -> bool {
+        same_site(&self.site, &host_of(&request.url))
+    }
+}
+
+pub struct Fault {
+    /// A clause.
+    pub why: String,
+    /// A page was only asked for. Some applications serve all of theirs as 404.
+    pub is_of_address: bool,
+}
+
+/// The address without its query, which may hold a token.
+fn path_of(request: &Request) -> &str {
+    request.url.split(['?', '#']).next().unwrap_or_default()
+}
+
+fn is_statistics(request: &Request) -> bool {
+    const NAMES: [&str; 7] = ["analytics", "beacon", "beacons", "collect", "telemetry", "track", "rum"];
+    request.kind == RequestKind::Data && path_of(request).rsplit('/').take(2).any(|part| NAMES.contains(&part))
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::emptiness::Emptiness;
 use crate::dom::Snapshot;
+use crate::dom::changes::changes_since;
 use crate::dom::conditions::{Odds, evaluate, in_words, is_positive};
+use crate::dom::reading::from_notices;
 use crate::engine::attempt::{Attempt, Suspects, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::halt::Halt;
@@ -14,7 +16,7 @@ use crate::engine::program::Failure;
 use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, STEADY_CHECKS, TARGET_WAIT};
 use crate::models::Question;
 use crate::page::Patience;
-use crate::task::{Condition, Decider};
+use crate::task::{Changes, Condition, Decider};
 
 #[derive(Default)]
 pub struct Checking {
@@ -26,15 +28,18 @@ pub struct Checking {
 /// `verify`, or with `waits` `wait_for`.
 pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool, state: &mut Checking) -> Attempt {
     let mut snapshot = look_past_alert(cx, condition, Patience::Brief).await?;
-    if !is_proven(condition, &snapshot) {
+    if !is_proven(condition, &snapshot) || !is_new(cx, condition, &snapshot) {
         snapshot = look_past_alert(cx, condition, Patience::Full).await?;
     }
     state.steady.take_if(|(text, _)| text != snapshot.text());
     let is_rechecked = state.steady.as_ref().is_some_and(|(_, checks)| *checks > 0);
     let odds = weigh(cx, condition, &snapshot, if is_rechecked { Reuse::Never } else { Reuse::SameState }).await?;
-    let mut holds = evaluate(condition, &snapshot, &odds, HOLDS);
+    // A toast that has come and gone counts, unless the site went on to refuse what it announced.
+    let was_shown =
+        !snapshot.notices.is_empty() && cx.refusal().is_none() && is_proven(condition, &from_notices(&snapshot));
+    let mut holds = if was_shown { Some(true) } else { verdict(condition, &snapshot, &odds, HOLDS) };
     // A condition that is only likely holds if it stays so while the page stands still.
-    let is_likely = waits && holds != Some(true) && evaluate(condition, &snapshot, &odds, HOLDS_STEADILY) == Some(true);
+    let is_likely = waits && holds != Some(true) && verdict(condition, &snapshot, &odds, HOLDS_STEADILY) == Some(true);
     match &mut state.steady {
         None if is_likely => state.steady = Some((snapshot.text().into(), 1)),
         Some((_, checks @ 1..)) => {
@@ -44,8 +49,15 @@ pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool
         _ => {}
     }
     if holds == Some(true) {
+        let is_new = was_shown || is_new(cx, condition, &snapshot);
+        if !is_new && let Some(refusal) = cx.refusal() {
+            return Err(Unfinished::Wait(refusal.failure(&cx.position().path())));
+        }
         note(cx, condition, &odds, true)?;
-        cx.confirm(true);
+        if is_new {
+            cx.forgive();
+        }
+        cx.confirm(is_new);
         return Ok(());
     }
     if waits {
@@ -53,20 +65,11 @@ pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool
     }
     let attempts = &cx.tools.attempts;
     let unmet = Unfinished::Wait(Failure::check_failed(match (holds, waits) {
-        (None, _) => unsure(condition),
+        (None, _) => unsure(condition, &odds),
         (_, true) => format!("{condition} did not come within {} seconds", attempts.timeout.as_secs_f64()),
         (_, false) => format!("the page does not show {condition}"),
     }));
     Err(if attempts.have_lasted(TARGET_WAIT) { unmet.unless(Suspects::Walls) } else { unmet })
-}
-
-pub async fn holds_now(cx: &mut Context<'_, '_>, condition: &Condition) -> Attempt<bool> {
-    let snapshot = look_past_alert(cx, condition, Patience::Full).await?;
-    cx.expect_loaded()?;
-    let odds = weigh(cx, condition, &snapshot, Reuse::SameState).await?;
-    let holds = evaluate(condition, &snapshot, &odds, HOLDS).ok_or_else(|| Failure::check_failed(unsure(condition)))?;
-    note(cx, condition, &odds, holds)?;
-    Ok(holds)
 }
 
 /// Whether a page that may still be changing already shows it.
@@ -121,6 +124,51 @@ fn note(cx: &Context, condition: &Condition, odds: &Odds, holds: bool) -> Result
     if by == Decider::Jev { Ok(()) } else { cx.task.journal.decide(verdict) }
 }
 
-fn unsure(condition: &Condition) -> String {
-    format!("the local judge cannot tell whether {condition}; write a computed condition, or set TYPESAFE_API_KEY")
+/// For `if` and `repeat_until`. `acts_on` says, for each verdict, whether the step has something to do about it.
+pub async fn holds_now(
+    cx: &mut Context<'_, '_>,
+    condition: &Condition,
+    acts_on: impl Fn(bool) -> bool,
+) -> Attempt<bool> {
+    let snapshot = look_past_alert(cx, condition, Patience::Full).await?;
+    cx.expect_loaded()?;
+    let odds = weigh(cx, condition, &snapshot, Reuse::SameState).await?;
+    let holds =
+        verdict(condition, &snapshot, &odds, HOLDS).ok_or_else(|| Failure::check_failed(unsure(condition, &odds)))?;
+    note(cx, condition, &odds, holds)?;
+    // Words that were there before a refused action say nothing about it.
+    let is_stale = holds && !matches!(condition, Condition::Not(_)) && !is_new(cx, condition, &snapshot);
+    if cx.refusal().is_some() && acts_on(holds) && !is_stale {
+        cx.forgive();
+    }
+    Ok(holds)
+}
+
+/// A judge that is sure neither way leaves it unknown, so that `not` cannot turn a doubt into a yes.
+fn verdict(condition: &Condition, snapshot: &Snapshot, odds: &Odds, bar: f64) -> Option<bool> {
+    let sure =
+        odds.iter().filter(|(_, odds)| **odds >= bar || **odds <= 1.0 - HOLDS).map(|(words, odds)| (*words, *odds));
+    evaluate(condition, snapshot, &sure.collect(), bar)
+}
+
+/// Whether a condition that holds did not before the last action.
+fn is_new(cx: &Context, condition: &Condition, now: &Snapshot) -> bool {
+    let Some(before) = cx.before() else { return cx.refusal().is_none() };
+    // A refused form comes back with all of its old words.
+    let is_other_page = !now.same_document(before) && cx.refusal().is_none();
+    is_other_page
+        || match evaluate(condition, before, &Odds::new(), HOLDS) {
+            Some(held) => !held,
+            None => now.text() != before.text() || changes_since(now, before, &cx.task.masker) != Changes::default(),
+        }
+}
+
+fn unsure(condition: &Condition, odds: &Odds) -> String {
+    match (odds.values().next(), in_words(condition).is_empty()) {
+        (_, true) => format!("the page leaves it open whether it shows {condition}"),
+        (Some(odds), _) => format!("the judge cannot tell whether {condition}: it puts that at {odds:.2}"),
+        (None, _) => format!(
+            "the local judge cannot tell whether {condition}; write a computed condition, or set TYPESAFE_API_KEY"
+        ),
+    }
 }

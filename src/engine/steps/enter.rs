@@ -29,7 +29,7 @@ pub struct Entering {
 }
 
 pub async fn enter(cx: &mut Context<'_, '_>, slots: &[Slot], state: &mut Entering) -> Attempt {
-    let Some(slot) = slots.get(cx.position().parts_done()) else { return Ok(()) };
+    let Some(slot) = slots.get(cx.position().parts_done()) else { return cx.expect_values_kept(None) };
     if state.remainder.is_none() {
         state.remainder = begin(cx, slot, state).await?;
     }

@@ -79,9 +79,25 @@ pub async fn keep_download(cx: &mut Context<'_, '_>, earlier: usize, into: &str,
         }
         DownloadProgress::Running | DownloadProgress::Failed => return Err(incomplete("the download broke off").into()),
     }
-    let file =
-        cx.task.host.store_file(&cx.task.masker.mask(&download.name), view.read_download(&download).await?).await?;
+    let (name, bytes) = (cx.task.masker.mask(&download.name), view.read_download(&download).await?);
+    if is_page_in_disguise(&name, &bytes) {
+        return Err(Failure::rejected(format!(
+            "the site sent a web page in place of {name}, as it does with an error or a sign-in"
+        ))
+        .into());
+    }
+    let file = cx.task.host.store_file(&name, bytes).await?;
     let url = view.snapshot().map(|snapshot| snapshot.url.clone()).unwrap_or_default();
     cx.keep(into, Edit::Set(json!(file)), &url, pressed);
     Ok(())
+}
+
+fn is_page_in_disguise(name: &str, bytes: &[u8]) -> bool {
+    // Word and Excel open HTML, and many exports rely on that.
+    const MAY_BE_HTML: [&str; 7] = ["html", "htm", "xhtml", "mht", "xls", "doc", "txt"];
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)])
+        .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+        .to_lowercase();
+    let is_html = start.starts_with("<!doctype html") || start.starts_with("<html");
+    is_html && name.rsplit_once('.').is_some_and(|(_, ending)| !MAY_BE_HTML.contains(&ending.to_lowercase().as_str()))
 }

@@ -7,14 +7,16 @@ use crate::engine::program::{Failure, FrameKind};
 use crate::task::{ForEach, If, RepeatUntil};
 
 pub async fn branch(cx: &mut Context<'_, '_>, If { condition, then, otherwise }: &If) -> Attempt {
-    let steps = if holds_now(cx, condition).await? { then } else { otherwise };
+    let branch = |holds| if holds { then } else { otherwise };
+    let steps = branch(holds_now(cx, condition, |holds| !branch(holds).is_empty()).await?);
     Err(Unfinished::enter(FrameKind::Given, &steps[..]))
 }
 
 pub async fn repeat_until(cx: &mut Context<'_, '_>, RepeatUntil { condition, steps, max }: &RepeatUntil) -> Attempt {
-    if holds_now(cx, condition).await? {
+    let has_rounds_left = cx.position().parts_done() < *max;
+    if holds_now(cx, condition, |holds| holds || has_rounds_left).await? {
         Ok(())
-    } else if cx.position().parts_done() >= *max {
+    } else if !has_rounds_left {
         Err(Failure::check_failed(format!("the condition still did not hold after {max} rounds")).into())
     } else {
         Err(Unfinished::enter(FrameKind::Round(None), &steps[..]))

@@ -1,5 +1,6 @@
 //! The steps, a file for each family. Each is a function that makes one attempt on the page as it is now.
 
+mod arrival;
 mod calendar;
 pub mod choose;
 pub mod conditions;

@@ -7,6 +7,7 @@ use crate::dom::{Fingerprint, Found, Node, Role, Snapshot, describe, find_again}
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
+use crate::engine::entered::Refill;
 use crate::engine::program::Failure;
 use crate::engine::resolve::target::{Resolved, Want, locate};
 use crate::engine::safety::gate::RiskSource;
@@ -38,7 +39,8 @@ pub async fn check(cx: &mut Context<'_, '_>, target: &Target, on: bool) -> Attem
 pub async fn set_state(cx: &mut Context<'_, '_>, resolved: Resolved, on: bool, purpose: Purpose) -> Attempt {
     let before = resolved.found.clone();
     let (node, title) = (before.node(), describe::title(before.node()));
-    if node.shows_chosen() == on {
+    let is_mixed = |node: Node| node.control().is_some_and(|control| control.mixed);
+    if node.shows_chosen() == on && !is_mixed(node) {
         return Ok(());
     }
     if !on && node.shown_role() == Role::Radio {
@@ -47,11 +49,28 @@ pub async fn set_state(cx: &mut Context<'_, '_>, resolved: Resolved, on: bool, p
     // Many pages show a choice by colour alone, and then any reaction is all that can be asked for.
     let states_it = node.control().is_some_and(|control| control.checked.is_some());
     let effect = cx.perform(resolved.into_click(if states_it { Purpose::Value } else { purpose })).await?;
-    let shows = |now: &Snapshot| !states_it || find_again(node, now).is_none_or(|node| node.shows_chosen() == on);
+    // A half-ticked box goes one way at its first press, whichever was wanted.
+    if is_mixed(node) && find_again(node, &effect.after).is_some_and(|now| !is_mixed(now)) {
+        return Err(Unfinished::Progress);
+    }
+    let shows = |now: &Snapshot| {
+        !states_it || find_again(node, now).is_none_or(|node| node.shows_chosen() == on && !is_mixed(node))
+    };
     if shows(&effect.after) || cx.await_effect(EFFECT_WAIT, shows).await?.is_some() {
+        cx.note_entered(node, Some(Refill::Toggle));
         return Ok(());
     }
-    Err(Failure::refused(format!("{title} was pressed, and is still {}", if on { "off" } else { "on" })).into())
+    Err(Failure::refused(format!(
+        "{title} was pressed, and is still {}",
+        if is_mixed(node) {
+            "half ticked"
+        } else if on {
+            "off"
+        } else {
+            "on"
+        }
+    ))
+    .into())
 }
 
 pub async fn scroll(cx: &mut Context<'_, '_>, Scroll { to, within }: &Scroll) -> Attempt {

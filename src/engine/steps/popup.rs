@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::calendar;
 use crate::dom::calendar::months;
 use crate::dom::changes::newness;
-use crate::dom::fields::{iso_date, value_of};
+use crate::dom::fields::iso_date;
 use crate::dom::matching::{self, Grade, Use, prefer};
-use crate::dom::options::{days_named, is_time};
+use crate::dom::options::{days_named, has_taken_option, is_time};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Found, Node, Role, Snapshot, find_again};
 use crate::engine::actor::input::{Input, Purpose};
@@ -62,6 +62,7 @@ impl Popup {
         if is_expanded || self.labels.len() > 1 && snapshot.nodes().any(floats) {
             cx.perform(Input::escape()).await?;
         }
+        cx.note_entered(self.closed.node(), None);
         Ok(())
     }
 
@@ -127,13 +128,8 @@ impl Popup {
         if row.shows_chosen() {
             return Ok(());
         }
-        cx.perform(Input::judged_click(Found::new(snapshot, row), source, Purpose::Widget)).await?;
-        let face = |widget: Option<Node>| widget.map(|node| (node.name(), value_of(node)));
-        let has_reacted = |now: &Snapshot| {
-            now.find(&row.handle()).is_none_or(Node::shows_chosen)
-                || now.text() != snapshot.text()
-                || face(find_again(closed.node(), now)) != face(widget)
-        };
+        let sent = cx.perform(Input::judged_click(Found::new(snapshot, row), source, Purpose::Widget)).await?.sent;
+        let has_reacted = |now: &Snapshot| has_taken_option(closed.node(), row, now, sent);
         let reacted = cx.await_effect(EFFECT_WAIT, has_reacted).await?;
         reacted
             .map(drop)

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::arrival::expect_arrived;
 use crate::dom::sources::{offered, sources};
 use crate::dom::values::Shown;
 use crate::dom::verdict::Verdict;
@@ -44,6 +45,8 @@ pub async fn read(cx: &mut Context<'_, '_>, Read { what, into, kind }: &Read) ->
         return Err(review(cx, &what.to_string(), &found.iter().map(|source| source.node).collect::<Vec<_>>()));
     }
     let source = found.first().ok_or_else(|| nothing_to_read(&snapshot, what, kind))?;
+    expect_arrived(cx, what, &source.text)?;
+    cx.note_read(&source.text);
     let value = match source.value(kind, today) {
         Ok(Value::String(text))
             if !cx.tools.attempts.are_spent() && (Phrase::Loading.is(&text) || matches!(&*text, "…" | "...")) =>

@@ -8,6 +8,7 @@ use crate::dom::{Field, Found, Node, SelectOption, describe};
 use crate::engine::actor::input::Input;
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
+use crate::engine::entered::Refill;
 use crate::engine::program::Failure;
 use crate::engine::resolve::candidates::plain_choice;
 use crate::engine::resolve::choice::{Offer, Query, choose, nearest};
@@ -32,7 +33,9 @@ pub async fn select(cx: &mut Context<'_, '_>, found: &Found, field: &Field, want
             field.options.iter().filter(|option| option.selected).map(|option| &option.label).collect();
         selected == labels.iter().collect()
     };
+    let refill = || Some(Refill::Options(labels.clone()));
     if is_set(field) {
+        cx.note_entered(node, refill());
         return Ok(());
     }
     let effect =
@@ -41,6 +44,9 @@ pub async fn select(cx: &mut Context<'_, '_>, found: &Found, field: &Field, want
     let now = effect.after.find(&node.handle()).and_then(|node| node.control()?.field.as_deref());
     if effect.is_nothing() && now.is_some_and(|field| !is_set(field)) {
         return Err(Failure::refused(format!("{title} did not keep \"{}\"", labels.join(", "))).into());
+    }
+    if now.is_none_or(is_set) {
+        cx.note_entered(node, refill());
     }
     Ok(())
 }

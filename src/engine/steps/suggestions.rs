@@ -47,6 +47,7 @@ impl Suggesting {
         let snapshot = cx.look(Patience::Brief).await?;
         if let Some((row, source)) = self.resolve(cx, self.rows(&snapshot)).await? {
             cx.perform(Input::judged_click(Found::new(&snapshot, row), source, Purpose::Widget)).await?;
+            cx.note_entered(self.field.node(), None);
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::dom::suggestions::BoxKind;
 use crate::dom::{Found, Role, describe};
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
+use crate::engine::entered::Refill;
 use crate::engine::program::{Failure, Typed};
 use crate::page::Patience;
 use crate::text;
@@ -73,6 +74,7 @@ pub async fn fill(
     let may_suggest =
         takes_suggestion && !is_private && date.is_none() && control.is_text_box() && !typed.text.is_empty();
     let before = write(cx, found, &typed, if may_suggest { Patience::Typing } else { Patience::Brief }).await?.before;
+    cx.note_entered(node, Some(Refill::Text(typed.clone())));
     let suggesting = Suggesting::new(found.clone(), before, BoxKind::of(control), typed.text);
     Ok((may_suggest && found.snapshot.dialog.is_none()).then_some(Remainder::Suggestion(suggesting)))
 }

@@ -49,7 +49,7 @@ async fn aim_once(browser: &Context, node: Node<'_>, centred: bool) -> Result<st
                 (aim, at) = (call_at(browser, owner, "aimThrough", json!([point, rect])).await?, owner);
                 continue;
             }
-            (Aim::Ready { point, rect }, None) => Ok(Spot { point, rect: rect_of(rect) }),
+            (Aim::Ready { point, rect }, None) => Ok(Spot { point, rect: rect_of(rect), guards_value: false }),
             (Aim::Covered { by }, _) => {
                 let covers = || node.snapshot.nodes().filter(|other| other.frame == at.frame && by.contains(&other.id));
                 Err(Miss::Covered(covers().find(|cover| cover.floats).or_else(|| covers().next()).map(Node::handle)))
@@ -77,7 +77,7 @@ pub async fn click(browser: &Context, node: Node<'_>, spot: Spot) -> Result<bool
         }
     }
     // Input takes another road to the page than scripts do, so the guard must be known to be up.
-    match call_at::<()>(browser, node, "guardPress", json!([])).await {
+    match call_at::<()>(browser, node, "guardPress", json!([spot.guards_value])).await {
         Err(BrowserError::Gone | BrowserError::Dialog) => return Ok(false),
         raised => raised?,
     }

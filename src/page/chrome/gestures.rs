@@ -110,7 +110,7 @@ async fn drag(browser: &Context, node: Node<'_>, onto: &Fingerprint) -> Result<b
     let (Ok(early), Ok(from)) = (aim(browser, onto).await?, aim(browser, node).await?) else { return Ok(false) };
     let held = browser.grab(from.point).await?;
     // The two may not fit in the window together, and what is being carried may now cover the other.
-    let Spot { point, rect } = aim(browser, onto).await?.unwrap_or(early);
+    let Spot { point, rect, .. } = aim(browser, onto).await?.unwrap_or(early);
     // Lists that sort by dragging swap two rows once the pointer is past the middle.
     let past = |from: f64, to: f64, size: f64| to + ((to - from) / 8.0).clamp(-size / 6.0, size / 6.0);
     let to = Point { x: past(from.point.x, point.x, rect.width), y: past(from.point.y, point.y, rect.height) };

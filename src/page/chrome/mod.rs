@@ -17,11 +17,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use scripts::{call, call_at, element, tell, world_of};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
 use super::gesture::Gesture;
-use super::port::{Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
+use super::port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
 use crate::browser::{BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab};
 use crate::dom::{DocumentId, Node, Snapshot};
 use crate::task::{BrowserSettings, Cookie};
@@ -121,6 +121,14 @@ impl Page for ChromePage {
 
     async fn await_navigation(&self, limit: Duration) -> Result<bool> {
         self.0.await_navigation(limit).await
+    }
+
+    async fn earlier_page(&self) -> Result<Option<EarlierPage>> {
+        let page = |entry: Value| EarlierPage {
+            url: entry["url"].as_str().unwrap_or_default().into(),
+            was_submitted: entry["transitionType"] == "form_submit",
+        };
+        Ok(self.0.earlier_entry().await?.map(page))
     }
 
     fn load_failure(&self) -> Option<LoadFailure> {

@@ -29,6 +29,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "aim",
     "fields",
     "scroll",
+    "notices",
     "settle",
     "privacy",
     "main"

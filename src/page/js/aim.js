@@ -2,9 +2,10 @@
 
 /** Where to try, as shares of a box's width and height. */
 const SPOTS = [0.5, 0.15, 0.85, 0.03].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
+const LEAVE_EVENTS = ["change", "blur"];
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
-/** @type {{element: Element | null, landed: boolean | null} | null} */
+/** @type {{element: Element | null, landed: boolean | null, guardsValue: boolean, left?: () => boolean} | null} */
 let guard = null;
 
 /**
@@ -155,11 +156,21 @@ function blankPoint() {
 }
 
 /** @param {Event} event */
+function checkLeaving(event) {
+  const [field] = event.composedPath();
+  if (!guard?.guardsValue || guard.left || !(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement))
+    return;
+  const { value } = field;
+  guard.left = () => field.value !== value;
+}
+
+/** @param {Event} event */
 function checkPress(event) {
   if (!guard || !event.isTrusted || !(event instanceof MouseEvent)) return;
   // From the window, an event's path stops at a closed root.
   const hit = guard.landed === null ? hitAt({ x: event.clientX, y: event.clientY }) : null;
   guard.landed ??= !!guard.element?.isConnected && reaches(guard.element, hit);
+  if (guard.left?.()) guard.landed = false;
   if (guard.landed) return;
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -167,10 +178,13 @@ function checkPress(event) {
 
 /**
  * The page can move between our aim and our press. A press that then begins on anything else is swallowed.
+ * So is one whose taking the focus makes a field change its value, which must be seen before it is sent.
  * @param {number} id
+ * @param {boolean} guardsValue
  */
-function guardPress(id) {
-  guard = { element: elementOf(id), landed: null };
+function guardPress(id, guardsValue) {
+  guard = { element: elementOf(id), landed: null, guardsValue };
+  for (const type of LEAVE_EVENTS) addEventListener(type, checkLeaving, true);
   for (const type of PRESS_EVENTS) addEventListener(type, checkPress, true);
 }
 
@@ -178,6 +192,7 @@ function guardPress(id) {
 function pressMissed() {
   const missed = guard?.landed === false;
   guard = null;
+  for (const type of LEAVE_EVENTS) removeEventListener(type, checkLeaving, true);
   for (const type of PRESS_EVENTS) removeEventListener(type, checkPress, true);
   return missed;
 }

@@ -95,6 +95,7 @@ function describe(shown, role, rect) {
   if (isDisabled(element)) control.disabled = true;
   if (holdsValue) control.field = fieldOf(element);
   control.checked = isToggle(element) ? element.checked : ariaFlag(element, "aria-checked");
+  if (element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]")) control.mixed = true;
   const details = element.localName === "summary" ? element.closest("details") : null;
   control.expanded = details?.open ?? ariaFlag(element, "aria-expanded");
   if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {

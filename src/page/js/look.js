@@ -303,6 +303,8 @@ function look() {
     below: page ? Math.max(0, Math.round(page.scrollHeight - scrollY - innerHeight)) : 0,
     revision,
     icon_due: walk.iconDue,
+    notices: [...notices],
+    invalidity,
     overflowed: walk.overflowed,
     front: walk.overflowed ? null : frontLayers(walk.floating, walk.witnesses)?.map(idOf),
     unexplained: unexplained.map(idOf),

@@ -1,6 +1,7 @@
 // What the Rust side may call. The other files share this scope, in a world that the page cannot see.
 
 observe(document);
+addEventListener("invalid", noteInvalid, true);
 for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
   addEventListener(type, noteChange, true);
 

@@ -15,7 +15,10 @@ function noteChange() {
   for (const wake of changeWaiters) wake();
 }
 
-const observer = new MutationObserver(noteChange);
+const observer = new MutationObserver((changes) => {
+  noteChange();
+  noteNotices(changes);
+});
 
 /** @param {Node} root */
 function observe(root) {
@@ -55,6 +58,7 @@ function movingElements() {
 /** From now on, what the page schedules is its reaction to us. */
 function markAction() {
   actedAt = performance.now();
+  forgetNotices();
   dispatchEvent(new Event(`${CHANNEL}acted`));
 }
 

@@ -34,6 +34,7 @@ interface Control extends Naming {
   disabled?: boolean;
   focused?: boolean;
   checked?: boolean;
+  mixed?: boolean;
   expanded?: boolean;
   href?: string;
   rel?: string;

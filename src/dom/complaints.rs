@@ -1,0 +1,67 @@
+//! What a page says is wrong, after something was sent to it.
+
+use std::collections::HashSet;
+
+use super::changes::new_lines;
+use super::lines::{Line, lines};
+use super::role::Role;
+use super::snapshot::{DialogKind, Node, Snapshot};
+use crate::text::Phrase;
+
+/// A complaint is a sentence or two, not an article that speaks of errors.
+const MAX_COMPLAINT_BYTES: usize = 300;
+
+fn has_class(node: Node, words: &[&str]) -> bool {
+    let class = node.class.to_lowercase();
+    class.split(|letter: char| !letter.is_alphabetic()).any(|word| words.iter().any(|known| word.starts_with(known)))
+}
+
+fn is_complaint(line: &Line) -> bool {
+    let near = || line.holder().lineage().take(4);
+    let is_alert = near().any(|node| node.role == Role::Alert);
+    let is_labelling = near().take(2).any(|node| node.control.is_some() || node.tag == "label");
+    let is_styled = near().take(3).any(|node| {
+        has_class(node, &["error", "invalid"]) && node.controls().all(|(_, control)| control.field.is_none())
+    }) || is_alert && near().any(|node| has_class(node, &["danger"]));
+    // A record that says "Failed" is data, and so is a heading such as "Errors".
+    let is_data = near().any(|node| matches!(node.role, Role::Row | Role::ListItem | Role::Article | Role::Log));
+    let is_message = is_alert || line.node().lineage().any(|node| node.role == Role::Status || node.floats);
+    let is_worded = || match is_message && !is_data || is_alert {
+        true => Phrase::Failure.within(line.text).is_some(),
+        false => !is_data && Phrase::Refusal.within(line.text).is_some(),
+    };
+    line.text.len() <= MAX_COMPLAINT_BYTES
+        && line.text.contains(char::is_alphabetic)
+        && !is_labelling
+        && !line.node().behind
+        && (is_styled && line.text.contains(' ') && !near().any(|node| node.role == Role::Row) || is_worded())
+}
+
+/// The errors that `now` shows and `before` did not, with those that have come and gone.
+pub fn new_complaints(now: &Snapshot, before: &Snapshot) -> Vec<String> {
+    let says_failure = |words: &&String| Phrase::Failure.within(words).is_some();
+    if let Some(dialog) = &now.dialog {
+        return Some(&dialog.message)
+            .filter(|message| dialog.kind == DialogKind::Alert && says_failure(message))
+            .cloned()
+            .into_iter()
+            .collect();
+    }
+    let new: HashSet<_> = new_lines(now, before).into_iter().collect();
+    let shown =
+        lines(now).filter(|line| new.contains(line.text) && is_complaint(line)).map(|line| line.text.to_owned());
+    let gone = now
+        .notices
+        .iter()
+        .filter(says_failure)
+        .filter(|notice| !now.text().contains(*notice) && !before.text().contains(*notice));
+    shown.chain(gone.cloned()).collect()
+}
+
+/// The fields of a form or a section that the page marks as wrong.
+pub fn invalid_fields(scope: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    scope
+        .controls()
+        .filter(|(_, control)| control.field.as_ref().is_some_and(|field| field.invalid))
+        .map(|(node, _)| node)
+}
