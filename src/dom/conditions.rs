@@ -3,14 +3,19 @@
 use std::collections::HashMap;
 
 use super::matching::{self, Grade, Use};
-use super::snapshot::Snapshot;
-use crate::task::Condition;
-use crate::text;
+use super::role::Role;
+use super::snapshot::{Node, Snapshot};
+use super::steppers::{self, Progress};
+use crate::task::{Condition, Target};
+use crate::text::{self, Difference, Named, Phrase, Stance, Wanted};
+
+/// A page with more text than this has content of its own, whatever its heading or its status says.
+const ERROR_PAGE_BYTES: usize = 3000;
 
 /// What the judge said of each condition in words.
 pub type Odds<'c> = HashMap<&'c str, f64>;
 
-/// `None` where the judge is unsure, so that `not` cannot turn a doubt into a yes.
+/// `None` where the page or the judge leaves it open, so that `not` cannot turn a doubt into a yes.
 pub fn evaluate(condition: &Condition, snapshot: &Snapshot, odds: &Odds, bar: f64) -> Option<bool> {
     let settled_by = |parts: &[Condition], decisive: bool| {
         let verdicts: Vec<_> = parts.iter().map(|part| evaluate(part, snapshot, odds, bar)).collect();
@@ -21,15 +26,12 @@ pub fn evaluate(condition: &Condition, snapshot: &Snapshot, odds: &Odds, bar: f6
         }
     };
     match condition {
-        Condition::Text(words) => Some(shows(snapshot.text(), words)),
+        Condition::Text(words) => shows(snapshot, words),
         Condition::Url(part) => Some(
             snapshot.url.contains(part.as_str())
                 || percent_encoding::percent_decode_str(&snapshot.url).decode_utf8_lossy().contains(part.as_str()),
         ),
-        Condition::Control(target) => {
-            let matches = matching::find(snapshot, target, Use::Press, |_| true);
-            Some(matches.is_some_and(|matches| matches.grade >= Grade::Text))
-        }
+        Condition::Control(target) => has_control(snapshot, target),
         Condition::Judged(words) => odds.get(words.as_str()).map(|probability| *probability >= bar),
         Condition::Not(inner) => evaluate(inner, snapshot, odds, bar).map(|holds| !holds),
         Condition::All(parts) => settled_by(parts, false),
@@ -37,23 +39,87 @@ pub fn evaluate(condition: &Condition, snapshot: &Snapshot, odds: &Odds, bar: f6
     }
 }
 
-/// The words must begin where a word does, and a number must be whole: "3 left" is not in "13 left".
-fn shows(page: &str, words: &str) -> bool {
-    let is_in = |page: &str, words: &str| {
-        page.match_indices(words).any(|(at, _)| {
-            let joins = |edge: Option<char>, beside: Option<char>, test: fn(&char) -> bool| {
-                edge.is_some_and(|c| test(&c)) && beside.is_some_and(|c| test(&c))
-            };
-            let (before, after) = (page[..at].chars().next_back(), page[at + words.len()..].chars().next());
-            !joins(words.chars().next(), before, char::is_ascii_alphanumeric)
-                && !joins(words.chars().next_back(), after, char::is_ascii_digit)
+fn shows(snapshot: &Snapshot, words: &str) -> Option<bool> {
+    let wanted = Wanted::new(words);
+    let language = snapshot.frames.first().map_or("", |frame| &frame.language);
+    let steps = steppers::unproven(snapshot);
+    let stance = wanted.stance_in(&statements(snapshot, &steps), language);
+    let may_be_reached = |(step, progress): &(Node, Progress)| {
+        *progress == Progress::Unknown && wanted.stance_in(step.text(), language).is_some()
+    };
+    match stance {
+        Some(Stance::Stated) => Some(true),
+        Some(Stance::Doubtful) => None,
+        _ if steps.iter().any(may_be_reached) => None,
+        Some(Stance::Denied) => Some(false),
+        None => absent(snapshot),
+    }
+}
+
+/// The page's text without these steps. Buttons stand apart from it, so that "No" does not negate its neighbour.
+fn statements(snapshot: &Snapshot, steps: &[(Node, Progress)]) -> String {
+    let is_apart = |node: &Node| {
+        node.control().is_some_and(|control| match control.role {
+            Role::Link => node
+                .previous_sibling()
+                .is_some_and(|before| before.control.is_some() && before.range.end == node.range.start),
+            _ => !control.implicit && !node.text().is_empty(),
         })
     };
-    let fold = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    // A sign is part of a number, and words alone would drop it.
-    is_in(page, words)
-        || is_in(&fold(page), &fold(words))
-        || !words.contains(|c: char| c.is_numeric()) && text::contains_words(page, words)
+    let edges = snapshot.nodes().filter(is_apart).flat_map(|node| [node.range.start, node.range.end]).map(|at| at..at);
+    let mut cuts: Vec<_> = edges.chain(steps.iter().map(|(step, _)| step.range.clone())).collect();
+    cuts.sort_by_key(|cut| cut.start);
+    let (mut kept, mut from) = (String::with_capacity(snapshot.text.len()), 0);
+    for cut in cuts {
+        if cut.start >= from {
+            kept.push_str(&snapshot.text[from..cut.start]);
+            kept.push(text::BREAK);
+        }
+        from = from.max(cut.end);
+    }
+    kept + &snapshot.text[from..]
+}
+
+fn has_control(snapshot: &Snapshot, target: &Target) -> Option<bool> {
+    if let Some(matches) = matching::find(snapshot, target, Use::Press, |_| true) {
+        let steps = steppers::unproven(snapshot);
+        let is_label = |node: &Node| node.control.is_none() && steps.iter().any(|(step, _)| step.contains(*node));
+        if matches.grade >= Grade::Text && !matches.nodes.iter().all(is_label) {
+            return Some(true);
+        }
+    }
+    // "Delete project" may or may not be the "Delete" that was meant.
+    let wanted = Wanted::new(target.name.as_deref().unwrap_or_default());
+    let may_be_it = |name: &str| {
+        text::normalize(name).starts_with(&(text::normalize(wanted.words) + " "))
+            && wanted.difference(name, Named::Action) == Difference::Unknown
+    };
+    let buttons = snapshot
+        .controls()
+        .filter(|(_, control)| control.role == Role::Button && !control.implicit && may_be_it(&control.name));
+    let buttons: Vec<_> = buttons.map(|(node, _)| node).collect();
+    let unnamed = Target { name: None, nth: None, ..target.clone() };
+    if !buttons.is_empty()
+        && target.nth.is_none()
+        && matching::find(snapshot, &unnamed, Use::Press, |node| buttons.contains(&node)).is_some()
+    {
+        return None;
+    }
+    absent(snapshot)
+}
+
+/// That something is missing from an error page says nothing of the page that should have come.
+fn absent(snapshot: &Snapshot) -> Option<bool> {
+    (!is_error_page(snapshot)).then_some(false)
+}
+
+pub fn is_error_page(snapshot: &Snapshot) -> bool {
+    let heading = || snapshot.nodes().find(|node| node.role == Role::Heading).map(Node::text);
+    let title = heading().or(snapshot.text().lines().next()).unwrap_or_default();
+    // A sign-in form or one with mistakes comes with 401, 403 or 422, and is a page like any other.
+    snapshot.text.len() <= ERROR_PAGE_BYTES
+        && (matches!(snapshot.status, 404 | 410 | 429 | 500..)
+            || [title, &snapshot.title].into_iter().any(|words| Phrase::ErrorPage.within(words).is_some()))
 }
 
 pub fn in_words(condition: &Condition) -> Vec<&str> {

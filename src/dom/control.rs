@@ -114,6 +114,11 @@ impl Control {
         matches!(self.role, Role::Checkbox | Role::Radio | Role::Switch | Role::MenuItemCheckbox | Role::MenuItemRadio)
     }
 
+    /// Whether it is a button that nothing names but its picture's markup.
+    pub fn is_bare_icon(&self) -> bool {
+        matches!(self.from, NameSource::Icon | NameSource::None) && !self.only_sets_value() && !self.disabled
+    }
+
     pub fn is_link(&self) -> bool {
         self.role == Role::Link
     }

@@ -1,8 +1,8 @@
 //! Finds a date that is asked for in three fields.
 
 use super::control::Control;
-use super::scopes::within;
 use super::snapshot::{Node, Snapshot};
+use super::within::within;
 use crate::task::Target;
 use crate::text::{self, Fit, Phrase};
 

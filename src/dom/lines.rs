@@ -39,7 +39,7 @@ pub fn lines(snapshot: &Snapshot) -> impl Iterator<Item = Line<'_>> {
     lines_in(snapshot, 0..snapshot.text.len())
 }
 
-fn lines_in(snapshot: &Snapshot, range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
+pub(super) fn lines_in(snapshot: &Snapshot, range: Range<usize>) -> impl Iterator<Item = Line<'_>> {
     let mut start = range.start;
     snapshot.text[range].split('\n').filter_map(move |text| {
         let first = snapshot.runs.partition_point(|(_, run)| run.end <= start);

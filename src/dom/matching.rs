@@ -1,11 +1,16 @@
 //! Which nodes a target names. This is the ladder's first rung: no judge, no waiting and no input.
 
 use super::control::{Control, NameSource};
+pub use super::grades::Grade;
+use super::grades::{conflicts, grade, named};
+use super::mentions::{Mention, mentions, only_informs};
 use super::role::Role;
-use super::scopes::{groups, is_peripheral, mentions, within};
+use super::scopes::{groups, is_peripheral};
+use super::segments::groups_from;
 use super::snapshot::{Node, Snapshot};
+use super::within::within;
 use crate::task::Target;
-use crate::text::{self, Fit, Phrase};
+use crate::text::{self, Named, Phrase, Wanted};
 
 /// What a step will do with its target, which decides what can be one.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,6 +38,15 @@ impl Use {
         }
     }
 
+    /// What sort of name a control has for this step: a button is a field to choose in, or an option to be chosen.
+    fn named(self, node: Node, control: &Control) -> Named {
+        match (self, named(node, control)) {
+            (Self::Choose | Self::Upload, Named::Action) => Named::Field,
+            (Self::Toggle, Named::Action | Named::Link) => Named::Option,
+            (_, own) => own,
+        }
+    }
+
     /// Whether this is the sort of control that the step is made for.
     fn favours(self, control: &Control) -> bool {
         match self {
@@ -45,52 +59,13 @@ impl Use {
     }
 }
 
-/// How well a node answers to a name, worst first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
-    /// Plain text that holds the words.
-    InText,
-    /// Plain text that is the words.
-    Text,
-    /// The words beside a field hold them.
-    NearPart,
-    Part,
-    /// A control with a longer name, one piece of whose text is the words.
-    Piece,
-    /// The words name its kind, or stand beside or above it.
-    Near,
-    /// One of its other names, such as a placeholder or an icon.
-    Alias,
-    Loose,
-    Exact,
-}
-
-impl Grade {
-    /// Whether the caller named the control word for word.
-    pub fn is_literal(self) -> bool {
-        self >= Self::Alias
-    }
-
-    pub fn evidence(self) -> &'static str {
-        match self {
-            Self::InText => "only its text holds those words",
-            Self::Text => "only its text is those words",
-            Self::NearPart => "the words beside it alone hold those words",
-            Self::Part | Self::Piece => "its name alone holds those words",
-            Self::Near => "it alone is of that kind, or stands by those words",
-            Self::Alias => "it alone has that placeholder, title or icon",
-            Self::Loose | Self::Exact => "it alone has that name",
-        }
-    }
-}
-
 /// Equally good nodes, in page order.
 pub struct Matches<'a> {
     pub nodes: Vec<Node<'a>>,
     pub grade: Grade,
 }
 
-/// The nodes among `pool` that fit a target best. `pool` is in page order.
+/// The nodes among `pool` that surely fit a target, and fit it best. A disabled one is not passed over for a worse.
 pub fn find<'a>(
     snapshot: &'a Snapshot,
     target: &Target,
@@ -113,18 +88,42 @@ pub fn find<'a>(
         return best(controls.map(|(node, _)| (node, Grade::Near)).collect())
             .or_else(|| best(regions().map(|node| (node, Grade::Text)).collect()));
     };
-    let wanted = Wanted { name, words: text::normalize(name), kind: kind_named(name) };
-    best(controls.filter_map(|(node, control)| Some((node, wanted.grade(node, control)?))).collect()).or_else(|| {
-        let texts = mentions(snapshot, name).into_iter().filter_map(|(node, exact)| {
+    let (wanted, kind) = (Wanted::new(name), kind_named(name));
+    let graded = |(node, control): (Node<'a>, &Control)| {
+        let own =
+            grade(node, control, &wanted, usage.named(node, control), target.within.as_deref().unwrap_or_default());
+        let is_near = kind.is_some_and(|is_kind| is_kind(control)) || is_titled(node, control, &wanted);
+        Some((node, own.max(is_near.then_some(Grade::Near))?))
+    };
+    best(controls.clone().filter_map(graded).collect()).or_else(|| {
+        // Beside "Save as draft", a heading "Save" is not what is to be pressed: the button is a question for a judge.
+        let is_rivalled = controls
+            .clone()
+            .any(|(_, control)| !control.is_link() && !control.implicit && text::fit(name, &control.name).is_some());
+        let texts = mentions(snapshot, name).into_iter().filter_map(|Mention { node, exact }| {
+            let is_free = node
+                .lineage()
+                .all(|outer| outer.control().is_none_or(|control| control.implicit && !conflicts(outer, &wanted)));
             let node = match (usage, &role) {
-                (Use::Fill | Use::Choose, _) => labelled_by(node, usage).filter(|_| exact)?,
+                (Use::Fill | Use::Choose, _) => labelled_by(node, usage)
+                    .filter(|_| exact || wanted.difference(node.text(), Named::Field).is_sure())?,
                 (Use::Upload, None) if node.lineage().all(|outer| outer.control.is_none()) => {
                     labelled_by(node, usage).unwrap_or(node)
                 }
-                (_, Some(role)) => node.lineage().take(4).find(|outer| has_role(*outer, role))?,
-                _ => node,
+                (_, Some(role)) => node
+                    .lineage()
+                    .take(4)
+                    .find(|outer| has_role(*outer, role))
+                    .filter(|outer| outer.control.is_none() || exact && is_free)?,
+                (Use::Point | Use::Upload, None) => node,
+                (Use::Press | Use::Toggle, None) => {
+                    let is_name = exact
+                        || node.block && wanted.difference(node.text(), Named::Action) == text::Difference::Harmless;
+                    (is_name && is_free && !is_rivalled && !only_informs(node)).then_some(node)?
+                }
             };
-            admits(&node).then_some((node, if exact { Grade::Text } else { Grade::InText }))
+            let is_all = exact || !matches!(usage, Use::Point | Use::Upload) && role.is_none();
+            admits(&node).then_some((node, if is_all { Grade::Text } else { Grade::InText }))
         });
         best(texts.collect())
     })
@@ -153,7 +152,11 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
         prefer(&mut nodes, |node| !is_peripheral(*node));
         nodes.truncate(1);
     }
-    if usage == Use::Fill && first.is_some_and(|first| nodes.iter().all(|node| split_boxes(first).contains(node))) {
+    let is_part = |first: Node, node: &Node| {
+        split_boxes(first).contains(node)
+            || target.name.is_some() && groups_from(first).iter().any(|(part, _)| part == node)
+    };
+    if usage == Use::Fill && first.is_some_and(|first| nodes.iter().all(|node| is_part(first, node))) {
         nodes.truncate(1);
     }
     nodes
@@ -171,38 +174,14 @@ pub fn prefer<T>(nodes: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
     }
 }
 
-struct Wanted<'t> {
-    name: &'t str,
-    words: String,
-    kind: Option<fn(&Control) -> bool>,
-}
-
-impl Wanted<'_> {
-    fn grade(&self, node: Node, control: &Control) -> Option<Grade> {
-        let fit = |name: &str| text::fit(self.name, name);
-        let is_whole = |name: &str| fit(name) > Some(Fit::Part);
-        let own = match fit(&control.name) {
-            Some(Fit::Exact) => Some(Grade::Exact),
-            Some(Fit::Loose) => Some(Grade::Loose),
-            Some(Fit::Part) if node.runs().take(60).any(|(_, run)| is_whole(run)) => Some(Grade::Piece),
-            Some(Fit::Part) => Some(Grade::Part),
-            None => None,
-        };
-        let alias = control.aliases.iter().filter_map(|alias| fit(alias)).max();
-        let alias = alias.map(|fit| if fit > Fit::Part { Grade::Alias } else { Grade::Part });
-        let near = control
-            .nearby
-            .as_deref()
-            .and_then(fit)
-            .map(|fit| if fit > Fit::Part { Grade::Near } else { Grade::NearPart });
-        let of_kind = self.kind.is_some_and(|is_kind| is_kind(control)).then_some(Grade::Near);
-        let keyed = control.field.as_ref().is_some_and(|field| field.key == self.words).then_some(Grade::NearPart);
-        // A row of code boxes, or a slider, is known by the title of its group.
-        let is_part = control.field.is_some()
-            && (control.name.is_empty() || control.role == Role::Slider || is_one_character_box(control));
-        let grouped = (is_part && groups(node).first().is_some_and(|group| is_whole(group))).then_some(Grade::Near);
-        [own, alias, near, of_kind, keyed, grouped].into_iter().flatten().max()
-    }
+/// A row of code boxes, or a slider, is known by the title of its group.
+fn is_titled(node: Node, control: &Control, wanted: &Wanted) -> bool {
+    control.field.is_some()
+        && (control.name.is_empty()
+            || control.role == Role::Slider
+            || is_one_character_box(control)
+            || !groups_from(node).is_empty())
+        && groups(node).first().is_some_and(|group| wanted.is_same(group))
 }
 
 /// The test for a control of the kind that these words name, such as "date field".

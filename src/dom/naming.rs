@@ -1,13 +1,22 @@
 //! What only a control's neighbours can tell: whether it is really two, or none, and what to call it if unnamed.
 
+use std::ops::Range;
+
 use super::control::{Control, NameSource};
+use super::lines::{Line, lines_in};
 use super::role::Role;
 use super::snapshot::{Node, Snapshot};
 use super::tables::column;
-use crate::text;
+use crate::text::{self, Phrase};
 
 const MAX_NEARBY_CHARS: usize = 60;
 const MAX_NEARBY_LEVELS: usize = 5;
+/// How much text before a field is read for its name.
+const NEARBY_BYTES: usize = 600;
+const MAX_HINT_LINES: usize = 2;
+/// A shorter line under a title is more likely the field's own label.
+const FEWEST_HINT_WORDS: usize = 3;
+const HINT_CLASSES: [&str; 7] = ["hint", "help", "desc", "muted", "subtitle", "form-text", "gutter"];
 
 pub fn refine(snapshot: &mut Snapshot) {
     for index in (0..snapshot.elements.len()).rev() {
@@ -19,10 +28,11 @@ pub fn refine(snapshot: &mut Snapshot) {
         .map(|(node, control)| {
             let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
             let column = needs_nearby(control).then(|| column(node)).flatten().map(Node::line);
-            (node.index, nearby, column, stepper_name(node, control))
+            let quantity = is_quantity(node, control).then(|| "quantity".to_owned());
+            (node.index, nearby, column.into_iter().chain(quantity), stepper_name(node, control))
         })
         .collect();
-    for (index, nearby, column, step) in names {
+    for (index, nearby, aliases, step) in names {
         let Some(control) = &mut snapshot.elements[index].control else { continue };
         if let Some(step) = step {
             if control.from == NameSource::Text {
@@ -32,7 +42,7 @@ pub fn refine(snapshot: &mut Snapshot) {
                 control.from = NameSource::Nearby;
             }
         }
-        control.aliases.extend(column);
+        control.aliases.extend(aliases);
         match nearby {
             Some(words) if control.name.is_empty() => (control.name, control.from) = (words, NameSource::Nearby),
             nearby => control.nearby = nearby,
@@ -66,12 +76,43 @@ fn unwrap_control(snapshot: &mut Snapshot, index: usize) {
 }
 
 fn needs_nearby(control: &Control) -> bool {
-    (control.field.is_some() || control.is_toggle() && control.name.is_empty()) && control.from != NameSource::Label
+    let is_unlabelled = control.from != NameSource::Label;
+    // A file input's own label is often the button that stands for it, and says only "Browse".
+    control.kind() == "file"
+        || is_unlabelled && (control.field.is_some() || control.is_toggle() && control.name.is_empty())
+}
+
+/// Whether a line explains a field, numbers its lines or gives its state, and so is not its name.
+fn is_hint(line: &Line) -> bool {
+    let is_small_print = |part: Node| {
+        let class = part.class.to_lowercase();
+        part.tag == "small" || HINT_CLASSES.iter().any(|word| class.contains(word))
+    };
+    let mut wrappers = line.holder().lineage().take_while(|part| part.text() == line.text.trim());
+    let is_label = wrappers.clone().any(|part| part.tag == "label");
+    !line.text.contains(char::is_alphabetic)
+        || Phrase::FieldHint.within(line.text).is_some() && !is_label
+        || !is_label && wrappers.any(is_small_print)
+}
+
+/// Whether a line is the sentence under a title, though nothing marks it so.
+fn explains(line: &Line, title: &Line) -> bool {
+    let [own, above] = [line, title].map(|line| line.text.split_whitespace().count());
+    let pair = title.holder().lineage().find(|outer| outer.contains(line.holder()));
+    own >= FEWEST_HINT_WORDS
+        && above < own
+        && !line.text.trim_end().ends_with(['?', ':', '*'])
+        && line.holder().tag != "label"
+        && pair.is_some_and(|pair| {
+            title.holder().tag == "label" || pair.text().lines().count() == 2 && pair.controls().next().is_none()
+        })
 }
 
 /// The line beside a field that no other control has a better claim to.
 fn nearby_words(node: Node, control: &Control) -> Option<String> {
     let is_field = |other: &Node| other.control().is_some_and(|other| other.field.is_some() || other.is_toggle());
+    // A hint names it only if nothing better does.
+    let mut hint = None;
     for outer in node.ancestors().take(MAX_NEARBY_LEVELS) {
         let near = |index: usize| node.snapshot.node(index);
         let earlier = (outer.index + 1..node.index)
@@ -87,27 +128,48 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
                 |part: Node| part.control.is_some() || part.tag == "label" && part.controls().next().is_some();
             !holder.lineage().take_while(|part| !part.contains(node)).any(is_taken)
         };
-        let text = &node.snapshot.text;
-        let words = |run: Option<(Node, &str)>, line: Option<&str>| {
+        let words = |line: &Line, run: Option<(Node, Range<usize>)>| {
             let (holder, run) = run?;
-            let line = line.filter(|line| line.chars().count() <= MAX_NEARBY_CHARS).unwrap_or(run);
-            let line = line.trim_matches(|c: char| c.is_whitespace() || c == ':' || c == '*');
-            let fits = !line.is_empty() && line.chars().count() <= MAX_NEARBY_CHARS && !text::is_divider(line);
-            (free(holder) && fits).then(|| line.to_owned())
+            let words = if line.text.chars().count() <= MAX_NEARBY_CHARS { line.text } else { &line.text[run] };
+            let words = words.trim_matches(|c: char| c.is_whitespace() || c == ':' || c == '*');
+            let fits = !words.is_empty() && words.chars().count() <= MAX_NEARBY_CHARS && !text::is_divider(words);
+            (free(holder) && fits).then(|| words.to_owned())
         };
-        let ahead = words(node.runs_in(before.clone()).next_back(), text[before].trim().lines().next_back());
-        let behind = words(node.runs_in(after.clone()).next(), text[after].trim().lines().next());
+        let start = node.snapshot.text.floor_char_boundary(before.end.saturating_sub(NEARBY_BYTES)).max(before.start);
+        let above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
+        let is_title = |at: &usize| !is_hint(&above[*at]) && !(*at > 0 && explains(&above[*at], &above[at - 1]));
+        let title = (0..above.len()).rev().take(MAX_HINT_LINES + 1).find(is_title).map(|at| &above[at]);
+        let ahead = title.and_then(|line| words(line, line.pieces().last()));
         // Words after a box are the next box's, if there is one.
-        let found = if control.is_toggle() {
-            behind.or(ahead)
-        } else {
-            ahead.or(behind.filter(|_| later.is_none() && earlier.is_none()))
-        };
+        let may_follow = control.is_toggle() || later.is_none() && earlier.is_none();
+        let below = lines_in(node.snapshot, after).next().filter(|_| may_follow);
+        let behind = below.as_ref().and_then(|line| words(line, line.pieces().next()));
+        hint =
+            hint.or_else(|| above.last().and_then(|line| words(line, line.pieces().last()))).or_else(|| behind.clone());
+        let behind = behind.filter(|_| below.is_some_and(|line| !is_hint(&line)));
+        let found = if control.is_toggle() { behind.or(ahead) } else { ahead.or(behind) };
+        // Further out, a heading is the whole form's, and a hint at least is this field's own.
+        let is_heading = title.is_some_and(|line| line.holder().role == Role::Heading);
         if found.is_some() || earlier.is_some() || outer.role == Role::Row {
-            return found;
+            return if is_heading && !control.is_toggle() { hint.or(found) } else { found.or(hint) };
         }
     }
-    None
+    hint
+}
+
+/// Whether it is a box for how many: between a minus and a plus, or a small number beside a price.
+fn is_quantity(node: Node, control: &Control) -> bool {
+    let Some(field) = control.field.as_deref().filter(|_| control.from == NameSource::None) else { return false };
+    let mut around = node.ancestors().take(2).flat_map(|outer| outer.subtree().take(40));
+    let is_priced = || {
+        node.ancestors()
+            .take(3)
+            .any(|outer| outer.text().len() < NEARBY_BYTES && !text::amounts(outer.text(), node.language()).is_empty())
+    };
+    field.key.split(' ').any(|word| matches!(word, "qty" | "quantity"))
+        || field.value.parse::<u8>().is_ok()
+            && (around.any(|other| other.control().and_then(|button| stepper_name(other, button)).is_some())
+                || field.kind == "number" && column(node).is_none() && is_priced())
 }
 
 /// "decrease" or "increase", for a wordless button on either side of a bare number.

@@ -1,17 +1,17 @@
 //! Which option of a select, a group or a date strip has a label.
 
-use indexmap::IndexSet;
 use jiff::civil::Date;
 
-use super::control::Field;
 use super::fields::{iso_date, iso_time, value_of};
 use super::fingerprint::find_again;
+use super::control::{Field, SelectOption};
 use super::matching::{self, Grade, Use, prefer};
-use super::scopes::within;
+use super::segments::takes_date;
 use super::snapshot::{Node, Snapshot};
 use super::verdict::Verdict;
+use super::within::within;
 use crate::task::Target;
-use crate::text::{self, Fit};
+use crate::text::{self, Difference, Fit, Named, Wanted};
 
 pub fn is_time(label: &str, wanted: &str) -> bool {
     iso_time(wanted).is_some_and(|time| text::time(label) == Some(time))
@@ -54,23 +54,53 @@ pub fn shown_option<'s>(snapshot: &'s Snapshot, what: Option<&Target>, label: &s
     Verdict::of(nodes, "it alone has that label")
 }
 
-/// The label of a native select that fits best.
-pub fn label_among<'f>(field: &'f Field, wanted: &str, language: &str, today: Date) -> Verdict<&'f str> {
-    let date = iso_date(wanted);
-    let fit = |label: &str| {
-        // "06:30" is in "06:30 PM", and is another time.
-        let is_other_time = iso_time(wanted).is_some() && text::time(label).is_some() && !is_time(label, wanted);
-        text::fit(wanted, label).filter(|_| !is_other_time).or_else(|| {
-            let is_date = date.is_some_and(|date| text::date_matches(label, date, language, today));
-            (is_date || is_time(label, wanted)).then_some(Fit::Loose)
-        })
+pub fn is_range(options: &[String]) -> bool {
+    options.len() == 2 && options.iter().all(|option| iso_date(option).is_some())
+}
+
+/// The boxes for a range's first and last day, if `what` names a group of just those two.
+pub fn ends_of_range<'s>(snapshot: &'s Snapshot, what: &Target) -> Vec<Node<'s>> {
+    let fields = snapshot.usable().filter(|(_, control)| takes_date(control));
+    let mut ends: Vec<_> = fields.map(|(node, _)| node).collect();
+    for words in [&what.within, &what.name].into_iter().flatten() {
+        ends = within(snapshot, words, &ends);
+    }
+    // Two boxes of one name are two ranges, or two other things.
+    let names_one = |end: &Node| what.name.as_deref().is_none_or(|name| Wanted::new(name).is_same(&end.name()));
+    if ends.len() == 2 && !ends.iter().all(names_one) { ends } else { Vec::new() }
+}
+
+/// The option that is surely the wanted one. It may be disabled, and then no other will do.
+pub fn option_among<'f>(field: &'f Field, words: &str, language: &str, today: Date) -> Verdict<&'f SelectOption> {
+    let (wanted, date) = (Wanted::new(words), iso_date(words));
+    let closeness = |option: &SelectOption| {
+        let (label, fit) = (option.label.as_str(), text::fit(words, &option.label));
+        if date.is_some_and(|date| text::date_matches(label, date, language, today)) || is_time(label, words) {
+            return Some((Difference::Same, fit.max(Some(Fit::Loose))));
+        }
+        let difference = wanted.difference(label, fit.map(|_| Named::Option)?);
+        // "Large (sold out)" is still the wanted size, which a judge must not trade for another.
+        let is_withheld =
+            option.disabled && label.split(['(', ',', '–', '—', '-']).next().is_some_and(|start| wanted.is_same(start));
+        (difference.is_sure() || is_withheld).then_some((difference.max(Difference::Harmless), fit))
     };
-    let open = field.options.iter().filter(|option| !option.disabled);
-    let fitting: Vec<_> = open.filter_map(|option| Some((fit(&option.label)?, option.label.as_str()))).collect();
-    let best = fitting.iter().map(|(fit, _)| *fit).max();
-    let labels: IndexSet<_> =
-        fitting.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, label)| label).collect();
-    Verdict::of(labels, "it alone has that label")
+    let fitting: Vec<_> = field.options.iter().filter_map(|option| Some((closeness(option)?, option))).collect();
+    let best = fitting.iter().map(|(closeness, _)| *closeness).max();
+    let mut options: Vec<_> =
+        fitting.iter().filter(|(closeness, _)| Some(*closeness) == best).map(|(_, option)| *option).collect();
+    // A list may repeat its commonest options at the top.
+    options.sort_by_key(|option| (&option.label, option.disabled));
+    options.dedup_by_key(|option| &option.label);
+    let is_same = best.is_some_and(|(difference, _)| difference == Difference::Same);
+    Verdict::of(options, if is_same { "it has that label" } else { "its label adds only harmless words" })
+}
+
+/// The options that a judge may choose from, with their places.
+pub fn offered<'f>(field: &'f Field, words: &str) -> Vec<(usize, &'f SelectOption)> {
+    let wanted = Wanted::new(words);
+    let is_open =
+        |option: &SelectOption| !option.disabled && !option.label.is_empty() && !wanted.conflicts_with(&option.label);
+    field.options.iter().enumerate().filter(|(_, option)| is_open(option)).collect()
 }
 
 /// Whether a widget has taken the row that was pressed. That its list closed does not show it. `widget` is as it was

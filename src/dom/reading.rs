@@ -19,6 +19,8 @@ pub struct Reading {
     language: String,
     scroll: Point,
     below: f64,
+    #[serde(default)]
+    status: u16,
     revision: u64,
     icon_due: bool,
     #[serde(default)]
@@ -60,6 +62,7 @@ struct Opening {
     struck: bool,
     muted: bool,
     selected: bool,
+    current: bool,
     scrolls: bool,
     span: usize,
     rows: usize,
@@ -132,6 +135,7 @@ pub fn from_reading(main: FrameReading) -> Snapshot {
     let snapshot =
         Snapshot { url: url.clone(), title: title.clone(), scroll: *scroll, below: *below, ..Snapshot::default() };
     let mut builder = Builder { snapshot, ..Builder::default() };
+    builder.snapshot.status = main.reading.status;
     builder.frame(main, Point::default());
     let Snapshot { frames, text, .. } = &mut builder.snapshot;
     if let Some(main) = frames.first_mut().filter(|main| main.language.is_empty()) {
@@ -240,6 +244,7 @@ impl Builder {
             label,
             floats,
             selected,
+            current_step: opening.current,
             scrolls,
             behind,
             in_front,

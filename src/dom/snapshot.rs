@@ -14,6 +14,8 @@ use crate::task::Point;
 pub struct Snapshot {
     pub url: String,
     pub title: String,
+    /// The HTTP status that the document came with, or 0.
+    pub status: u16,
     pub scroll: Point,
     /// How much of the page lies below the window, in pixels.
     pub below: f64,
@@ -63,6 +65,8 @@ pub struct Element {
     pub floats: bool,
     pub struck: bool,
     pub selected: bool,
+    /// It says that it is the step which a stepper has reached.
+    pub current_step: bool,
     pub scrolls: bool,
     /// A layer in front keeps a person from it.
     pub behind: bool,

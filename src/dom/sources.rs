@@ -6,9 +6,10 @@ use super::labels::{LabelMatch, labelled};
 use super::lines::lines;
 use super::matching::{Grade, Matches, Use, prefer};
 use super::role::Role;
-use super::scopes::{context, groups, is_peripheral, is_section, within};
+use super::scopes::{context, groups, is_peripheral, is_section};
 use super::snapshot::{Node, Snapshot};
 use super::values::Shown;
+use super::within::within;
 use crate::task::{Target, ValueKind};
 use crate::text::{self, Phrase, Unreadable};
 

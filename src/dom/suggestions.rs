@@ -3,11 +3,13 @@
 use super::changes::newness;
 use super::control::Control;
 use super::matching::is_search_box;
+use super::mentions::{has_piece, mentions};
 use super::risk::risk_of;
 use super::role::Role;
-use super::scopes::{is_peripheral, mentions};
+use super::scopes::is_peripheral;
 use super::snapshot::{Node, Snapshot};
-use crate::text::{self, Phrase};
+use super::verdict::Verdict;
+use crate::text::{self, Named, Phrase, Wanted};
 
 /// A name with more words than this beyond the text is many rows strung together.
 const MAX_EXTRA_WORDS: usize = 12;
@@ -38,6 +40,7 @@ pub fn holds(row: Node, typed: &str) -> bool {
 /// The rows that typing brought up. For a place, those that were there before count too.
 pub fn rows<'s>(snapshot: &'s Snapshot, before: &Snapshot, field: Node, kind: BoxKind, typed: &str) -> Vec<Node<'s>> {
     let (is_new, words) = (newness(snapshot, before), text::words(typed));
+    let wanted = Wanted::new(typed);
     let here = snapshot.find(&field.handle());
     let is_apart = |node: Node| here.is_none_or(|field| !node.contains(field));
     let in_popup = |node: Node| {
@@ -67,6 +70,7 @@ pub fn rows<'s>(snapshot: &'s Snapshot, before: &Snapshot, field: Node, kind: Bo
             && is_listed
             && node.name().split_whitespace().count() <= words.len() + MAX_EXTRA_WORDS
             && risk_of(node).is_none()
+            && !wanted.conflicts_with(&node.name())
     };
     let pressable = snapshot
         .usable()
@@ -80,8 +84,9 @@ pub fn rows<'s>(snapshot: &'s Snapshot, before: &Snapshot, field: Node, kind: Bo
                 .flatten()
                 .any(|other| node.looks_like(other) && is_new(other))
         };
-        let lines =
-            mentions(snapshot, typed).into_iter().filter_map(|(node, _)| node.lineage().find(|outer| outer.block));
+        let lines = mentions(snapshot, typed)
+            .into_iter()
+            .filter_map(|mention| mention.node.lineage().find(|outer| outer.block));
         rows = lines.filter(|node| is_row(*node) && (in_popup(*node) || is_one_of_several(node))).collect();
         rows.sort_by_key(|node| node.index);
         rows.dedup();
@@ -92,7 +97,30 @@ pub fn rows<'s>(snapshot: &'s Snapshot, before: &Snapshot, field: Node, kind: Bo
     rows
 }
 
-pub fn lone<'s>(rows: &[Node<'s>], test: impl Fn(Node) -> bool) -> Option<Node<'s>> {
-    let mut passing = rows.iter().copied().filter(|row| test(*row));
-    passing.next().filter(|_| passing.next().is_none())
+/// The row that is surely what was typed. A search takes only the same words.
+pub fn meant<'s>(rows: &[Node<'s>], kind: BoxKind, typed: &str) -> Verdict<Node<'s>> {
+    let wanted = Wanted::new(typed);
+    let those = |test: &dyn Fn(Node) -> bool, evidence: &str| {
+        Verdict::of(rows.iter().copied().filter(|row| test(*row)), evidence)
+    };
+    let is_harmless =
+        |row: Node| wanted.difference(&row.name(), Named::Option).is_sure() || has_piece(row, &wanted, Named::Option);
+    let same = those(&|row| wanted.is_same(&row.name()), "it reads as typed");
+    if kind == BoxKind::Search {
+        return same;
+    }
+    same.or_else(|| {
+        those(
+            &|row| row.text().lines().next().is_some_and(|line| wanted.is_same(line)) && is_harmless(row),
+            "its title reads as typed",
+        )
+    })
+    .or_else(|| those(&is_harmless, "it adds only harmless words"))
+}
+
+/// With no model to ask: the one row that goes on from what was typed.
+pub fn completion<'s>(rows: &[Node<'s>], kind: BoxKind, typed: &str) -> Verdict<Node<'s>> {
+    let wanted = Wanted::new(typed);
+    let completes = |row: &Node| kind != BoxKind::Search && wanted.is_completed_by(&row.name());
+    Verdict::of(rows.iter().copied().filter(completes), "it alone completes what was typed")
 }

@@ -113,6 +113,7 @@ pub enum Recovery {
     AnswerDialog,
     /// Every way to clear the page's layers has been tried.
     Layers,
+    Tooltips,
     Vision,
 }
 

@@ -52,6 +52,8 @@ pub const CHALLENGE_WAIT: Duration = Duration::from_secs(4);
 pub const EFFECT_WAIT: Duration = Duration::from_secs(2);
 /// For an icon's picture, before a step makes do with a control that fits less well.
 pub const ICON_WAIT: Duration = Duration::from_secs(3);
+/// For a named control, before a step points at icons to read their tooltips.
+pub const TOOLTIPS_AFTER: Duration = Duration::from_secs(1);
 /// How long a step is kept from its target before a layer is blamed.
 pub const BLAME_AFTER: Duration = Duration::from_millis(700);
 /// No wait goes longer without asking whether the task may go on.

@@ -16,6 +16,8 @@ pub enum Gesture {
     Fill(String),
     /// Replaces a box's text one key at a time.
     Type(String),
+    /// Replaces a box's text in one edit, with no key.
+    Insert(String),
     /// Sets a native date, time, colour or range.
     Set(String),
     Select(Vec<String>),
@@ -53,7 +55,7 @@ impl Gesture {
         match self {
             Self::Click => "click",
             Self::Hover => "hover",
-            Self::Fill(_) | Self::Type(_) | Self::Set(_) | Self::Paste(_) => "enter",
+            Self::Fill(_) | Self::Type(_) | Self::Insert(_) | Self::Set(_) | Self::Paste(_) => "enter",
             Self::Select(_) => "choose",
             Self::Key(..) => "press",
             Self::Scroll(_) | Self::Wheel(_) => "scroll",

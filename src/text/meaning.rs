@@ -9,7 +9,7 @@ const LONGEST_NAME: usize = 2000;
 /// The words that say what a text is about: without small words, interface verbs and role nouns, lightly stemmed, and
 /// with interface synonyms made one word. Each comes once.
 pub fn content_words(text: &str) -> Vec<String> {
-    let all = unified(text);
+    let all = unified(&words(text));
     // In "press the Open button" nothing else is left, so the verb that is not the first word is the content.
     let without = |names: &[&str], mut words: Vec<String>| {
         names.iter().for_each(|name| drop(list(name).take(&mut words)));
@@ -22,11 +22,11 @@ pub fn content_words(text: &str) -> Vec<String> {
     kept.iter().map(|word| stem(word)).filter(|word| seen.insert(word.clone())).collect()
 }
 
-/// The text's words, with each synonym replaced by the first of its line.
-fn unified(text: &str) -> Vec<String> {
-    let (synonyms, words) = (list("synonyms"), words(text));
+/// The words, with each synonym replaced by the first of its line.
+pub(super) fn unified(words: &[String]) -> Vec<String> {
+    let synonyms = list("synonyms");
     let (mut unified, mut done) = (Vec::new(), 0);
-    for (span, entry) in synonyms.matches(&words) {
+    for (span, entry) in synonyms.matches(words) {
         if span.start >= done {
             unified.extend_from_slice(&words[done..span.start]);
             unified.push(synonyms.head(entry.line).into());
@@ -37,17 +37,32 @@ fn unified(text: &str) -> Vec<String> {
     unified
 }
 
+fn is_vowel(letter: u8) -> bool {
+    b"aeiouy".contains(&letter)
+}
+
+/// The word without this ending, if a word is left.
+fn cut(word: &str, ending: &str) -> Option<String> {
+    word.strip_suffix(ending).filter(|rest| rest.len() >= 3 && rest.bytes().any(is_vowel)).map(String::from)
+}
+
+fn has_no_ending(word: &str) -> bool {
+    !word.is_ascii() || word.ends_with("ss") || word.ends_with("us") || word == "news"
+}
+
+/// Takes off an English plural, and leaves "saved" apart from "save".
+pub(super) fn singular(word: &str) -> String {
+    let hissing = || cut(word, "es").filter(|rest| ["ss", "x", "ch", "sh"].iter().any(|end| rest.ends_with(end)));
+    let cut = cut(word, "ies").map(|rest| rest + "y").or_else(hissing).or_else(|| cut(word, "s"));
+    cut.filter(|_| !has_no_ending(word)).unwrap_or_else(|| word.into())
+}
+
 /// Takes off English plural and verb endings, so that "saved", "saves" and "saving" meet "save".
-fn stem(word: &str) -> String {
-    let is_vowel = |letter: u8| b"aeiouy".contains(&letter);
-    let cut = |word: &str, ending: &str| {
-        word.strip_suffix(ending).filter(|rest| rest.len() >= 3 && rest.bytes().any(is_vowel)).map(String::from)
-    };
-    if !word.is_ascii() || word.ends_with("ss") || word.ends_with("us") || word == "news" {
+pub(super) fn stem(word: &str) -> String {
+    if has_no_ending(word) {
         return word.into();
     }
-    let plural = cut(word, "ies").or_else(|| cut(word, "ied")).map(|rest| rest + "y").or_else(|| cut(word, "s"));
-    let singular = plural.unwrap_or_else(|| word.into());
+    let singular = cut(word, "ied").map_or_else(|| singular(word), |rest| rest + "y");
     let verb = cut(&singular, "ing").or_else(|| cut(&singular, "ed"));
     let (was_verb, mut stem) = (verb.is_some(), verb.unwrap_or(singular));
     // A short word keeps or regains its "e", or "note" would be "not" and "care" would be "car".

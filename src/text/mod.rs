@@ -3,7 +3,9 @@
 //! A `language` is the page's BCP 47 tag, and may be empty.
 
 mod clock;
+mod conflicts;
 mod dates;
+mod difference;
 mod filter;
 mod formats;
 mod locale;
@@ -13,10 +15,14 @@ mod names;
 mod numbers;
 mod phrases;
 mod prose;
+mod rewording;
+mod statements;
+mod terms;
 mod vocabulary;
 
 pub use clock::time;
 pub use dates::{date, date_matches, month_caption, month_number};
+pub use difference::{Difference, Named, Wanted, only_modifies};
 pub use filter::Filter;
 pub use formats::{format_date, format_time, has_date_pattern};
 pub use locale::guess_language;
@@ -26,6 +32,9 @@ pub use names::*;
 pub use numbers::{amounts, number};
 pub use phrases::{Phrase, Risk, risk_of_control, risk_of_question};
 pub use prose::*;
+pub use rewording::Rewording;
+pub use statements::{Stance, bears_out};
+pub use terms::BREAK;
 
 #[cfg(test)]
 mod tests;

@@ -24,15 +24,23 @@ pub enum Phrase {
     CardField,
     Challenge,
     NothingFound,
+    /// The title of a page that stands in for the wanted one.
+    ErrorPage,
+    /// A line that repeats a search or a filter.
+    QueryEcho,
     ConsentTopic,
     Decline,
     Accept,
     Close,
+    /// The button by which a picker takes what was chosen in it.
+    AppliesChoice,
     NextPage,
     LoadMore,
     NextMonth,
     PreviousMonth,
     MyLocation,
+    /// A line that tells how to fill a field in, or the state of a switch.
+    FieldHint,
     SearchBox,
     PlaceBox,
     OpensItem,

@@ -12,8 +12,9 @@ use std::sync::{LazyLock, OnceLock};
 use super::names::is_unspaced;
 use super::words;
 
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 6] = [
     include_str!("vocabulary/controls.txt"),
+    include_str!("vocabulary/differences.txt"),
     include_str!("vocabulary/language.txt"),
     include_str!("vocabulary/measures.txt"),
     include_str!("vocabulary/stakes.txt"),

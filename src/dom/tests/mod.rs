@@ -1,6 +1,8 @@
 //! These run on snapshots that Chrome once made of the pages in `tests/snapshots`. `scripts/snapshots` renews them.
 
 mod blockers;
+mod names;
+mod naming;
 mod reading;
 mod targets;
 

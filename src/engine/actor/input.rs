@@ -132,6 +132,7 @@ impl Input {
             Gesture::Hover
             | Gesture::Fill(_)
             | Gesture::Type(_)
+            | Gesture::Insert(_)
             | Gesture::Set(_)
             | Gesture::Select(_)
             | Gesture::Key(..)

@@ -41,7 +41,9 @@ impl<'s> Candidates<'s> {
         for node in nodes {
             let others = node.control().into_iter().flat_map(|control| control.aliases.iter().chain(&control.nearby));
             let likelier = |name: String, other: &String| {
-                if text::likeness(about, other) > text::likeness(about, &name) { other.clone() } else { name }
+                // The placeholder "Email" does not undo the label "Manager's email".
+                let is_likelier = text::likeness(about, other) > text::likeness(about, &name);
+                if is_likelier && !text::contains_words(&name, other) { other.clone() } else { name }
             };
             let (name, context) =
                 (others.fold(node.name(), likelier), if with_context { context(node) } else { String::new() });

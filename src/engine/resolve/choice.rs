@@ -1,6 +1,7 @@
 //! The judge's rung: one choice among options, and a person's when nothing tells them apart.
 
 use super::candidates::{Candidates, none};
+use crate::dom::grades::conflicts;
 use crate::dom::verdict::Verdict;
 use crate::dom::{Node, Snapshot, describe};
 use crate::engine::attempt::Unfinished;
@@ -81,9 +82,12 @@ pub async fn choose_node<'s>(
     cx: &mut Context<'_, '_>,
     query: Query<'_>,
     step: &str,
-    nodes: Vec<Node<'s>>,
+    mut nodes: Vec<Node<'s>>,
     presses: bool,
 ) -> Result<Verdict<Selected<'s>>, Halt> {
+    if let Some(wanted) = query.about.map(text::Wanted::new) {
+        nodes.retain(|node| !conflicts(*node, &wanted));
+    }
     let Some(snapshot) = nodes.first().map(|node| node.snapshot) else { return Ok(Verdict::None) };
     let (definition, about) = (cx.task.definition(), query.about.unwrap_or_default());
     let mut candidates = Candidates::new(nodes, about, definition.options.group_context);

@@ -4,4 +4,5 @@ pub mod candidates;
 pub mod choice;
 pub mod lists;
 pub mod target;
+mod tooltips;
 mod vision;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::choice::{Query, Selected, choose_node, nearest, review};
+use super::tooltips;
 use super::vision::{self, Seen};
 use crate::dom::layers::is_consent;
 use crate::dom::matching::{self, Grade, Matches, Use, prefer};
-use crate::dom::scopes::within;
 use crate::dom::verdict::Verdict;
+use crate::dom::within::within;
 use crate::dom::{Found, Handle, Node, Snapshot};
 use crate::engine::actor::input::{Input, Press, Purpose};
 use crate::engine::attempt::{Attempt, Obstacle, Recovery, Unfinished};
@@ -15,7 +16,7 @@ use crate::engine::context::Context;
 use crate::engine::ownership::Ownership;
 use crate::engine::program::Failure;
 use crate::engine::safety::gate::RiskSource;
-use crate::engine::thresholds::{FIELD, ICON_WAIT, TARGET};
+use crate::engine::thresholds::{FIELD, ICON_WAIT, TARGET, TOOLTIPS_AFTER};
 use crate::page::{Gesture, Patience, Spot};
 use crate::task::{ControlRef, Decider, Target};
 use crate::text;
@@ -238,6 +239,17 @@ async fn seek(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &Want<'_
         ))
         .into());
     }
+    // Pointing takes time, so it waits until the page has had some of its own.
+    let may_point =
+        want.usage == Use::Press && cx.tools.attempts.have_lasted(TOOLTIPS_AFTER) && !cx.view().is_loading();
+    if may_point && !want.words().is_empty() && !cx.tools.attempts.have_tried(&Recovery::Tooltips) {
+        if let Some(resolved) = by_tooltip(cx, snapshot, want).await? {
+            return Ok(resolved);
+        }
+        cx.tools.attempts.first(Recovery::Tooltips);
+        // The target may have come meanwhile.
+        return Err(Unfinished::Stale);
+    }
     let may_see = cx.task.definition().options.vision && want.usage == Use::Press && want.inside.is_none();
     if may_see && cx.tools.attempts.have_tried(&Recovery::Layers) && !cx.tools.attempts.have_tried(&Recovery::Vision) {
         if let Some(Seen { node, source, point }) = vision::locate(cx, snapshot, want.target).await? {
@@ -246,6 +258,25 @@ async fn seek(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &Want<'_
         cx.tools.attempts.first(Recovery::Vision);
     }
     Err(Unfinished::absent(missing(snapshot, want)))
+}
+
+async fn by_tooltip(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &Want<'_>) -> Attempt<Option<Resolved>> {
+    let nodes = pool(cx.ownership(), snapshot, want);
+    let mut named = tooltips::named(cx, snapshot, nodes, want.words()).await?;
+    if let Some(nth) = want.target.nth {
+        named = named.into_iter().skip(nth.saturating_sub(1)).take(1).collect();
+    }
+    match Verdict::of(named, "its tooltip has that name") {
+        Verdict::Sure((node, tooltip), evidence) => {
+            cx.task.journal.settle_on(Decider::Code, want.operation, node, evidence)?;
+            // The gate cannot see the tooltip, which may say "Delete".
+            Ok(Some(Resolved::new(snapshot, (node, RiskSource::Judged(text::risk_of_control(&tooltip), 1.0)))))
+        }
+        Verdict::Several(named) => {
+            Err(review(cx, &want.target.to_string(), &Vec::from_iter(named.iter().map(|(node, _)| *node))))
+        }
+        Verdict::None => Ok(None),
+    }
 }
 
 /// What a judge may choose from: the controls in the dialog in front, the `in` section or the list item.

@@ -1,11 +1,11 @@
 //! `choose`: an option by its label, whether it is in a native select, behind a widget or already on show.
 
 use super::pointer::set_state;
-use super::widget::{Remainder, choose_in};
+use super::widget::{Remainder, choose_in, fill};
 use crate::dom::calendar::months;
 use crate::dom::fields::iso_date;
 use crate::dom::matching::Use;
-use crate::dom::options::{label_among, shown_option};
+use crate::dom::options::{ends_of_range, is_range, option_among, shown_option};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Control, Field, Found, Node};
 use crate::engine::actor::input::Purpose;
@@ -27,10 +27,21 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
         *underway = None;
         return if settles_all { Ok(()) } else { Err(cx.finish_part()) };
     }
-    let Some(options @ [option, ..]) = step.options.get(cx.position().parts_done()..) else { return Ok(()) };
+    let (mut all, is_range) = (step.options.clone(), is_range(&step.options));
+    if is_range {
+        // A picker starts afresh on a day before its first.
+        all.sort();
+    }
+    let Some(options @ [option, ..]) = all.get(cx.position().parts_done()..) else { return Ok(()) };
     let (snapshot, what) = (cx.look(Patience::Brief).await?, step.what.as_ref());
     let is_widget = |control: &Control| control.field.is_some() || control.expanded.is_some() || control.operates_page;
     let named = what.and_then(|what| matches(cx.ownership(), &snapshot, &Want::new("choose", Use::Choose, what)));
+    let ends = what.filter(|_| is_range).map(|what| ends_of_range(&snapshot, what)).unwrap_or_default();
+    if let Some(end) = ends.get(cx.position().parts_done()) {
+        cx.task.journal.settle_on(Decider::Code, "choose", *end, "it is that end of the range")?;
+        *underway = fill(cx, &Found::new(&snapshot, *end), option, false).await?.map(|remainder| (remainder, false));
+        return Err(if underway.is_some() { Unfinished::Progress } else { cx.finish_part() });
+    }
     if !cx.position().is_move() && !named.is_some_and(|named| named.nodes[0].control().is_some_and(is_widget)) {
         if let Verdict::Sure(shown, evidence) = shown_option(&snapshot, what, option, cx.task.today()) {
             cx.task.journal.settle_on(Decider::Code, "choose", shown, evidence)?;
@@ -46,7 +57,7 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
     }
 
     let offers =
-        |node: Node, field: &Field| label_among(field, option, node.language(), cx.task.today()).sure().is_some();
+        |node: Node, field: &Field| option_among(field, option, node.language(), cx.task.today()).sure().is_some();
     let selects: Vec<_> = snapshot
         .usable()
         .filter(|(node, control)| what.is_none() && control.field.as_deref().is_some_and(|field| offers(*node, field)))

@@ -10,7 +10,7 @@ use crate::dom::fields::iso_date;
 use crate::dom::matching::{self, Grade, Use, prefer};
 use crate::dom::options::{days_named, has_taken_option, is_time};
 use crate::dom::verdict::Verdict;
-use crate::dom::{Found, Node, Role, Snapshot, find_again};
+use crate::dom::{Found, Handle, Node, Role, Snapshot, find_again};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
@@ -20,12 +20,15 @@ use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
 use crate::page::{Gesture, Patience, ScrollTo};
 use crate::task::{Decider, Target};
+use crate::text::Phrase;
 
 pub struct Popup {
     /// The widget, before it was opened.
     closed: Found,
     labels: Vec<String>,
     chosen: usize,
+    /// What held the last option that was pressed. While it shows, pressing the widget again would close it.
+    list: Option<Handle>,
     tried: Tried,
 }
 
@@ -36,11 +39,13 @@ struct Tried {
     searching: bool,
     /// What the list showed each time that it was scrolled.
     scrolled_from: HashSet<String>,
+    /// A list opens at its chosen option, so what is wanted may be above.
+    starting_over: bool,
 }
 
 impl Popup {
     pub fn new(closed: Found, labels: &[String]) -> Self {
-        Self { closed, labels: labels.to_vec(), chosen: 0, tried: Tried::default() }
+        Self { closed, labels: labels.to_vec(), chosen: 0, list: None, tried: Tried::default() }
     }
 
     pub async fn attempt(&mut self, cx: &mut Context<'_, '_>) -> Attempt {
@@ -59,7 +64,12 @@ impl Popup {
             .find(&self.closed.node().handle())
             .and_then(Node::control)
             .is_some_and(|control| control.expanded == Some(true));
-        if is_expanded || self.labels.len() > 1 && snapshot.nodes().any(floats) {
+        let list = self.list.as_ref().and_then(|list| snapshot.find(list));
+        // Escape would throw away a choice that waits for the list's own "Apply", which is the caller's to press.
+        let awaits_button =
+            list.is_some_and(|list| list.controls().any(|(_, control)| Phrase::AppliesChoice.is(&control.name)));
+        let stays = list.is_some_and(|list| list.floats) || snapshot.nodes().any(floats);
+        if !awaits_button && (is_expanded || self.labels.len() > 1 && stays) {
             cx.perform(Input::escape()).await?;
         }
         cx.note_entered(self.closed.node(), None);
@@ -77,6 +87,7 @@ impl Popup {
         };
         let is_opened =
             self.tried.opening || widget.and_then(Node::control).is_some_and(|control| control.expanded == Some(true));
+        let has_stayed_open = self.list.as_ref().is_some_and(|list| snapshot.find(list).is_some());
         let is_outside = |node: Node| widget.is_none_or(|widget| !widget.contains(node));
         let is_open = snapshot.nodes().filter(|node| is_row(*node) && !node.text().is_empty()).any(|node| {
             match node.shown_role() {
@@ -84,12 +95,13 @@ impl Popup {
                 _ => is_opened && is_outside(node),
             }
         });
-        if let Some(widget) = widget.filter(|_| !is_open && !self.tried.opening) {
+        if let Some(widget) = widget.filter(|_| !is_open && !has_stayed_open && !self.tried.opening) {
             cx.perform(Input::click(Found::new(snapshot, widget), Purpose::Widget)).await?;
             self.tried.opening = true;
             return Err(Unfinished::Progress);
         }
-        if let Some(date) = iso_date(label).filter(|_| !months(snapshot).is_empty()) {
+        if let Some((date, month)) = iso_date(label).and_then(|date| Some((date, months(snapshot).pop()?))) {
+            self.note_list(month.days[0]);
             return calendar::choose_day(cx, date).await;
         }
 
@@ -114,7 +126,8 @@ impl Popup {
         }
 
         let (row, source) = match rows[..] {
-            [only, ..] if rows.len() == 1 || is_whole => {
+            // A list may repeat its commonest options at the top.
+            [only, ..] if rows.iter().all(|row| row.name() == only.name()) => {
                 cx.task.journal.settle_on(Decider::Code, "choose", only, "it has that label")?;
                 (only, RiskSource::Words)
             }
@@ -125,6 +138,7 @@ impl Popup {
                 self.seek(cx, snapshot, rows.map(|(node, _)| node).collect(), label).await?
             }
         };
+        self.note_list(row);
         if row.shows_chosen() {
             return Ok(());
         }
@@ -136,7 +150,13 @@ impl Popup {
             .ok_or_else(|| Failure::refused(format!("pressing \"{}\" did not choose it", row.name())).into())
     }
 
-    /// No row has the label: it may be further down a list that draws only what is in view, or go by other words.
+    /// The list is the outermost thing around a row that opening the widget brought up.
+    fn note_list(&mut self, row: Node) {
+        let drawn = row.ancestors().take_while(|outer| self.closed.snapshot.find(&outer.handle()).is_none());
+        self.list = drawn.last().map(Node::handle);
+    }
+
+    /// No row has the label: it may be elsewhere in a list that draws only what is in view, or go by other words.
     async fn seek<'s>(
         &mut self,
         cx: &mut Context<'_, '_>,
@@ -147,6 +167,11 @@ impl Popup {
         let scroller = rows.last().and_then(|row| row.ancestors().take(5).find(|outer| outer.scrolls));
         if let Some(list) = scroller.filter(|list| self.tried.scrolled_from.insert(list.text().into())) {
             cx.perform(Input::to(Found::new(snapshot, list), Gesture::Scroll(ScrollTo::Down))).await?;
+            return Err(Unfinished::Progress);
+        }
+        if let Some(list) = scroller.filter(|_| !self.tried.starting_over) {
+            cx.perform(Input::to(Found::new(snapshot, list), Gesture::Scroll(ScrollTo::Top))).await?;
+            self.tried.starting_over = true;
             return Err(Unfinished::Progress);
         }
         let names: Vec<_> = rows.iter().map(|node| node.name()).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::dom::options::label_among;
+use crate::dom::options::{offered, option_among};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Field, Found, Node, SelectOption, describe};
 use crate::engine::actor::input::Input;
@@ -52,22 +52,24 @@ pub async fn select(cx: &mut Context<'_, '_>, found: &Found, field: &Field, want
 }
 
 async fn resolve<'f>(cx: &mut Context<'_, '_>, select: Node<'_>, field: &'f Field, wanted: &str) -> Attempt<&'f str> {
-    let by_code = label_among(field, wanted, select.language(), cx.task.today());
-    if let Verdict::Sure(label, _) = by_code {
-        return Ok(label);
-    }
-    let is_offered =
-        |option: &SelectOption| !option.disabled && !option.label.is_empty() && !cx.task.masker.holds_secret(wanted);
-    let offers = field.options.iter().enumerate().filter(|(_, option)| is_offered(option)).map(
-        |(at, SelectOption { label, .. })| Offer {
-            choice: Choice { name: label.clone(), ..plain_choice(format!("o{at}"), label.as_str()) },
-            value: label.as_str(),
-            title: label.clone(),
-        },
-    );
+    let (title, by_code) = (describe::title(select), option_among(field, wanted, select.language(), cx.task.today()));
+    let by_code = match by_code {
+        Verdict::Sure(SelectOption { label, disabled: true, .. }, _) => {
+            return Err(Unfinished::Wait(Failure::refused(format!("the option \"{label}\" of {title} is disabled"))));
+        }
+        Verdict::Sure(option, _) => return Ok(&option.label),
+        Verdict::Several(options) => Verdict::Several(options.iter().map(|option| option.label.as_str()).collect()),
+        Verdict::None => Verdict::None,
+    };
+    let open = if cx.task.masker.holds_secret(wanted) { Vec::new() } else { offered(field, wanted) };
+    let offers = open.into_iter().map(|(at, SelectOption { label, .. })| Offer {
+        choice: Choice { name: label.clone(), ..plain_choice(format!("o{at}"), label.as_str()) },
+        value: label.as_str(),
+        title: label.clone(),
+    });
     let (offers, ask) = (offers.collect(), format!("Which option of \"{}\" means \"{wanted}\"?", select.name()));
     let query = Query { operation: "choose", ask: &ask, about: Some(wanted), bar: TARGET };
-    let (title, labels) = (describe::title(select), field.options.iter().map(|option| option.label.as_str()));
+    let labels = field.options.iter().map(|option| option.label.as_str());
     match choose(cx, select.snapshot, query, offers, "None of these").await?.or_else(|| by_code) {
         Verdict::Sure(label, _) => Ok(label),
         Verdict::Several(labels) => Err(Unfinished::Wait(Failure::ambiguous(format!(

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::dom::suggestions::{BoxKind, holds, lone, rows};
+use crate::dom::suggestions::{BoxKind, completion, holds, meant, rows};
+use crate::dom::verdict::Verdict;
 use crate::dom::{Found, Node, Snapshot};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::Attempt;
@@ -13,7 +14,6 @@ use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::LIKELY;
 use crate::page::Patience;
 use crate::task::Decider;
-use crate::text::{self, Fit};
 
 const MAX_OFFERED: usize = 12;
 /// Places come from afar, often after the page has seemed to settle.
@@ -54,19 +54,11 @@ impl Suggesting {
 
     async fn resolve<'s>(&self, cx: &mut Context<'_, '_>, mut rows: Vec<Node<'s>>) -> Attempt<Option<Selected<'s>>> {
         let typed = self.typed.as_str();
-        let is_same = |words: &str| text::fit(typed, words) > Some(Fit::Part);
         // A search takes any words, so a longer completion would be another search.
         let takes_others = self.kind != BoxKind::Search;
-        let by_code = match lone(&rows, |row| is_same(&row.name())) {
-            None if takes_others && !cx.tools.judge.is_model() => {
-                lone(&rows, |row| row.text().lines().next().is_some_and(is_same))
-                    .or_else(|| lone(&rows, |row| text::contains_words(&row.name(), typed)))
-                    .or_else(|| lone(&rows, |row| holds(row, typed)))
-            }
-            same => same,
-        };
-        if let Some(row) = by_code {
-            cx.task.journal.settle_on(Decider::Code, "suggestion", row, "it alone reads as what was typed")?;
+        let completed = || if cx.tools.judge.is_model() { Verdict::None } else { completion(&rows, self.kind, typed) };
+        if let Verdict::Sure(row, evidence) = meant(&rows, self.kind, typed).or_else(completed) {
+            cx.task.journal.settle_on(Decider::Code, "suggestion", row, evidence)?;
             return Ok(Some((row, RiskSource::Words)));
         }
         rows.sort_by_cached_key(|row| !holds(*row, typed));

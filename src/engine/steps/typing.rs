@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::dom::fields::has_taken;
 use crate::dom::matching::{split_boxes, states_length};
+use crate::dom::segments::groups_from;
 use crate::dom::{Found, Node, Role, Snapshot, describe, find_again};
 use crate::engine::actor::input::{Effect, Input};
 use crate::engine::attempt::Attempt;
@@ -14,27 +15,41 @@ use crate::text;
 
 /// Types or sets the text, and fails unless the field then holds it.
 pub async fn write(cx: &mut Context<'_, '_>, found: &Found, typed: &Typed, patience: Patience) -> Attempt<Effect> {
-    let boxes = split_boxes(found.node());
     let characters: Vec<_> = typed.text.chars().filter(|c| c.is_alphanumeric()).collect();
-    // Boxes that are merely small are a code's only if the text fills them exactly.
-    let is_code =
-        boxes.len() > 1 && (characters.len() == boxes.len() || found.node().control().is_some_and(states_length));
-    let Some((first, rest)) = characters.split_first().filter(|(_, rest)| is_code && !rest.is_empty()) else {
-        return write_one(cx, found, typed, patience).await;
-    };
-    if characters.len() > boxes.len() {
-        let (characters, boxes) = (characters.len(), boxes.len());
-        return Err(Failure::refused(format!(
-            "the code has {characters} characters, and there are {boxes} boxes for it"
-        ))
-        .into());
+    let boxes = boxes_for(found.node(), characters.len());
+    let Some(((_, first), later)) = boxes.split_first() else { return write_one(cx, found, typed, patience).await };
+    let room: usize = boxes.iter().map(|(_, room)| room).sum();
+    if characters.len() > room {
+        let characters = characters.len();
+        return Err(Failure::refused(format!("the code has {characters} characters, and its boxes take {room}")).into());
     }
-    let part = |character: &char| Typed { text: character.to_string(), ..typed.clone() };
-    let mut effect = write_one(cx, found, &part(first), Patience::Brief).await?;
-    for (node, character) in boxes[1..].iter().zip(rest) {
-        effect = write_one(cx, &Found::new(&found.snapshot, *node), &part(character), Patience::Brief).await?;
+    let mut characters = characters.into_iter().peekable();
+    let mut part = |room: usize| {
+        characters.peek()?;
+        Some(Typed { text: characters.by_ref().take(room).collect(), ..typed.clone() })
+    };
+    let mut effect = write_one(cx, found, &part(*first).unwrap_or_else(|| typed.clone()), Patience::Brief).await?;
+    for (node, room) in later {
+        let Some(part) = part(*room) else { break };
+        effect = write_one(cx, &Found::new(&found.snapshot, *node), &part, Patience::Brief).await?;
     }
     Ok(effect)
+}
+
+/// The boxes that a code of so many characters is spread over, and how many each takes. Empty if one box takes it all.
+fn boxes_for(first: Node, characters: usize) -> Vec<(Node, usize)> {
+    let (singles, groups) = (split_boxes(first), groups_from(first));
+    // Boxes that are merely small, or merely side by side, are a code's only if the text fills them exactly.
+    if singles.len() > 1
+        && characters > 1
+        && (characters == singles.len() || first.control().is_some_and(states_length))
+    {
+        singles.into_iter().map(|node| (node, 1)).collect()
+    } else if groups.iter().map(|(_, room)| room).sum::<usize>() == characters {
+        groups
+    } else {
+        Vec::new()
+    }
 }
 
 async fn write_one(cx: &mut Context<'_, '_>, found: &Found, typed: &Typed, patience: Patience) -> Attempt<Effect> {
@@ -54,8 +69,11 @@ async fn write_one(cx: &mut Context<'_, '_>, found: &Found, typed: &Typed, patie
     let mut effect = cx.perform(input(found, gesture)).await?;
     let mut refused = refusal(cx, found.node(), &effect.after, typed).await?;
     if let Some((field, _)) = refused.take_if(|_| !is_set) {
-        // Some masks and editors follow keys only.
-        effect.after = cx.perform(input(&field, Gesture::Type(typed.text.clone()))).await?.after;
+        // A field that is drawn anew after each edit loses the focus, so it gets only one. Some masks and editors
+        // follow keys only.
+        let is_redrawn = field.node().handle() != found.node().handle();
+        let again = if is_redrawn { Gesture::Insert } else { Gesture::Type };
+        effect.after = cx.perform(input(&field, again(typed.text.clone()))).await?.after;
         refused = refusal(cx, field.node(), &effect.after, typed).await?;
     }
     refused.map_or(Ok(effect), |(_, failure)| Err(failure.into()))

@@ -86,9 +86,12 @@ pub async fn choose_in(cx: &mut Context<'_, '_>, widget: &Found, labels: &[Strin
         .ok_or_else(|| Failure::not_found(format!("\"{}\" has no options", widget.node().name())))?;
     match (control.field.as_deref(), labels) {
         (Some(field), _) if field.kind == "select" => select::select(cx, widget, field, labels).await.map(|()| None),
-        (Some(field), [label, ..])
+        (Some(field), [label, others @ ..])
             if !control.is_text_box() && field.kind != "custom" || control.role == Role::Slider =>
         {
+            if !others.is_empty() {
+                return Err(Failure::refused(format!("{} takes only one value", describe::title(widget.node()))).into());
+            }
             write(cx, widget, &Typed::plain(label), Patience::Brief).await.map(|_| None)
         }
         _ => Ok(Some(Remainder::Popup(Box::new(Popup::new(widget.clone(), labels))))),

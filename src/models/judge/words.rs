@@ -1,4 +1,4 @@
-//! The judge for when no model is set. It matches words, and is unsure rather than guess.
+//! The judge for when no model is set. It accounts for every word, and is unsure rather than guess.
 
 use async_trait::async_trait;
 
@@ -6,14 +6,12 @@ use super::answer::{Answers, Chosen, JudgeError};
 use super::interface::Judge;
 use super::question::{Choice, Kind, Question, Request};
 use crate::task::Decider;
-use crate::text;
+use crate::text::{self, Rewording, Wanted};
 use crate::vault::Masker;
 
-/// A likeness that counts as a match, and one below which a name is nowhere near.
-const MATCHES: f64 = 0.7;
-const NEAR: f64 = 0.35;
-/// How far the best must be ahead of the next.
-const LEAD: f64 = 0.1;
+/// How sure it is of a name whose words are all accounted for, and of one that needed its headings or a custom.
+const SURE: f64 = 0.95;
+const LIKELY: f64 = 0.8;
 
 pub struct WordJudge;
 
@@ -40,23 +38,19 @@ fn answer(answers: Answers, question: &Question) -> Answers {
 }
 
 fn is_among(wanted: &str, question: &Question) -> Option<f64> {
-    let best = question.among.as_ref()?.iter().map(|name| text::likeness(wanted, name)).fold(0.0, f64::max);
-    (!(NEAR..MATCHES).contains(&best)).then_some(if best < NEAR { 0.0 } else { best })
+    let holds = text::bears_out(wanted, question.among.as_ref()?.iter().map(String::as_str))?;
+    Some(if holds { SURE } else { 0.0 })
 }
 
-fn choose(wanted: &str, options: &[Choice]) -> Option<Chosen> {
-    let clear = |score: &dyn Fn(&Choice) -> f64| {
-        let chosen = Chosen::likeliest(options.iter().map(|option| (option.id.clone(), score(option))).collect())?;
-        let next = chosen.ranked.get(1).map_or(0.0, |(_, likeness)| *likeness);
-        (chosen.probability >= MATCHES && chosen.probability - next >= LEAD).then_some(chosen)
-    };
-    clear(&|option| text::likeness(wanted, &option.name)).or_else(|| clear(&|option| in_context(wanted, option)))
-}
-
-/// The likeness once the context has accounted for the wanted words that the name lacks.
-fn in_context(wanted: &str, option: &Choice) -> f64 {
-    let [name, context] = [&option.name, &option.context].map(|words| text::content_words(words));
-    let mut rest = text::words(wanted);
-    rest.retain(|word| text::content_words(word).iter().any(|stem| name.contains(stem) || !context.contains(stem)));
-    text::likeness(&rest.join(" "), &option.name)
+fn choose(words: &str, options: &[Choice]) -> Option<Chosen> {
+    let wanted = Wanted::new(words);
+    let fitting: Vec<_> =
+        options.iter().filter_map(|option| Some((wanted.rewording(&option.name, &option.context)?, option))).collect();
+    let (best, option) = *fitting.iter().max_by_key(|(rewording, _)| *rewording)?;
+    // A custom is no reason to pass over a name that has more of the words, such as "Title of the book series".
+    let is_closer = |other: &Choice| text::likeness(words, &other.name) > text::likeness(words, &option.name);
+    let is_alone = fitting.iter().filter(|(rewording, _)| *rewording == best).count() == 1
+        && (best > Rewording::ByCustom || !options.iter().any(is_closer));
+    let probability = if best > Rewording::ByContext { SURE } else { LIKELY };
+    Chosen::likeliest(vec![(option.id.clone(), probability)]).filter(|_| is_alone)
 }

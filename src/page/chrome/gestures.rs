@@ -55,6 +55,12 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             }
             replace_selection(browser, text, if text.len() > MAX_KEYSTROKES { text.len() } else { 0 }).await?;
         }
+        (Gesture::Insert(text), Some(node)) => {
+            if !focus(browser, node).await? {
+                return Ok(false);
+            }
+            replace_selection(browser, text, text.len()).await?;
+        }
         (Gesture::Set(value), Some(node)) => return call_at(browser, node, "setValue", json!([value])).await,
         (Gesture::Select(labels), Some(node)) => return call_at(browser, node, "selectOptions", json!([labels])).await,
         (Gesture::Key(chord, times), _) => {
@@ -95,6 +101,7 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
         (
             Gesture::Fill(_)
             | Gesture::Type(_)
+            | Gesture::Insert(_)
             | Gesture::Set(_)
             | Gesture::Select(_)
             | Gesture::Drag(_)

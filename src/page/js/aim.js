@@ -3,6 +3,8 @@
 /** Where to try, as shares of a box's width and height. */
 const SPOTS = [0.5, 0.15, 0.85, 0.03].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map((x) => ({ x, y })));
 const LEAVE_EVENTS = ["change", "blur"];
+/** In pixels: the narrowest and the tallest box that is pressed on its words. */
+const WIDE_ROW = { width: 240, height: 120 };
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 
 /** @type {{element: Element | null, landed: boolean | null, guardsValue: boolean, left?: () => boolean} | null} */
@@ -34,10 +36,33 @@ function reaches(element, hit) {
 }
 
 /**
+ * Where a wide row has its words, nearest its centre first. The gaps between them often take no presses.
+ * @param {Element} element
+ * @returns {Point[]}
+ */
+function wordPoints(element) {
+  const box = element.getBoundingClientRect();
+  const isRow = box.width >= WIDE_ROW.width && box.height <= WIDE_ROW.height;
+  if (!isRow || controlsSeen.get(element)?.field) return [];
+  const [centre, texts, range] = [centreOf(box), document.createTreeWalker(element, NodeFilter.SHOW_TEXT), new Range()];
+  const points = [];
+  while (points.length < SPOTS.length && texts.nextNode()) {
+    range.selectNodeContents(texts.currentNode);
+    const line = /[\p{L}\d]/u.test(texts.currentNode.nodeValue ?? "") && range.getClientRects()[0];
+    if (line && line.width > 1) points.push(centreOf(line));
+  }
+  /** @param {Point} point */
+  const distance = ({ x, y }) => Math.hypot(x - centre.x, y - centre.y);
+  return points.sort((one, other) => distance(one) - distance(other));
+}
+
+/**
  * @param {Element} element
  * @param {number} spots how many places to try in each of its boxes
  */
 function openPoint(element, spots) {
+  const worded = wordPoints(element).find((point) => inWindow(point) && reaches(element, hitAt(point)));
+  if (worded) return worded;
   const own = [...element.getClientRects()].filter(({ width, height }) => width >= 1 && height >= 1).slice(0, 4);
   for (const box of own.length ? own : [drawnBox(element)]) {
     // Of a box that is larger than the window, the part inside it.

@@ -1,5 +1,10 @@
 // Controls that no tag or role declares: handlers, pointer cursors and tab stops.
 
+/** In pixels. Anything taller that is called a toggle opens a panel. */
+const TALLEST_TOGGLE = 44;
+/** All that a switch draws on itself. */
+const SHOWS_STATE = /^(?:[^\p{L}\d]|on|off)*$/iu;
+
 /** What the probe in the page's own world last found to have a handler. @type {WeakSet<EventTarget>} */
 let handled = new WeakSet();
 
@@ -52,6 +57,15 @@ function looksAlike(one, other) {
 }
 
 /**
+ * An anchor with no address, which a script serves. Inside a pressable row its pointer cursor does not set it apart.
+ * @param {Element} element
+ */
+function isBareAnchor(element) {
+  if (element.localName !== "a" || getComputedStyle(element).cursor !== "pointer") return false;
+  return !lineage(element).some((outer) => CONTROL_ROLES.has(roleOf(outer) ?? ""));
+}
+
+/**
  * Whether the page treats this element as something to press.
  * @param {Element} element
  * @param {string | undefined} role
@@ -59,7 +73,7 @@ function looksAlike(one, other) {
  */
 function behavesAsControl(element, role, startsPointer) {
   const handles = hasHandler(element);
-  if (!handles && !startsPointer) {
+  if (!handles && !startsPointer && !isBareAnchor(element)) {
     const tabStop = element.getAttribute("tabindex");
     if (!(tabStop && Number(tabStop) >= 0) || (role && REGION_ROLES.has(role))) return false;
   }
@@ -71,9 +85,34 @@ function behavesAsControl(element, role, startsPointer) {
 }
 
 /**
- * The role of a control that declares none.
- * @param {string | null} classes
+ * The role of a control that declares none. A switch or a checkbox is known by its class, its shape and its silence.
+ * @param {Element} element
+ * @param {string} classes
  */
-function implicitRole(classes) {
-  return classes && /(?:slider|range)[\w-]*?(?:handle|thumb|knob)/i.test(classes) ? "slider" : "button";
+function implicitRole(element, classes) {
+  if (/(?:slider|range)[\w-]*?(?:handle|thumb|knob)/i.test(classes)) return "slider";
+  if (!/switch|toggle|checkbox/i.test(classes) || !SHOWS_STATE.test(element.textContent ?? "")) {
+    return "button";
+  }
+  const { width, height } = element.getBoundingClientRect();
+  if (height > TALLEST_TOGGLE || element.querySelector("input")) return "button";
+  if (/checkbox/i.test(classes)) return "checkbox";
+  return width >= height * 1.5 && !/menu|nav|drop|collaps|sidebar/i.test(classes) ? "switch" : "button";
+}
+
+/**
+ * Whether a switch that does not say so is on, going by its own classes, its parts' and its wrapper's.
+ * @param {Element} element
+ */
+function looksOn(element) {
+  const wrapper = element.parentElement?.childElementCount === 1 ? [element.parentElement] : [];
+  const states = [...iconParts(element), ...wrapper].flatMap((part) => [
+    // Parts are often called "switch-on" and "switch-off" whatever the state.
+    ...[...part.classList].filter((name) => part === element || !/\w[-_]on$/i.test(name)),
+    part.getAttribute("data-state") ?? "",
+    part.getAttribute("aria-pressed") === "true" ? "on" : "",
+  ]);
+  return states.some((state) =>
+    /(?<!\b(?:un|in|not|non)[-_]*)(?:^|[-_])(?:on|active|checked|enabled|selected)$/i.test(state),
+  );
 }

@@ -2,11 +2,25 @@
 
 const MAX_VALUE = 2000;
 const MAX_OPTIONS = 2000;
+const DISABLED_CLASS = /(?<!not[-_])(?:^|[\s_-])disabled(?:\s|$)/i;
+const MENUS =
+  "[role=listbox], [role=menu], [role=option], [class*=dropdown], [class*=menu], [class*=picker], [class*=option]";
 const VALUE_ROLES = new Set(["textbox", "searchbox", "combobox", "slider", "spinbutton"]);
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return element.matches(":disabled") || !!element.closest("[aria-disabled=true]");
+  return element.matches(":disabled") || !!element.closest("[aria-disabled=true]") || isDisabledByClass(element);
+}
+
+/**
+ * Menus and calendars often say it by class alone. On a row that still invites a press, the class is the row's status.
+ * @param {Element} element
+ */
+function isDisabledByClass(element) {
+  const item = element.parentElement?.localName === "li" ? [element.parentElement] : [];
+  const isCalledSo = [element, ...item].some((part) => DISABLED_CLASS.test(part.getAttribute("class") ?? ""));
+  if (!isCalledSo || element.matches("input, select, textarea, [role=switch]")) return false;
+  return getComputedStyle(element).cursor === "not-allowed" || !!element.closest(MENUS);
 }
 
 /**
@@ -90,12 +104,19 @@ function ariaFlag(element, attribute) {
 function describe(shown, role, rect) {
   const element = subjectOf(shown);
   const holdsValue = VALUE_ROLES.has(role) || (element instanceof HTMLInputElement && element.type === "file");
+  const isDrawnToggle = (role === "switch" || role === "checkbox") && !isToggle(element);
+  // Its classes and its "On" tell its state, and the words beside it its name.
+  const showsState = isDrawnToggle && SHOWS_STATE.test(element.textContent ?? "") && !element.querySelector("img[alt]");
   /** @type {Control} */
-  const control = Object.assign(nameOf(element, holdsValue || isToggle(element)), { role, rect: boxOf(rect) });
+  const control = Object.assign(nameOf(element, holdsValue || isToggle(element) || showsState), {
+    role,
+    rect: boxOf(rect),
+  });
   if (isDisabled(element)) control.disabled = true;
   if (holdsValue) control.field = fieldOf(element);
   control.checked = isToggle(element) ? element.checked : ariaFlag(element, "aria-checked");
   if (element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]")) control.mixed = true;
+  if (isDrawnToggle) control.checked ??= looksOn(element);
   const details = element.localName === "summary" ? element.closest("details") : null;
   control.expanded = details?.open ?? ariaFlag(element, "aria-expanded");
   if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {

@@ -139,6 +139,7 @@ class Walk {
     const classes = element.getAttribute("class");
     if (classes) opening.class = classes.slice(0, 120);
     if (showsSelected(element, classes)) opening.selected = true;
+    if (element.getAttribute("aria-current") === "step") opening.current = true;
     if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
     if (!role && element.hasAttribute("aria-live")) opening.role = "status";
     if (element instanceof HTMLTableCellElement && element.colSpan > 1) opening.span = element.colSpan;
@@ -163,7 +164,7 @@ class Walk {
       if (!around.rows && !behavesAsControl(element, role, inside.pointer && !around.pointer)) return;
       inside.rows = delegatesToRows(element, role);
       if (inside.rows) return;
-      role = implicitRole(opening.class ?? null);
+      role = implicitRole(element, opening.class ?? "");
     }
     // A widget may keep an input that nobody can see or hear, to hold its value or its place in the tab order.
     if (inside.faded && opening.muted && opening.tag === "input" && !isToggle(element)) return;
@@ -298,6 +299,7 @@ function look() {
     url: location.href,
     origin: self.origin,
     title: tidy(document.title),
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus,
     language: tidy(document.documentElement?.getAttribute("lang"), 35),
     scroll: { x: scrollX, y: scrollY },
     below: page ? Math.max(0, Math.round(page.scrollHeight - scrollY - innerHeight)) : 0,

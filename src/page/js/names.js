@@ -1,6 +1,8 @@
 // What a control is called, and where that name came from.
 
 const MAX_NAME = 300;
+const TOOLTIP_ATTRIBUTE =
+  /^title$|^data-(?:\w+-)?(?:original-)?title$|(?:tooltip|^data-tip|^data-tippy)(?:-?(?:content|text))?$/;
 
 /**
  * The words inside an element, as a screen reader would say them or, with `drawn`, as they are drawn.
@@ -102,6 +104,18 @@ function generatedWords(element) {
 }
 
 /**
+ * The tooltip that an icon's markup already holds: on it, on its picture or on a wrapper of it alone.
+ * @param {Element} element
+ */
+function tooltipOf(element) {
+  const wrapper = element.parentElement?.childElementCount === 1 ? [element.parentElement] : [];
+  const stated = [...iconParts(element), ...wrapper].flatMap((part) =>
+    [...part.attributes].filter(({ name }) => TOOLTIP_ATTRIBUTE.test(name)).map(({ value }) => value),
+  );
+  return tidy(stated.find((tip) => /\p{L}/u.test(tip) && !/^(?:true|false|top|bottom|left|right|#.*)$|</.test(tip)));
+}
+
+/**
  * @param {Element} element
  * @param {boolean} holdsValue whether what shows inside it is its value, not its name
  * @returns {Naming}
@@ -123,9 +137,12 @@ function nameOf(element, holdsValue) {
     const title = element.querySelector("[title]")?.getAttribute("title");
     found.push(["text", generatedWords(element)], ["accessibility", tidy(title)]);
   }
+  if (!holdsValue && !/\p{L}/u.test(caption)) found.push(["accessibility", tooltipOf(element)]);
   // A count or a symbol beside a picture does not say what the picture is.
   if (!holdsValue && !/\p{L}/u.test(caption) && (!caption || element.firstElementChild)) {
     for (const words of iconNames(element)) found.push(["icon", words]);
+    // A description may come and go with the pointer, which a name must not.
+    for (const tip of referenced(element, "aria-describedby")) found.push(["icon", tidy(tip.textContent)]);
   }
   const [name = "", ...aliases] = new Set(found.map(([, words]) => words).filter(Boolean));
   return { name, from: found.find(([, words]) => words)?.[0] ?? "none", aliases };

@@ -107,5 +107,6 @@ function isToggle(element) {
 function showsSelected(element, classes) {
   const stated = element.getAttribute("aria-selected") ?? element.getAttribute("aria-pressed");
   if (stated) return stated === "true";
+  if (classes && /(?:^|\s|\bis-|--)on(?:\s|$)/.test(classes)) return true;
   return !!classes && /(?<!\b(?:un|not|non|de)[-_]*)(?:^|[\s_-])(?:selected|checked)(?:\s|$)/i.test(classes);
 }

@@ -12,6 +12,10 @@ interface CSSStyleDeclaration {
   contentVisibility: string;
 }
 
+interface PerformanceEntry {
+  responseStatus?: number;
+}
+
 interface Point {
   x: number;
   y: number;
@@ -76,6 +80,7 @@ interface Opening {
   struck?: boolean;
   muted?: boolean;
   selected?: boolean;
+  current?: boolean;
   scrolls?: boolean;
   span?: number;
   rows?: number;

@@ -1,4 +1,5 @@
 mod dates;
+mod differences;
 mod measures;
 mod numbers;
 mod wording;

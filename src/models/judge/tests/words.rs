@@ -36,6 +36,7 @@ async fn says_yes_or_no_only_against_given_names() {
     let fits = |wanted: &str| Question::yes_no("fits", "Does any fit?").about(wanted);
     let names = || vec!["Basket".to_owned(), "Help".to_owned()];
     assert!(answers(fits("basket").among(names())).await.yes("fits").unwrap() > 0.9);
-    assert_eq!(answers(fits("invoices").among(names())).await.yes("fits"), Some(0.0));
+    assert_eq!(answers(fits("invoices").among(names())).await.yes("fits"), None);
+    assert_eq!(answers(fits("help").among(vec!["No help".into()])).await.yes("fits"), Some(0.0));
     assert_eq!(answers(fits("basket")).await.yes("fits"), None);
 }
