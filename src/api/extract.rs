@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::problem::{Problem, Result};
+use crate::task::TaskBody;
 
 pub const MAX_JSON_BYTES: usize = 1 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -55,14 +56,23 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for JsonBody<LIMIT> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let bytes = read_body(request.into_body(), LIMIT).await?;
-        if bytes.is_empty() {
-            return Ok(Self(Value::Null));
-        }
-        serde_json::from_slice(&bytes).map(Self).map_err(|error| {
-            Problem::new(StatusCode::BAD_REQUEST, "invalid_json", format!("The body is not JSON: {error}."))
-        })
+        read_json(request, LIMIT, |json| serde_json::from_slice(json)).await.map(Self)
     }
+}
+
+impl<S: Send + Sync> FromRequest<S> for TaskBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        read_json(request, MAX_JSON_BYTES, Self::from_json).await
+    }
+}
+
+async fn read_json<T>(request: Request, limit: usize, parse: fn(&[u8]) -> serde_json::Result<T>) -> Result<T> {
+    let bytes = read_body(request.into_body(), limit).await?;
+    parse(if bytes.is_empty() { b"null" } else { &bytes }).map_err(|error| {
+        Problem::new(StatusCode::BAD_REQUEST, "invalid_json", format!("The body is not JSON: {error}."))
+    })
 }
 
 /// A body that announces more than `limit` is refused unread.

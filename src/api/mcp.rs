@@ -158,7 +158,7 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
             }
             // Models fill an optional string with nothing.
             let key = idempotency_key.filter(|key| !key.is_empty());
-            json!(tasks::create(caller, &task, key.as_deref(), wait.into()).await?.0)
+            json!(tasks::create(caller, &task.into(), key.as_deref(), wait.into()).await?.0)
         }
         "get_task" => {
             let GetTask { task_id, wait } = decode_bounded(arguments)?;

@@ -7,6 +7,7 @@ use axum::http::header::LOCATION;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
@@ -21,7 +22,7 @@ use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store::tasks::NewTask;
 use crate::store::{self, Error, POLL, Topic};
-use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskId, TaskSpec, decode};
+use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskBody, TaskId, TaskSpec, decode};
 use crate::vault::Masker;
 
 const MAX_WAIT_SECONDS: u32 = 60;
@@ -65,11 +66,16 @@ struct Resume {
 }
 
 /// The flag says that an earlier request with the same key made the task.
-pub async fn create(caller: &Caller, body: &Value, idempotency_key: Option<&str>, wait: Wait) -> Result<(Task, bool)> {
+pub async fn create(
+    caller: &Caller,
+    body: &TaskBody,
+    idempotency_key: Option<&str>,
+    wait: Wait,
+) -> Result<(Task, bool)> {
     if idempotency_key.is_some_and(|key| !(1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
         return Err(unfit_key());
     }
-    let spec = TaskSpec::parse(body)?;
+    let spec = body.spec()?;
     if let Some(part) = spec.definition.needs_model().filter(|_| !caller.app.has_model)
         && !store::fleet::has_model(caller.store()).await?
     {
@@ -79,8 +85,9 @@ pub async fn create(caller: &Caller, body: &Value, idempotency_key: Option<&str>
         );
         return Err(Problem::invalid("judge_required", vec![FieldError::new("/goal", message)]));
     }
-    let once = idempotency_key.map(|key| (key, digest(body)));
-    let new = NewTask { spec: &spec, shown_spec: without_secrets(body, &spec), once, max_queued: caller.max_queued };
+    let once = idempotency_key.map(|key| (key, digest(&body.value)));
+    let shown_spec = body.with_value(without_secrets(&body.value, &spec));
+    let new = NewTask { spec: &spec, shown_spec, once, max_queued: caller.max_queued };
     let (task, replayed) = store::tasks::create(caller.store(), &caller.tenant, new).await?;
     tracing::Span::current().record("task_id", task.id.as_str());
     Ok((settled(caller, task, wait).await?, replayed))
@@ -187,7 +194,7 @@ async fn create_task(
     caller: Caller,
     Query(wait): Query<Wait>,
     headers: HeaderMap,
-    JsonBody(body): JsonBody,
+    body: TaskBody,
 ) -> Result<impl IntoResponse> {
     let (task, replayed) = create(&caller, &body, idempotency_key(&headers)?, wait).await?;
     let place = [(LOCATION, format!("/v1/tasks/{}", task.id))];
@@ -217,7 +224,7 @@ async fn get_task(caller: Caller, Path(id): Path<TaskId>, Query(wait): Query<Wai
 /// The request that made the task, without its secrets, the credentials in its addresses or its webhook's path.
 #[utoipa::path(get, path = "/v1/tasks/{id}/spec", tag = "Tasks",
     responses((status = 200, description = "The request.", body = Object)))]
-async fn get_task_spec(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Value>> {
+async fn get_task_spec(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Box<RawValue>>> {
     Ok(Json(store::tasks::shown_spec(caller.store(), &caller.tenant, &id).await?))
 }
 

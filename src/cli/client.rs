@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
@@ -94,7 +95,7 @@ impl Client {
         Ok(self.send(self.request(Method::GET, path)).await?.bytes().await?.into())
     }
 
-    pub async fn post(&self, path: &[&str], body: &Value) -> Result<Task> {
+    pub async fn post(&self, path: &[&str], body: &impl Serialize) -> Result<Task> {
         self.json(self.request(Method::POST, path).json(body)).await
     }
 

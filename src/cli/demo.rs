@@ -69,9 +69,9 @@ async fn order(client: &Client, shop: &Shop, answerer: Answerer, stops: &mut Sto
     let mut request: Value = serde_json::from_str(TASK)?;
     request["url"] = json!(format!("http://{}", shop.address));
     eprintln!("\n{}", request["goal"].as_str().unwrap_or_default());
-    let task = see_through(client, request, answerer, stops).await?;
+    let task = see_through(client, request.into(), answerer, stops).await?;
     let records: Records = client.get(&["tasks", &task.id, "records"]).await?;
-    println!("{}", lines::json(&records.values.into()));
+    println!("{}", lines::json(&records.values));
     match shop.orders().as_slice() {
         [] => eprintln!("The shop received no order."),
         orders => eprintln!("The shop received: {}.", orders.join("; ")),

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::client::Client;
 use super::{prompt, task_file};
-use crate::task::{FileRef, MAX_FILE_BYTES};
+use crate::task::{FileRef, MAX_FILE_BYTES, TaskBody};
 
 #[derive(Args)]
 pub struct Draft {
@@ -49,10 +49,10 @@ pub fn named(pair: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Draft {
-    pub async fn request(&self) -> Result<Map<String, Value>> {
-        let mut task = self.file.as_deref().map(task_file::read).transpose()?.unwrap_or_default();
+    pub async fn request(&self) -> Result<TaskBody> {
+        let mut task = self.file.as_deref().map_or(Ok(json!({}).into()), task_file::read)?;
         for (field, given) in [("url", &self.url), ("goal", &self.goal), ("profile", &self.profile)] {
-            task.extend(given.as_ref().map(|text| (field.to_owned(), json!(text))));
+            given.iter().for_each(|text| task.value[field] = json!(text));
         }
         for (name, text) in &self.inputs {
             section(&mut task, "inputs")?.insert(name.clone(), json!(text));
@@ -71,7 +71,7 @@ impl Draft {
         Ok(task)
     }
 
-    pub async fn upload_files(&self, client: &Client, task: &mut Map<String, Value>) -> Result<()> {
+    pub async fn upload_files(&self, client: &Client, task: &mut TaskBody) -> Result<()> {
         for (name, path) in &self.uploads {
             let file = upload(client, path.as_ref()).await.with_context(|| format!("cannot upload {path}"))?;
             section(task, "inputs")?.insert(name.clone(), json!(file.id));
@@ -80,8 +80,8 @@ impl Draft {
     }
 }
 
-fn section<'a>(task: &'a mut Map<String, Value>, name: &str) -> Result<&'a mut Map<String, Value>> {
-    let section = task.entry(name).or_insert(json!({})).as_object_mut();
+fn section<'a>(task: &'a mut TaskBody, name: &str) -> Result<&'a mut Map<String, Value>> {
+    let section = task.value.as_object_mut().and_then(|task| task.entry(name).or_insert(json!({})).as_object_mut());
     section.with_context(|| format!("the task's `{name}` must be an object"))
 }
 

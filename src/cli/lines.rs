@@ -22,12 +22,12 @@ fn is_unprintable(letter: char) -> bool {
 }
 
 /// The same value, with those characters escaped that JSON would let through to a terminal.
-pub fn json(value: &Value) -> String {
+pub fn json(value: &impl Serialize) -> String {
     let escape = |letter: char| match letter != '\n' && is_unprintable(letter) {
         true => format!("\\u{:04x}", u32::from(letter)),
         false => letter.into(),
     };
-    format!("{value:#}").chars().map(escape).collect()
+    serde_json::to_string_pretty(value).unwrap_or_default().chars().map(escape).collect()
 }
 
 pub fn faint(text: &str) -> String {

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use super::client::Client;
@@ -21,9 +21,9 @@ impl OwnService {
     pub const ANY_PORT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
     /// Its data is kept only if the task has a login to keep, or a setting says where.
-    pub async fn for_task(mut config: Config, task: &Map<String, Value>) -> Result<Self> {
+    pub async fn for_task(mut config: Config, task: &Value) -> Result<Self> {
         config.listen = Self::ANY_PORT;
-        if task.contains_key("profile") || config.data.data_dir.is_some() || !config.data.is_private() {
+        if task.get("profile").is_some() || config.data.data_dir.is_some() || !config.data.is_private() {
             return Self::start(config, None).await;
         }
         Self::throwaway(config).await

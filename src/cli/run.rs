@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anstream::{eprintln, println};
 use anyhow::{Context, Result};
 use clap::Args;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 
 use super::client::Client;
@@ -18,7 +18,7 @@ use super::lines;
 use super::own_service::OwnService;
 use super::serve::Stops;
 use crate::config::Config;
-use crate::task::{FileRef, Records, Status, Task};
+use crate::task::{FileRef, Records, Status, Task, TaskBody};
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -50,7 +50,7 @@ pub async fn run(args: RunArgs) -> Result<ExitCode> {
     fs::create_dir_all(&args.out).with_context(|| format!("cannot make {}", args.out.display()))?;
     let mut stops = Stops::listen()?;
     let Some(server) = &args.server else {
-        let service = OwnService::for_task(args.config.clone(), &request).await?;
+        let service = OwnService::for_task(args.config.clone(), &request.value).await?;
         let outcome = args.carry_out(&service.client, request, &mut stops).await;
         service.stop(&mut stops).await;
         return outcome;
@@ -60,7 +60,7 @@ pub async fn run(args: RunArgs) -> Result<ExitCode> {
 }
 
 /// Submits a task and watches it. An interrupt cancels it.
-pub async fn see_through(client: &Client, request: Value, answerer: Answerer, stops: &mut Stops) -> Result<Task> {
+pub async fn see_through(client: &Client, request: TaskBody, answerer: Answerer, stops: &mut Stops) -> Result<Task> {
     let id = client.post(&["tasks"], &request).await?.id;
     eprintln!("{}", lines::faint(&id));
     let task = tokio::select! {
@@ -75,17 +75,24 @@ pub fn exit_code(task: &Task) -> ExitCode {
     if task.status == Status::Succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Everything<'a> {
+    task: &'a Task,
+    records: &'a Records,
+}
+
 impl RunArgs {
-    async fn carry_out(&self, client: &Client, mut request: Map<String, Value>, stops: &mut Stops) -> Result<ExitCode> {
+    async fn carry_out(&self, client: &Client, mut request: TaskBody, stops: &mut Stops) -> Result<ExitCode> {
         self.draft.upload_files(client, &mut request).await?;
-        let task = see_through(client, request.into(), Answerer::Terminal, stops).await?;
+        let task = see_through(client, request, Answerer::Terminal, stops).await?;
         let records: Records = client.get(&["tasks", &task.id, "records"]).await?;
         let shown = match &task.output {
-            _ if self.json => json!({"task": task, "records": records}),
-            Some(output) => output.clone(),
-            None => json!(records.values),
+            _ if self.json => lines::json(&Everything { task: &task, records: &records }),
+            Some(output) => lines::json(output),
+            None => lines::json(&records.values),
         };
-        println!("{}", lines::json(&shown));
+        println!("{shown}");
         save(&self.out.join("records.json"), format!("{:#}\n", json!(records)).as_bytes())?;
         self.save_downloads(client, &records).await?;
         if let Some(path) = &self.screenshot {

@@ -4,20 +4,22 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde_json::{Map, Value};
+use serde_json::Value;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
+
+use crate::task::TaskBody;
 
 const MAX_BYTES: u64 = 4 << 20;
 
-pub fn read(path: &Path) -> Result<Map<String, Value>> {
+pub fn read(path: &Path) -> Result<TaskBody> {
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let task = File::open(path).map_err(Into::into).and_then(|file| parse(file, is_json));
     task.with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn parse(bytes: impl Read, is_json: bool) -> Result<Map<String, Value>> {
+fn parse(bytes: impl Read, is_json: bool) -> Result<TaskBody> {
     let mut decoded = Vec::new();
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     decoder.take(MAX_BYTES + 1).read_to_end(&mut decoded)?;
@@ -29,11 +31,10 @@ fn parse(bytes: impl Read, is_json: bool) -> Result<Map<String, Value>> {
         readable.split('\n').count()
     );
     ensure!(!readable.trim().is_empty(), "it is empty");
-    let task = if is_json { serde_json::from_str(readable).map_err(Into::into) } else { yaml(readable) };
-    match task.map_err(|error| anyhow!("{error}{}", likely_cause(readable, is_json).unwrap_or_default()))? {
-        Value::Object(fields) => Ok(fields),
-        _ => bail!("it must hold one task: an object with a url, and a goal or steps"),
-    }
+    let task = if is_json { TaskBody::from_json(readable.as_bytes()).map_err(Into::into) } else { yaml(readable) };
+    let task = task.map_err(|error| anyhow!("{error}{}", likely_cause(readable, is_json).unwrap_or_default()))?;
+    ensure!(task.value.is_object(), "it must hold one task: an object with a url, and a goal or steps");
+    Ok(task)
 }
 
 /// What pasting leaves in a file, which parsers report in puzzling words or on another line.
@@ -49,28 +50,39 @@ fn likely_cause(text: &str, is_json: bool) -> Option<String> {
     })
 }
 
-fn yaml(text: &str) -> Result<Value> {
+fn yaml(text: &str) -> Result<TaskBody> {
     // "No" is a button's name far more often than it is false. An excerpt in an error could show a secret.
-    let options =
-        serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
-    Ok(serde_saphyr::from_str_with_options(&with_codes_quoted(text), options)?)
+    let read = |quotes: fn(&str) -> bool| {
+        let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
+        serde_saphyr::from_str_with_options::<Value>(&with_quoted(text, quotes), options)
+    };
+    Ok(TaskBody::new(read(is_code)?, &read(is_word)?))
 }
 
-/// As numbers, +447700900123 would be typed without its plus and 0x1F as 31.
-fn with_codes_quoted(text: &str) -> String {
-    let is_code = |plain: &str| match plain.as_bytes() {
+/// As numbers, +447700900123 would lose its plus and 0x1F become 31, in secrets and names too.
+fn is_code(plain: &str) -> bool {
+    match plain.as_bytes() {
         [b'+', digits @ ..] => !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
         [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', digits @ ..] => digits.iter().all(u8::is_ascii_hexdigit),
         _ => false,
-    };
-    let codes = Parser::new_from_str(text).map_while(Result::ok).filter_map(|(event, span)| match event {
-        Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if is_code(&value) => span.byte_range(),
+    }
+}
+
+/// Any number, boolean or null that is spelt out has this shape.
+fn is_word(plain: &str) -> bool {
+    !plain.is_empty() && plain.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte))
+}
+
+/// `text` with quotes around each unquoted, untagged value that `quotes` accepts.
+fn with_quoted(text: &str, quotes: fn(&str) -> bool) -> String {
+    let places = Parser::new_from_str(text).map_while(Result::ok).filter_map(|(event, span)| match event {
+        Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. } if quotes(&value) => span.byte_range(),
         _ => None,
     });
     let (mut quoted, mut done) = (String::new(), 0);
-    for code in codes {
-        quoted.extend([&text[done..code.start], "'", &text[code.clone()], "'"]);
-        done = code.end;
+    for place in places {
+        quoted.extend([&text[done..place.start], "'", &text[place.clone()], "'"]);
+        done = place.end;
     }
     quoted + &text[done..]
 }
@@ -88,7 +100,7 @@ mod tests {
             let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
             for bytes in [text.as_bytes(), &little, &big] {
-                assert_eq!(Value::Object(parse(bytes, is_json).unwrap()), json!({"goal": "Café"}));
+                assert_eq!(parse(bytes, is_json).unwrap().value, json!({"goal": "Café"}));
             }
         }
     }
@@ -101,7 +113,7 @@ mod tests {
             (b"password: hunter2\npassword: hunter2\n", false),
         ];
         for (bytes, is_json) in faults {
-            let message = parse(bytes, is_json).unwrap_err().to_string();
+            let message = parse(bytes, is_json).err().unwrap().to_string();
             assert!(message.contains("line 2") && !message.contains("hunter2"), "{message}");
         }
     }
@@ -115,7 +127,7 @@ mod tests {
             ("\r\n", true, "it is empty"),
         ];
         for (text, is_json, cause) in faults {
-            let message = parse(text.as_bytes(), is_json).unwrap_err().to_string();
+            let message = parse(text.as_bytes(), is_json).err().unwrap().to_string();
             assert!(message.contains(cause), "{message}");
         }
     }
@@ -123,11 +135,24 @@ mod tests {
     #[test]
     fn yaml_keeps_words_and_codes_as_they_are_written() {
         let task = parse(&b"click: No\nzip: 01234\nday: 2027-03-14\ntime: 18:30\nmax: 5"[..], false).unwrap();
-        assert_eq!(
-            Value::Object(task),
-            json!({"click": "No", "zip": "01234", "day": "2027-03-14", "time": "18:30", "max": 5})
-        );
+        assert_eq!(task.value, json!({"click": "No", "zip": "01234", "day": "2027-03-14", "time": "18:30", "max": 5}));
         let task = parse("é: +447700900123 # mine\nkeys: [0x1F, +0.5, '+1']".as_bytes(), false).unwrap();
-        assert_eq!(Value::Object(task), json!({"é": "+447700900123", "keys": ["0x1F", 0.5, "+1"]}));
+        assert_eq!(task.value, json!({"é": "+447700900123", "keys": ["0x1F", 0.5, "+1"]}));
+    }
+
+    #[test]
+    fn yaml_inputs_and_typed_texts_keep_their_spelling() {
+        let spelt =
+            ["1.10", "1e3", "12E45", "1_000", "Null", "TRUE", "5.", ".50", "-0", "00.50", "98765432109876543210"];
+        let file = format!(
+            "inputs:\n  rows: &rows [{}]\n  again: *rows\n  plain: [7, true, null, ~]\n  empty:\n\
+             steps:\n- enter: {{Price: 10.50}}\n  timeout: .50\nmetadata: {{total: 10.50, half: .5}}",
+            spelt.join(", ")
+        );
+        let task = parse(file.as_bytes(), false).unwrap();
+        let inputs = json!({"rows": spelt, "again": spelt, "plain": [7, true, null, null], "empty": null});
+        assert_eq!(task.value["inputs"], inputs);
+        assert_eq!(task.value["steps"], json!([{"enter": {"Price": "10.50"}, "timeout": 0.5}]));
+        assert_eq!(task.metadata().get(), r#"{"total":10.50,"half":0.5}"#);
     }
 }

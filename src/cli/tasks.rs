@@ -104,11 +104,11 @@ fn limit(pair: &str) -> Result<(String, Value), &'static str> {
 pub async fn run(args: TasksArgs) -> Result<ExitCode> {
     let client = Client::for_service(&args.server, args.api_key.as_ref(), &args.data)?;
     let print_task = |task: &Task| match args.json {
-        true => println!("{}", lines::json(&json!(task))),
+        true => println!("{}", lines::json(task)),
         false => println!("{}", lines::whole(task)),
     };
     let print_items = |items: Vec<Value>, line: fn(&Value) -> Option<String>| match args.json {
-        true => println!("{}", lines::json(&items.into())),
+        true => println!("{}", lines::json(&items)),
         false => items.iter().filter_map(line).for_each(|line| println!("{line}")),
     };
     match args.command {
@@ -120,7 +120,7 @@ pub async fn run(args: TasksArgs) -> Result<ExitCode> {
             print_items(items(&client, &["tasks", &id, "journal"], None, usize::MAX).await?, lines::entry)
         }
         Command::Records { id, csv: None } => {
-            println!("{}", lines::json(&client.get(&["tasks", &id, "records"]).await?))
+            println!("{}", lines::json(&client.get::<Value>(&["tasks", &id, "records"]).await?))
         }
         Command::Records { id, csv: Some(name) } => {
             let request =

@@ -4,7 +4,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde_json::{Value, json as object};
+use serde::Serialize;
+use serde_json::Value;
 use sqlx::types::Json;
 use sqlx::{Postgres, Transaction};
 
@@ -249,11 +250,19 @@ impl<'a> LockedTask<'a> {
             id.as_str(),
             self.task.id.as_str(),
             event,
-            json(&object!({"type": event, "timestamp": self.now, "data": self.task}))?,
+            json(&Webhook { r#type: event, timestamp: self.now, data: &self.task })?,
             Topic::Outbox.payload(),
         )
         .execute(&mut *self.transaction)
         .await?;
         Ok(())
     }
+}
+
+/// Not built as a `Value`, which would round the numbers of the task's `metadata`.
+#[derive(Serialize)]
+struct Webhook<'a> {
+    r#type: &'a str,
+    timestamp: Timestamp,
+    data: &'a Task,
 }

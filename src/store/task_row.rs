@@ -1,7 +1,7 @@
 //! How a task is read from its row.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 
 use super::Result;
 use crate::task::{ControlRef, PageView, Status, StepRef, Usage};
@@ -55,7 +55,7 @@ pub(super) use {query_task, task_of};
 pub struct Summary {
     pub url: String,
     pub goal: Option<String>,
-    pub metadata: Map<String, Value>,
+    pub metadata: Box<RawValue>,
 }
 
 /// How far a task has come.

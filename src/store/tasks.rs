@@ -1,17 +1,18 @@
 //! Creating, reading and erasing tasks.
 
-use serde_json::Value;
+use serde_json::value::RawValue;
+use sqlx::types::Json;
 
 use super::sealing::Purpose;
 use super::sql::{json, with_timeout};
 use super::task_row::{Summary, query_task, status_name, task_of};
 use super::{Error, Result, Store};
-use crate::task::{PrefixedId, Status, Task, TaskId, TaskSpec, TenantId};
+use crate::task::{PrefixedId, Status, Task, TaskBody, TaskId, TaskSpec, TenantId};
 
 pub struct NewTask<'a> {
     pub spec: &'a TaskSpec,
     /// The request with its secrets taken out.
-    pub shown_spec: Value,
+    pub shown_spec: TaskBody,
     /// The client's idempotency key, and a digest of its request.
     pub once: Option<(&'a str, [u8; 32])>,
     pub max_queued: i32,
@@ -21,12 +22,9 @@ pub struct NewTask<'a> {
 pub async fn create(store: &Store, tenant: &TenantId, new: NewTask<'_>) -> Result<(Task, bool)> {
     let NewTask { spec, shown_spec, once, max_queued } = new;
     let id = TaskId::generate();
-    let shown = |field: &str| shown_spec[field].as_str().map(str::to_owned);
-    let summary = Summary {
-        url: shown("url").unwrap_or_default(),
-        goal: shown("goal"),
-        metadata: spec.invocation.metadata.clone(),
-    };
+    let shown = |field: &str| shown_spec.value[field].as_str().map(str::to_owned);
+    let summary =
+        Summary { url: shown("url").unwrap_or_default(), goal: shown("goal"), metadata: shown_spec.metadata() };
     let insert = query_task!(
         "INSERT INTO tasks (id, tenant, deadline, idempotency_key, request_digest, webhook_url, profile,
                             summary, shown_spec, limits, spec)
@@ -111,10 +109,13 @@ pub async fn list(
     with_timeout(query.map(|row| task_of!(row)).fetch_all(&store.pool)).await
 }
 
-pub async fn shown_spec(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Value> {
-    let query =
-        sqlx::query_scalar!("SELECT shown_spec FROM tasks WHERE id = $1 AND tenant = $2", id.as_str(), tenant.as_str());
-    with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("task"))
+pub async fn shown_spec(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Box<RawValue>> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT shown_spec AS "shown_spec: Json<Box<RawValue>>" FROM tasks WHERE id = $1 AND tenant = $2"#,
+        id.as_str(),
+        tenant.as_str()
+    );
+    with_timeout(query.fetch_optional(&store.pool)).await?.map(|shown| shown.0).ok_or(Error::NotFound("task"))
 }
 
 /// Erases an ended task with its records, journal, screenshots, downloads and webhooks.

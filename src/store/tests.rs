@@ -35,7 +35,7 @@ impl Fixture {
         let store = open(cluster.options(), 2, Vault::new(&key, &[]).unwrap(), RULES).await.unwrap();
         let shown_spec = json!({"url": "https://shop.example/", "steps": [{"click": "Go"}]});
         let spec = TaskSpec::parse(&shown_spec).unwrap();
-        let new = NewTask { spec: &spec, shown_spec, once: None, max_queued: 1 };
+        let new = NewTask { spec: &spec, shown_spec: shown_spec.into(), once: None, max_queued: 1 };
         tasks::create(&store, &tenants::DEFAULT_TENANT.into(), new).await.unwrap();
         let claim = leases::claim(&store, &WorkerId::generate(), Duration::from_secs(600), None).await.unwrap();
         Self { store, key, lease: claim.unwrap().lease, revision: 0, cluster, _folder: folder }

@@ -9,7 +9,6 @@ use super::secret::Secret;
 
 const MAX_INPUTS: usize = 200;
 const MAX_SECRETS: usize = 50;
-const MAX_METADATA_BYTES: usize = 16 * 1024;
 
 /// What to do it with, and whom to tell.
 #[derive(Debug, Clone, Default)]
@@ -38,12 +37,6 @@ impl Invocation {
         if let Some(url) = &self.webhook_url {
             faults.web_address("/webhook_url", url);
         }
-        let bytes = serde_json::to_vec(&self.metadata).map_or(0, |json| json.len());
-        faults.require(
-            bytes <= MAX_METADATA_BYTES,
-            "/metadata",
-            format!("may take {MAX_METADATA_BYTES} bytes at most"),
-        );
     }
 }
 

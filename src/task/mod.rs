@@ -1,5 +1,6 @@
 //! The vocabulary that every other module speaks: specs, steps, statuses, pauses and the journal. No I/O.
 
+mod body;
 mod check_steps;
 mod decode;
 mod definition;
@@ -25,6 +26,7 @@ mod view;
 mod wire;
 mod wording;
 
+pub use body::TaskBody;
 pub use decode::{FieldError, decode, decode_bounded};
 pub use definition::*;
 pub use hosts::{host_matches, same_site};

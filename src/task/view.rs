@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::{Ask, DeliveryId, Limits, PageView, PauseId, Status, StepRef, Stop, TaskId, Usage};
@@ -26,7 +27,8 @@ pub struct Task {
     pub limits: Limits,
     /// The records in the shape of `output_schema`, or with `plan_only` the steps.
     pub output: Option<Value>,
-    pub metadata: Map<String, Value>,
+    #[schema(value_type = Map<String, Value>)]
+    pub metadata: Box<RawValue>,
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     #[schema(value_type = Option<String>, format = DateTime)]

@@ -3,16 +3,16 @@
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use data_encoding::BASE64;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use super::{idle_task, with};
-use crate::support::client::path;
+use crate::support::client::{Reply, path};
 use crate::support::shop::{Hold, Shop};
-use crate::support::{TestApp, until};
+use crate::support::{Site, TestApp, until};
 
 struct Receiver {
     url: String,
@@ -85,4 +85,18 @@ async fn a_webhook_to_an_address_that_is_not_allowed_is_never_sent() {
     until("the refusal", async || app.get(&path(&task, "/webhooks")).await.text().contains("ERRAND_ALLOW_PRIVATE"))
         .await;
     assert!(receiver.calls.lock().unwrap().is_empty());
+}
+
+#[apply(test!)]
+async fn numbers_in_metadata_come_back_as_they_were_sent() {
+    let (app, receiver) = (TestApp::start().await, Receiver::start(0).await);
+    let (site, metadata) = (Site::start().await, r#""metadata":{"id":98765432109876543210,"total":10.50}"#);
+    let (url, hook) = (site.run().url(""), &receiver.url);
+    let body =
+        format!(r#"{{"url": "{url}", "steps": [{{"verify": {{"url": "/"}}}}], "webhook_url": "{hook}", {metadata}}}"#);
+    let created = Reply::to(app.request(Method::POST, "/v1/tasks").body(body)).await;
+    let (listed, spec) = (app.get("/v1/tasks").await, app.get(&path(&created.ok(), "/spec")).await);
+    for text in [created.text(), listed.text(), spec.text(), receiver.calls(1).await.remove(0).1] {
+        assert!(text.contains(metadata), "{text}");
+    }
 }
