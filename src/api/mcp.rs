@@ -25,7 +25,7 @@ use super::problem::{Problem, Result};
 use super::tasks::Wait;
 use super::{App, pauses, records, tasks};
 use crate::task::{
-    Answer, Approval, Consequence, GatePolicy, PauseId, PauseKind, Task, TaskId, TaskSpec, decode_bounded,
+    Allow, Answer, Approval, Consequence, GatePolicy, PauseId, PauseKind, Task, TaskId, TaskSpec, decode_bounded,
 };
 
 const INSTRUCTIONS: &str = "Errand does tasks in a real browser. Call run_task, then get_task while the status is \
@@ -153,7 +153,9 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<V
     Ok(Some(match tool {
         "run_task" => {
             let RunTask { task, idempotency_key, wait } = decode_bounded(arguments)?;
-            if TaskSpec::parse(&task)?.definition.policy.payment == GatePolicy::Allow {
+            let definition = TaskSpec::parse(&task)?.definition;
+            let by_step = definition.steps.iter().flatten().any(|step| step.allows(Allow::Payment));
+            if definition.policy.payment == GatePolicy::Allow || by_step {
                 may_pay(caller, "allow payments")?;
             }
             // Models fill an optional string with nothing.

@@ -89,11 +89,13 @@ pub fn particulars(ask: &Ask) -> Vec<String> {
     let fact = |label: &str, value: &str| format!("       {} {}", styled(FAINT, &format!("{label:<16}")), plain(value));
     match &ask.kind {
         PauseKind::Approval(approval) => {
-            let place = [fact("Press", &named(&approval.control)), fact("On", &approval.site)];
+            let place = [("Press", &named(&approval.control)), ("About", &approval.subject), ("On", &approval.site)];
+            let place =
+                place.into_iter().filter(|(_, value)| !value.is_empty()).map(|(label, value)| fact(label, value));
             let form = approval.form.iter().map(|(label, value)| fact(label, value));
             let amounts =
                 approval.amounts.iter().map(|sum| fact(&sum.label, &format!("{} {:.2}", sum.currency, sum.value)));
-            place.into_iter().chain(form).chain(amounts).collect()
+            place.chain(form).chain(amounts).collect()
         }
         PauseKind::Review { candidates } => candidates
             .iter()

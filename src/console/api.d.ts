@@ -38,6 +38,7 @@ interface Pause {
   expires_at: string;
   consequence?: string;
   control?: Control;
+  subject?: string;
   site?: string;
   form?: Record<string, string>;
   amounts?: { label: string; value: number; currency: string }[];

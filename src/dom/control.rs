@@ -35,6 +35,16 @@ pub struct Control {
     pub opens_tab: bool,
     /// It says that it opens, toggles or downloads something, so it need not navigate.
     pub operates_page: bool,
+    /// It says that it opens a menu, a dialog or a panel.
+    pub opens: bool,
+    /// It marks where one is in a menu.
+    pub current: bool,
+    /// A link that a script sends with another method than GET.
+    pub has_method: bool,
+    /// A list whose markup has a handler for a change.
+    pub acts_on_change: bool,
+    /// A button whose face or words are red.
+    pub red: bool,
     /// The node id of its form.
     pub form: Option<u32>,
     pub submits: bool,

@@ -1,11 +1,15 @@
 //! Which control sends a form, and which one a key presses.
 
-use super::risk::risk_of;
+use super::choices::risk_of_choosing;
+use super::risk::{risk_of, risk_of_sending};
 use super::role::Role;
 use super::scopes::scope_of;
 use super::snapshot::Node;
 use crate::task::Key;
 use crate::text::{Phrase, Risk};
+
+/// A longer list is of values, not of things to do.
+const MAX_OPTIONS: usize = 20;
 
 /// The button that Enter in this field presses.
 pub fn default_button(field: Node) -> Option<Node> {
@@ -45,6 +49,26 @@ pub fn pressed_by<'a>(key: &Key, focused: Node<'a>) -> Option<Node<'a>> {
             }
         }
         "Enter" | " " if !is_field => Some(focused),
+        " " if focused.control().is_some_and(|control| control.is_toggle()) => Some(focused),
+        _ => None,
+    }
+}
+
+/// What a key stands to do by itself, apart from pressing a button. With no control `focused`, it goes to the page.
+pub fn risk_of_key(key: &Key, focused: Option<Node>) -> Option<Risk> {
+    let field = focused.and_then(|node| Some((node, node.control()?.field.as_ref()?)));
+    match (key.key.as_str(), field) {
+        ("Tab" | "Escape" | "Shift" | "Control" | "Alt" | "Meta", _) => None,
+        ("Enter", Some((node, field))) if field.kind != "textarea" && pressed_by(key, node) == focused => {
+            risk_of_sending(node)
+        }
+        // Arrows and letters change a closed list's choice, to any of its options.
+        (_, Some((node, field))) => {
+            let others = field.options.iter().filter(|option| !option.selected).take(MAX_OPTIONS);
+            others.filter_map(|option| risk_of_choosing(node, &option.label)).max()
+        }
+        ("Delete", None) => Some(Risk::Irreversible),
+        ("Backspace", None) => focused.filter(|node| node.shown_role() != Role::Button).map(|_| Risk::Irreversible),
         _ => None,
     }
 }

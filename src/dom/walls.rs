@@ -37,10 +37,12 @@ fn completes(control: &Control, token: &str) -> bool {
 }
 
 fn is_code_box(control: &Control) -> bool {
-    // A field's key says "code" whatever kind its label says that it wants.
-    let is_labelled_otherwise =
-        control.names().any(|name| text::contains_words(name, "code") && Phrase::CodeField.within(name).is_none());
-    completes(control, "one-time-code") || is_called(control, Phrase::CodeField) && !is_labelled_otherwise
+    completes(control, "one-time-code") || is_called(control, Phrase::OneTimeCode)
+}
+
+/// A bare "Code" may as well be a product's, and a field's key says "code" whatever its label asks for.
+fn may_be_code_box(control: &Control) -> bool {
+    control.names().chain(control.nearby.as_deref()).any(|name| Phrase::CodeField.is_in(name))
 }
 
 pub fn login_wall(snapshot: &Snapshot) -> Option<Login<'_>> {
@@ -71,6 +73,12 @@ pub fn login_wall(snapshot: &Snapshot) -> Option<Login<'_>> {
     {
         ("signing in", Some(password))
     } else if let Some(code) = first(&is_code_box)
+        .or_else(|| {
+            first(&may_be_code_box).filter(|code| {
+                says(snapshot, Phrase::CodeWall)
+                    || boxes.len() == 1 && (signs_in(scope_of(*code)) || offers(scope_of(*code), Phrase::Verify))
+            })
+        })
         .or_else(|| first(&|_| true).filter(|_| boxes.len() == 1 && says(snapshot, Phrase::CodeWall)))
     {
         ("a one-time code", Some(code))
@@ -102,7 +110,7 @@ pub fn has_challenge(snapshot: &Snapshot) -> bool {
 pub fn asked_fields(login: &Login, masker: &Masker) -> Vec<AskedField> {
     let mut fields = Vec::<AskedField>::new();
     for (node, control) in login.fields.iter().filter_map(|node| node.with_control()) {
-        let is_code = login.wants == "a one-time code" || is_code_box(control);
+        let is_code = login.wants == "a one-time code" || is_code_box(control) || may_be_code_box(control);
         let label = if split_boxes(node).is_empty() && !control.name.is_empty() {
             masker.mask(&control.name)
         } else if is_code {

@@ -1,7 +1,7 @@
 //! What every step must satisfy, whatever its kind. Callers and models pass the same checks, and models a few more.
 
 use super::decode::child;
-use super::steps::{Action, Step, Validator};
+use super::steps::{Action, Author, Step, Validator};
 use super::{TextUse, plain, template};
 
 /// Nested steps count too.
@@ -26,7 +26,7 @@ fn validate_list(check: &mut Validator, pointer: &str, steps: &[Step], depth: us
     if depth > MAX_NESTING && !steps.is_empty() {
         return check.faults.add(pointer, format!("steps may nest {MAX_NESTING} deep at most"));
     }
-    for (index, Step { action, timeout }) in steps.iter().enumerate() {
+    for (index, Step { action, timeout, allow }) in steps.iter().enumerate() {
         *seen += 1;
         if *seen > MAX_STEPS {
             return;
@@ -35,6 +35,8 @@ fn validate_list(check: &mut Validator, pointer: &str, steps: &[Step], depth: us
         if let Some(seconds) = *timeout {
             check.faults.range(&child(&at, "timeout"), seconds, 0.0, MAX_TIMEOUT_SECONDS);
         }
+        let may_allow = allow.is_none() || matches!(check.author, Author::Caller);
+        check.faults.require(may_allow, &child(&at, "allow"), "only the task's caller may allow a step");
         // Words may have been written bare, with no key to point at.
         let at = if let Action::Do(_) = action { at } else { child(&at, action.keyword()) };
         validate_action(check, &at, action);

@@ -47,6 +47,10 @@ pub enum PauseKind {
 pub struct Approval {
     pub consequence: Consequence,
     pub control: ControlRef,
+    /// The words that say what it acts on: its row, the payee, the dialog's question.
+    #[serde(default)]
+    #[schema(required)]
+    pub subject: String,
     /// The host of the frame that holds the control.
     pub site: String,
     /// The visible values of the control's own form, dialog or section, by label, with secrets masked.

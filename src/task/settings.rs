@@ -17,8 +17,8 @@ pub struct Policy {
     pub irreversible: GatePolicy,
     pub payment: GatePolicy,
     pub unsure: UnsurePolicy,
-    /// An allowed payment still asks if its amount is higher than this, or cannot be read.
-    pub max_amount: Option<f64>,
+    /// An allowed payment still asks if it is higher than this, recurs, is in another currency or cannot be read.
+    pub max_amount: Option<MaxAmount>,
     /// Where the task may navigate, as hosts or `*.suffix`. Empty means anywhere.
     pub hosts: Vec<String>,
 }
@@ -26,7 +26,38 @@ pub struct Policy {
 impl Policy {
     pub(super) fn validate(&self, faults: &mut Faults) {
         hosts::validate_patterns(faults, "/policy/hosts", &self.hosts);
-        faults.require(self.max_amount.unwrap_or_default() >= 0.0, "/policy/max_amount", "must not be negative");
+        let Some(limit) = &self.max_amount else { return };
+        faults.require(limit.value() >= 0.0, "/policy/max_amount", "must not be negative");
+        let is_code = |code: &str| code.len() == 3 && code.bytes().all(|letter| letter.is_ascii_alphabetic());
+        faults.require(
+            limit.currency().is_none_or(is_code),
+            "/policy/max_amount/currency",
+            "must be an ISO 4217 code, such as USD",
+        );
+    }
+}
+
+/// The most that one payment may be.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a number, or an object with `value` and `currency`")]
+pub enum MaxAmount {
+    /// In the one currency that the page shows.
+    Bare(f64),
+    In {
+        value: f64,
+        /// An ISO 4217 code, such as `USD`.
+        currency: String,
+    },
+}
+
+impl MaxAmount {
+    pub fn value(&self) -> f64 {
+        let (Self::Bare(value) | Self::In { value, .. }) = self;
+        *value
+    }
+
+    pub fn currency(&self) -> Option<&str> {
+        if let Self::In { currency, .. } = self { Some(currency) } else { None }
     }
 }
 

@@ -169,6 +169,24 @@ fn a_model_may_open_only_the_tasks_sites_and_upload_only_its_files() {
 }
 
 #[test]
+fn only_the_caller_may_allow_a_step() {
+    let step = json!({"click": "Delete", "allow": "irreversible"});
+    let spec = TaskSpec::parse(&task(json!({"steps": [step]}))).unwrap();
+    assert_eq!(json!(spec.definition.steps), json!([step]));
+    assert!(parse_steps(&json!([step]), &spec).is_err());
+}
+
+#[test]
+fn a_limit_is_a_number_or_names_its_currency() {
+    let is_valid =
+        |limit: Value| TaskSpec::parse(&task(json!({"goal": "Pay", "policy": {"max_amount": limit}}))).is_ok();
+    assert!(is_valid(json!(50)) && is_valid(json!({"value": 50, "currency": "USD"})));
+    for limit in [json!(-1), json!("50"), json!({"value": 50}), json!({"value": 50, "currency": "$"})] {
+        assert!(!is_valid(limit.clone()), "{limit}");
+    }
+}
+
+#[test]
 fn an_answer_must_suit_its_pause() {
     let field = AskedField { name: "surname".into(), label: "Surname".into(), secret: false };
     let ask = Ask { message: String::new(), kind: PauseKind::Input { fields: vec![field] } };

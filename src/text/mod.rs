@@ -2,8 +2,10 @@
 //!
 //! A `language` is the page's BCP 47 tag, and may be empty.
 
+mod actions;
 mod clock;
 mod conflicts;
+mod currency;
 mod dates;
 mod difference;
 mod filter;
@@ -20,7 +22,9 @@ mod statements;
 mod terms;
 mod vocabulary;
 
+pub use actions::{Action, Risk, Wording, is_bin, is_light_question, risk_of_control, risk_of_question};
 pub use clock::time;
+pub use currency::{currency_code, currency_codes_in, grouped_amount, is_sign_of};
 pub use dates::{date, date_matches, month_caption, month_number};
 pub use difference::{Difference, Named, Wanted, only_modifies};
 pub use filter::Filter;
@@ -30,7 +34,7 @@ pub use meaning::{content_words, counts_several, is_comparative, is_divider, lik
 pub use measure::{Measure, Ranking};
 pub use names::*;
 pub use numbers::{amounts, number};
-pub use phrases::{Phrase, Risk, risk_of_control, risk_of_question};
+pub use phrases::Phrase;
 pub use prose::*;
 pub use rewording::Rewording;
 pub use statements::{Stance, bears_out};

@@ -1,9 +1,8 @@
 //! What a page's wording says about a control, a wall or a question.
 
 use super::vocabulary::list;
-use super::{amounts, words};
 
-/// A kind of wording, known in English, German, French, Spanish and Portuguese.
+/// A kind of wording, with a list of the same name in `vocabulary/`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Phrase {
     /// A control that agrees to something or sends it.
@@ -20,7 +19,10 @@ pub enum Phrase {
     BadCredentials,
     UserField,
     Password,
+    OneTimeCode,
+    /// That, or a field that is only called a code.
     CodeField,
+    Verify,
     CardField,
     Challenge,
     NothingFound,
@@ -48,6 +50,46 @@ pub enum Phrase {
     /// A field or a line that says how much is being sent.
     Amount,
     Fee,
+    Discount,
+    /// The label of a sum that is shown but not charged, such as a balance.
+    NotPaid,
+    /// Says that the total is not all.
+    MoreToPay,
+    /// Beside an amount, says that it is charged again.
+    Recurs,
+    /// Says so wherever it stands.
+    Renews,
+    Subscribes,
+    /// What follows the stroke in "$9/month".
+    Period,
+    PricedAt,
+    PriceBound,
+    /// A statement that money will be taken.
+    Charge,
+    /// Says that none is taken yet, or that it already was.
+    NoCharge,
+    AtOnce,
+    StoredPayment,
+    CardName,
+    /// Credits, coins and the like, which are spent as money is.
+    Tokens,
+    MovesMoney,
+    /// Says that something cannot be taken back.
+    Warning,
+    /// Speaks of something lost, closed or sent out. Only at a decision is that a warning.
+    Loss,
+    /// Says that something happens with no further step.
+    Instant,
+    Undoable,
+    /// A booking, an order or the like.
+    Agreement,
+    /// Members, keys and the like.
+    Lasting,
+    LastStep,
+    Basket,
+    ActionMenu,
+    /// The name of a choice that only says what to show, or what someone may do.
+    Narrows,
     Loading,
     /// A line that only says that an input was taken.
     Acknowledgement,
@@ -68,47 +110,12 @@ impl Phrase {
         list(&format!("{self:?}")).within(text).map(|entry| entry.shown.as_str())
     }
 
+    pub fn is_in(self, text: &str) -> bool {
+        self.within(text).is_some()
+    }
+
     /// Whether the whole text is such a phrase.
     pub fn is(self, text: &str) -> bool {
         list(&format!("{self:?}")).whole(text).is_some()
     }
-}
-
-/// What a press puts at risk.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Risk {
-    Irreversible,
-    Payment,
-}
-
-/// A longer name is a headline or a card, where only the opening words say what a press does.
-const LONGEST_LABEL: usize = 12;
-
-/// What pressing a control of this name risks, going by the name alone.
-pub fn risk_of_control(name: &str) -> Option<Risk> {
-    risk(name, words(name).len() <= LONGEST_LABEL)
-}
-
-/// What saying yes to this question risks. Beside a question, "you can delete cookies later" risks nothing.
-pub fn risk_of_question(text: &str) -> Option<Risk> {
-    let sentences = text.split_inclusive(['?', '!', '\n']).flat_map(|part| part.split(". "));
-    let risks = sentences.filter_map(|sentence| {
-        let asks = sentence.ends_with('?') || list("asks").is_in(sentence);
-        let is_final = list("warns").is_in(sentence) || asks && list("asks finally").is_in(sentence);
-        let pays = list("asks to pay").is_in(sentence).then_some(Risk::Payment);
-        pays.or_else(|| risk(sentence, asks)).or(is_final.then_some(Risk::Irreversible))
-    });
-    risks.max()
-}
-
-/// The risk that the text's opening words name, or any of its words if `anywhere`.
-fn risk(text: &str, anywhere: bool) -> Option<Risk> {
-    let words = words(text);
-    let says = |name: &str| list(name).matches(&words).iter().any(|(span, _)| anywhere || span.start == 0);
-    // "Book for £40" spends money, though "Book" does not.
-    if says("pays") || says("pays if priced") && !amounts(text, "").is_empty() {
-        return Some(Risk::Payment);
-    }
-    says("is final").then_some(Risk::Irreversible)
 }

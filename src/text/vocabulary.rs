@@ -9,15 +9,18 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use indexmap::IndexSet;
+
 use super::names::is_unspaced;
 use super::words;
 
-const SOURCES: [&str; 6] = [
+const SOURCES: &[&str] = &[
+    include_str!("vocabulary/actions.txt"),
     include_str!("vocabulary/controls.txt"),
     include_str!("vocabulary/differences.txt"),
     include_str!("vocabulary/language.txt"),
     include_str!("vocabulary/measures.txt"),
-    include_str!("vocabulary/stakes.txt"),
+    include_str!("vocabulary/situations.txt"),
     include_str!("vocabulary/walls.txt"),
 ];
 const LONGEST_GAP: usize = 4;
@@ -163,6 +166,11 @@ impl List {
         self.find(&tokens).into_iter().map(|(span, entry)| (in_words(span), entry)).collect()
     }
 
+    /// Where every match lies, on a scale that is the same for all lists.
+    pub fn spans(&self, words: &[String]) -> Vec<Range<usize>> {
+        self.find(&tokens(words)).into_iter().map(|(span, _)| span).collect()
+    }
+
     fn find(&self, tokens: &[Token]) -> Vec<(Range<usize>, &Entry)> {
         let (mut found, mut void) = (Vec::new(), vec![false; tokens.len()]);
         for (at, token) in tokens.iter().enumerate() {
@@ -231,15 +239,13 @@ fn lines(source: &str) -> impl Iterator<Item = &str> {
 
 /// Every phrase that the brackets of `phrase` allow.
 fn expand(phrase: &str) -> Vec<String> {
-    let Some((before, (choices, after))) = phrase.split_once('(').and_then(|(a, b)| Some((a, b.split_once(')')?)))
+    // The first bracket to close holds no other.
+    let Some(((before, choices), after)) = phrase.split_once(')').and_then(|(a, b)| Some((a.rsplit_once('(')?, b)))
     else {
         return vec![phrase.into()];
     };
-    let endings = expand(after);
-    choices
-        .split('|')
-        .flat_map(|choice| endings.iter().map(move |ending| format!("{before}{choice}{ending}")))
-        .collect()
+    let phrases = choices.split('|').flat_map(|choice| expand(&format!("{before}{choice}{after}")));
+    phrases.collect::<IndexSet<_>>().into_iter().collect()
 }
 
 #[cfg(test)]

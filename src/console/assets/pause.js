@@ -21,7 +21,7 @@ const WORDING = {
 /** @typedef {{shown: import("./dom.js").Child[], action: string, carries: () => object}} Part */
 
 /** @param {Pause} pause @returns {Part} */
-function approvalPart({ control, site, form: values = {}, amounts = [], consequence }) {
+function approvalPart({ control, subject, site, form: values = {}, amounts = [], consequence }) {
   const cap = h("input", { type: "number", min: "0", step: "any" });
   /** @type {[string, string][]} */
   const sums = amounts.map(({ label, value, currency }) => [
@@ -29,7 +29,13 @@ function approvalPart({ control, site, form: values = {}, amounts = [], conseque
     `${currency}${/\p{L}$/u.test(currency) ? " " : ""}${value.toLocaleString("en", { minimumFractionDigits: 2 })}`,
   ]);
   const shown = [
-    facts([["Press", control && controlName(control)], ["On", site], ...Object.entries(values), ...sums]),
+    facts([
+      ["Press", control && controlName(control)],
+      ["About", subject || "The page"],
+      ["On", site],
+      ...Object.entries(values),
+      ...sums,
+    ]),
     consequence === "payment" &&
       h("details", {}, h("summary", {}, "Allow for a moving price"), field("Highest amount to accept", cap)),
   ];

@@ -3,6 +3,8 @@
 mod blockers;
 mod names;
 mod naming;
+mod gate;
+pub mod presses;
 mod reading;
 mod targets;
 

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use crate::dom::forms::sends_form;
+use crate::dom::choices::risk_of_choosing;
+use crate::dom::forms::risk_of_key;
+use crate::dom::risk::risk_of_opening;
 use crate::dom::{Control, Found, Node, Role, Snapshot, describe};
 use crate::engine::safety::gate::RiskSource;
 use crate::page::{Gesture, Patience, Spot};
-use crate::task::{Changes, ControlRef};
+use crate::task::{Changes, ControlRef, Key};
 
 pub struct Input {
     pub gesture: Gesture,
@@ -100,6 +103,33 @@ impl Input {
 
     pub fn node(&self) -> Option<Node<'_>> {
         self.on.as_ref().map(Found::node)
+    }
+
+    /// What the gate is to see of a choice, a key or an address that commits something without pressing a button.
+    pub fn risky_gesture(&self, snapshot: &Arc<Snapshot>) -> Option<Press> {
+        let press = |found, role: &str, name: &str, risk| {
+            let control = ControlRef { role: role.into(), name: name.into() };
+            Press { found, control, source: RiskSource::Gesture(risk) }
+        };
+        let or_page = |node: Option<Node>| Some(Found::new(snapshot, node.or(snapshot.nodes().next())?));
+        match &self.gesture {
+            Gesture::Select(labels) => {
+                let list = self.on.as_ref()?;
+                let risks = labels.iter().filter_map(|label| Some((risk_of_choosing(list.node(), label)?, label)));
+                risks.max().map(|(risk, label)| press(list.clone(), "option", label, risk))
+            }
+            Gesture::Key(chord, 1..) => {
+                let focused = self.node().or(snapshot.focused().map(|(node, _)| node));
+                let presses_other = self.press.as_ref().is_some_and(|press| Some(press.found.node()) != focused);
+                let risk = risk_of_key(&Key::parse(chord).ok()?, focused).filter(|_| !presses_other)?;
+                Some(press(self.on.clone().or_else(|| or_page(focused))?, "key", chord, risk))
+            }
+            Gesture::Open(url) => match risk_of_opening(snapshot, url)? {
+                (_, Some(link)) => Some(Press::of(Found::new(snapshot, link), RiskSource::Words)),
+                (risk, None) => Some(press(or_page(None)?, "link", url.as_str(), risk)),
+            },
+            _ => None,
+        }
     }
 
     /// Whether making it twice could do something twice.

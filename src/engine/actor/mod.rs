@@ -22,7 +22,7 @@ use super::ownership::Ownership;
 use super::pause::Pause;
 use super::program::{Failure, Position, Program};
 use super::safety::commit_log::{Change, Commitment, Intent};
-use super::safety::gate::{self, Permit, Proposal, Ruling};
+use super::safety::gate::{self, Permit, Proposal, RiskSource, Ruling};
 use super::safety::grant::Grant;
 use super::safety::refusal::RefusalKind;
 use super::safety::replay_log::ReplayLog;
@@ -204,9 +204,10 @@ impl<'a> Actor<'a> {
         Ok(on.snapshot.find(&by).filter(is_its_own).map(|link| Found::new(&on.snapshot, link)))
     }
 
-    pub async fn perform(&mut self, program: &mut Program, input: Input) -> Attempt<Effect> {
+    pub async fn perform(&mut self, program: &mut Program, mut input: Input) -> Attempt<Effect> {
         if input.purpose != Purpose::Setup {
             self.heed_refusal(&program.position, &input)?;
+            input.press = self.view.snapshot().and_then(|now| input.risky_gesture(now)).or(input.press.take());
             self.move_on()?;
             self.task.meter().may_act()?;
         }
@@ -391,7 +392,8 @@ impl<'a> Actor<'a> {
         self.view.outdate();
         let now = self.look(Patience::Brief).await?;
         let is_covered = now.find(&press.found.node().handle()).is_some_and(|node| {
-            let control = if is_point { press.control.clone() } else { describe::reference(node) };
+            let keeps_name = is_point || matches!(press.source, RiskSource::Gesture(_));
+            let control = if keeps_name { press.control.clone() } else { describe::reference(node) };
             grant.covers(&approval_for(node, control, grant.approval.consequence, &self.task.masker), &context(node))
         });
         if is_covered { Ok(()) } else { Err(Unfinished::Stale) }

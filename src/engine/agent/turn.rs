@@ -36,7 +36,7 @@ pub async fn attempt(
     Pursuing(before): &mut Pursuing,
 ) -> Attempt {
     if let Some(actions) = plain_reading(cx, words) {
-        let steps: Vec<_> = actions.into_iter().map(|action| Step { action, timeout }).collect();
+        let steps: Vec<_> = actions.into_iter().map(|action| Step { timeout, ..action.into() }).collect();
         return Err(Unfinished::enter(FrameKind::Plain, steps));
     }
     let snapshot = cx.look(Patience::Full).await?;

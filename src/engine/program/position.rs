@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::dom::{Fingerprint, Handle};
 use crate::task::{Action, Step, Target};
+use crate::task::{Allow, Step, Target};
 use crate::text::Risk;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -226,6 +227,13 @@ impl Position {
     /// Whether a model, and not the caller, wrote the current step.
     pub fn is_written(&self) -> bool {
         self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Written | FrameKind::Move(_)))
+    }
+
+    /// Whether the current step, or one around it, allows that. What an LLM writes in its place is not that step.
+    pub fn allows(&self, what: Allow) -> bool {
+        let is_rewritten = self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Written));
+        !is_rewritten
+            && self.frames.iter().filter_map(|frame| frame.steps.get(frame.at)).any(|step| step.allow == Some(what))
     }
 
     pub fn variable(&self, name: &str) -> Option<&Value> {

@@ -1,5 +1,8 @@
 //! An approval that was given, and whether it still holds.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::dom::amounts::total;
@@ -18,7 +21,13 @@ impl Grant {
     /// Whether what was approved is what is about to be pressed.
     pub fn covers(&self, now: &Approval, context: &str) -> bool {
         let given = &self.approval;
-        let Some(limit) = self.max_amount else { return given == now && self.context == context };
+        // An approval from before subjects were shown has none.
+        if !given.subject.is_empty() && steady(&given.subject) != steady(&now.subject) {
+            return false;
+        }
+        let Some(limit) = self.max_amount else {
+            return *given == Approval { subject: given.subject.clone(), ..now.clone() } && self.context == context;
+        };
         let shape = |approval: &Approval, context: &str| {
             let currencies: Vec<_> = approval.amounts.iter().map(|amount| amount.currency.clone()).collect();
             let control = (approval.control.role.clone(), unpriced(&approval.control.name));
@@ -38,6 +47,15 @@ impl Grant {
         dialog.consequence != Consequence::Payment
             || self.approval.consequence != Consequence::Irreversible && !is_dearer
     }
+}
+
+/// A subject without what moves by itself: prices, which are compared apart, and countdowns.
+fn steady(subject: &str) -> String {
+    static TICKING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[0-9]+(:[0-9]{2})+|[0-9]+ ?(s|m|sec[a-z]*|min[a-z]*|hours?)(?-u:\b)")
+            .expect("a built-in pattern is valid")
+    });
+    TICKING.replace_all(&unpriced(subject), "").into_owned()
 }
 
 fn unpriced(words: &str) -> String {

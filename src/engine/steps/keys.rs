@@ -2,8 +2,6 @@
 
 use crate::dom::Found;
 use crate::dom::forms::pressed_by;
-use crate::dom::risk::{could_commit, holds_card};
-use crate::dom::scopes::scope_of;
 use crate::engine::actor::input::{Input, Press, Purpose};
 use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
@@ -11,7 +9,6 @@ use crate::engine::program::Failure;
 use crate::engine::safety::gate::RiskSource;
 use crate::page::{Gesture, Patience};
 use crate::task::{ClipboardUse, Key};
-use crate::text::Risk;
 
 pub async fn press(cx: &mut Context<'_, '_>, chord: &str) -> Attempt {
     let key = Key::parse(chord).map_err(|rule| Failure::refused(format!("\"{chord}\" {rule}")))?;
@@ -30,12 +27,8 @@ pub async fn press(cx: &mut Context<'_, '_>, chord: &str) -> Attempt {
         return cx.perform(Input::click(Found::new(&snapshot, button), Purpose::Last)).await.map(drop);
     }
 
-    let press = snapshot.focused().and_then(|(focused, _)| pressed_by(&key, focused)).map(|node| {
-        // A form of one field is sent by Enter though it has no button.
-        let sends_card = !could_commit(node) && holds_card(scope_of(node));
-        let source = if sends_card { RiskSource::Judged(Some(Risk::Payment), 1.0) } else { RiskSource::Unjudged };
-        Press::of(Found::new(&snapshot, node), source)
-    });
+    let pressed = snapshot.focused().and_then(|(focused, _)| pressed_by(&key, focused));
+    let press = pressed.map(|node| Press::of(Found::new(&snapshot, node), RiskSource::Unjudged));
     let usage = ClipboardUse::of(&key);
     if matches!(usage, Some(ClipboardUse::Copy | ClipboardUse::Cut)) {
         cx.tools.clipboard = cx.task.masker.mask(&cx.view().selection(&snapshot).await?);

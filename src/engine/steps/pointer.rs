@@ -2,7 +2,7 @@
 
 use super::navigate::click_through;
 use crate::dom::matching::Use;
-use crate::dom::risk::risk_of;
+use crate::dom::risk::risk_of_dropping;
 use crate::dom::{Fingerprint, Found, Node, Role, Snapshot, describe, find_again};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
@@ -101,6 +101,6 @@ pub async fn drag(cx: &mut Context<'_, '_>, Drag { what, to }: &Drag, Dragging(o
     };
     let carried = locate(cx, &Want::new("drag", Use::Point, what)).await?.found;
     // Dropping something on "Delete for ever" is a press of that.
-    let click = Input::judged_click(carried, RiskSource::Judged(risk_of(onto.node()), 1.0), Purpose::Last);
+    let click = Input::judged_click(carried, RiskSource::Judged(risk_of_dropping(onto.node()), 1.0), Purpose::Last);
     cx.perform(Input { gesture: Gesture::Drag(Fingerprint::of(onto.node())), ..click }).await.map(drop)
 }

@@ -5,6 +5,13 @@ const MAX_OPTIONS = 2000;
 const DISABLED_CLASS = /(?<!not[-_])(?:^|[\s_-])disabled(?:\s|$)/i;
 const MENUS =
   "[role=listbox], [role=menu], [role=option], [class*=dropdown], [class*=menu], [class*=picker], [class*=option]";
+const OPENERS = [
+  "[aria-haspopup]:not([aria-haspopup=false])",
+  "[popovertarget]:not([popovertargetaction=hide])",
+  "[command=show-modal]",
+  ...["modal", "collapse", "dropdown", "tab"].map((kind) => `[data-toggle=${kind}], [data-bs-toggle=${kind}]`),
+].join();
+const SENT_LINKS = "a:is([data-method]:not([data-method=get i]), [data-turbo-method], [hx-post], [hx-delete])";
 const VALUE_ROLES = new Set(["textbox", "searchbox", "combobox", "slider", "spinbutton"]);
 
 /** @param {Element} element */
@@ -122,6 +129,7 @@ function describe(shown, role, rect) {
   if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {
     control.operatesPage = true;
   }
+  noteIntent(element, control);
   if (element instanceof HTMLAnchorElement && element.hasAttribute("href")) {
     control.href = element.href.slice(0, 8000);
     control.rel = element.rel || undefined;
@@ -136,6 +144,29 @@ function describe(shown, role, rect) {
     }
   }
   return control;
+}
+
+/**
+ * Adds what a control's markup and colour say of what it does.
+ * @param {Element} element
+ * @param {Control} control
+ */
+function noteIntent(element, control) {
+  if (element.matches(OPENERS)) control.opens = true;
+  if (element.matches("[aria-current]:not([aria-current=false])")) control.current = true;
+  if (element.matches(SENT_LINKS)) control.hasMethod = true;
+  if (element.matches("select[onchange]")) control.actsOnChange = true;
+  if (control.role !== "button" && control.role !== "menuitem") return;
+  const style = getComputedStyle(element);
+  if (isRed(style.backgroundColor) || isRed(style.color)) control.red = true;
+}
+
+/** @param {string} colour as computed, such as `rgb(220, 53, 69)` */
+function isRed(colour) {
+  if (!colour.startsWith("rgb")) return false;
+  const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+  // Orange has far more green than blue, and pink far more blue than green.
+  return alpha > 0.5 && red > 130 && Math.max(green, blue) < red * 0.45 && Math.abs(green - blue) < 45;
 }
 
 /** @param {string | null} target */

@@ -44,6 +44,11 @@ interface Control extends Naming {
   rel?: string;
   opensTab?: boolean;
   operatesPage?: boolean;
+  opens?: boolean;
+  current?: boolean;
+  hasMethod?: boolean;
+  actsOnChange?: boolean;
+  red?: boolean;
   form?: number;
   submits?: boolean;
   field?: Field;

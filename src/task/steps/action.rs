@@ -173,11 +173,28 @@ pub struct Step {
     pub action: Action,
     /// Seconds to wait for the step's target or condition.
     pub timeout: Option<f64>,
+    pub allow: Option<Allow>,
+}
+
+/// The policy that is `allow` for one step alone, and the steps inside it. No model may write it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Allow {
+    Irreversible,
+    Payment,
+}
+
+impl Step {
+    /// Whether it, or a step inside it, allows that.
+    pub fn allows(&self, what: Allow) -> bool {
+        let mut inner = self.action.branches().into_iter().flat_map(|(_, steps)| steps);
+        self.allow == Some(what) || inner.any(|step| step.allows(what))
+    }
 }
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, timeout: None }
+        Self { action, timeout: None, allow: None }
     }
 }
 

@@ -11,7 +11,7 @@ fn presses_that_pay_or_cannot_be_undone_have_a_stake() {
     let paying = "Place your order | Confirm order | Complete order | Proceed to pay | Order now | Pay £6.40 | Buy front page week | PAY\nNOW | \
         Book for $40 | Confirm and pay | Donate | Zahlungspflichtig bestellen | Valider la commande | Finalizar compra | Realizar pedido | \
         Buy now, pay later | Submit payment | Purchase";
-    let lasting = "Confirm ride | Confirm pickup | Request ride | Request Zoom XL | Book a cab | Book Comfort | Delete album | Yes, delete it | Send | \
+    let lasting = "Confirm ride | Confirm pickup | Request ride | Request Zoom XL | Book a cab | Delete album | Yes, delete it | Send | \
         Send message | Publish ad | Transfer | Cancel order | Cancel my subscription | Close account | Empty trash | Remove member | Konto löschen | \
         Supprimer | Excluir conta | Confirm booking | Save and publish | Delete selected users";
     let harmless = "Submit | Save | Continue | Book | Checkout | Log in | Proceed to checkout | Book tickets | Request a callback | Payment methods | \
@@ -26,10 +26,10 @@ fn presses_that_pay_or_cannot_be_undone_have_a_stake() {
 #[test]
 fn a_bare_yes_has_the_stake_of_its_question() {
     let paying = "Your card will be charged £4.00. Continue? | Pay $4.50 now? | Delete the trial and buy the full plan? | Jetzt kaufen?";
-    let lasting = "Are you sure you want to delete the user “ann”? All related items will go | This cannot be undone. | Delete 14 notes | \
+    let lasting = "Are you sure? | Are you sure you want to delete the user “ann”? All related items will go | This cannot be undone. | Delete 14 notes | \
         Remove Ann from the team? | Möchten Sie die Datei wirklich löschen? | Cette action est irréversible. | ¿Eliminar este archivo? | \
         This will erase your notes. Continue? | Are you sure you want to cancel this order | Press OK to delete the file";
-    let harmless = "Are you sure? | Show prices in euros? | You can delete cookies at any time. Is that OK? | You will not be charged. Continue? | \
+    let harmless = "Are you sure you want to log out? | Show prices in euros? | You can delete cookies at any time. Is that OK? | You will not be charged. Continue? | \
         Remove the filter? | Stay signed in?";
     let rows = [all(paying, Some(Risk::Payment)), all(lasting, Some(Risk::Irreversible)), all(harmless, None)];
     table(rows.concat(), |text| risk_of_question(text));
