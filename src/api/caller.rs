@@ -25,6 +25,7 @@ pub struct Caller {
     pub(super) app: Arc<App>,
     pub(super) tenant: TenantId,
     pub(super) max_queued: i32,
+    key_digest: [u8; 32],
 }
 
 pub struct Authenticator {
@@ -55,8 +56,7 @@ impl Authenticator {
         Self { default_key: default_key.map(key_digest), caps, trusted: Mutex::default(), buckets: Mutex::default() }
     }
 
-    async fn tenant_of(&self, store: &Store, key: &str) -> Result<Tenant> {
-        let digest = key_digest(key);
+    async fn tenant_of(&self, store: &Store, digest: [u8; 32]) -> Result<Tenant> {
         let trusted = || self.trusted.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((tenant, _)) = trusted().get(&digest).filter(|(_, since)| since.elapsed() < TRUST) {
             return Ok(tenant.clone());
@@ -96,17 +96,23 @@ impl FromRequestParts<Arc<App>> for Caller {
         let (_, key) = header
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(|| unauthorized("Send an API key as `Authorization: Bearer KEY`."))?;
-        let tenant = app.authenticator.tenant_of(&app.store, key.trim()).await?;
+        let key_digest = key_digest(key.trim());
+        let tenant = app.authenticator.tenant_of(&app.store, key_digest).await?;
         tracing::Span::current().record("tenant", tenant.id.as_str());
         app.authenticator.admit(&tenant)?;
         let max_queued = tenant.caps.max_queued.unwrap_or(app.authenticator.caps.max_queued);
-        Ok(Self { app: app.clone(), tenant: tenant.id, max_queued })
+        Ok(Self { app: app.clone(), tenant: tenant.id, max_queued, key_digest })
     }
 }
 
 impl Caller {
     pub(super) fn store(&self) -> &Store {
         &self.app.store
+    }
+
+    /// For a request that stays open, before it gives anything more away.
+    pub(super) async fn check_key(&self) -> Result<()> {
+        self.app.authenticator.tenant_of(self.store(), self.key_digest).await.map(drop)
     }
 }
 

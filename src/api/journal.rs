@@ -17,7 +17,8 @@ use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::{self, Error, POLL, Subscription, Topic};
+use crate::store::journal::JournalPage;
+use crate::store::{self, POLL, Subscription, Topic};
 use crate::task::{Entry, TaskId};
 
 /// The most entries that a stream reads at once.
@@ -105,16 +106,22 @@ struct Tail {
 }
 
 impl Tail {
-    /// Waits for more entries, through a database outage too. `None` once there will be no more.
+    /// The key is checked last, so that nothing that was written after its revocation gets out.
+    async fn read(&self) -> Result<JournalPage> {
+        let read = store::journal::read(self.caller.store(), &self.caller.tenant, &self.id, self.after, BATCH).await?;
+        self.caller.check_key().await.map(|()| read)
+    }
+
+    /// Waits for more entries, through a database outage too. `None` once there will be no more, or the key is revoked.
     async fn next(mut self) -> Option<(Vec<Value>, Self)> {
         loop {
-            match store::journal::read(self.caller.store(), &self.caller.tenant, &self.id, self.after, BATCH).await {
+            match self.read().await {
                 Ok(read) if !read.entries.is_empty() => {
                     self.after += read.entries.len() as i64;
                     return Some((read.entries, self));
                 }
                 Ok(read) if !read.complete => {}
-                Err(Error::Unavailable(_)) => {}
+                Err(problem) if problem.is_outage() => {}
                 Ok(_) | Err(_) => return None,
             }
             self.growth.wait(POLL).await;

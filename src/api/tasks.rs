@@ -21,8 +21,8 @@ use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store::tasks::NewTask;
-use crate::store::{self, Error, POLL, Topic};
 use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskBody, TaskId, TaskSpec, decode};
+use crate::store::{self, POLL, Topic};
 use crate::vault::Masker;
 
 const MAX_WAIT_SECONDS: u32 = 60;
@@ -120,11 +120,15 @@ pub async fn settled(caller: &Caller, mut task: Task, Wait { wait }: Wait) -> Re
     let deadline = Instant::now() + Duration::from_secs(wait.min(MAX_WAIT_SECONDS).into());
     let mut changes = caller.store().signals.subscribe(Topic::Task(&task.id));
     loop {
-        match store::tasks::get(caller.store(), &caller.tenant, &task.id).await {
+        let read = async {
+            let now = store::tasks::get(caller.store(), &caller.tenant, &task.id).await?;
+            caller.check_key().await.map(|()| now)
+        };
+        match read.await {
             Ok(now) => task = now,
             // What the request did is done, so an outage must not turn its reply into a refusal.
-            Err(Error::Unavailable(_)) => {}
-            Err(error) => return Err(error.into()),
+            Err(problem) if problem.is_outage() => {}
+            Err(problem) => return Err(problem),
         }
         let left = deadline.saturating_duration_since(Instant::now());
         if !task.is_active() || left.is_zero() || caller.app.closing.is_cancelled() {

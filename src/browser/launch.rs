@@ -1,5 +1,7 @@
 //! Starts Chrome, or attaches to a running one, and carries messages to and from it.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
@@ -14,14 +16,19 @@ use nix::unistd::Pid;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe;
-use tokio::process::{Child, Command};
-use tokio::sync::mpsc;
+use tokio::process::{Child, ChildStderr, Command};
+use tokio::sync::{mpsc, watch};
 use url::{Host, Url};
 
 use super::BrowserConfig;
 use super::protocol::{DEADLINE, Protocol};
 
 const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
+/// How much of what Chrome prints is kept, in memory, to say why it would not start.
+const MAX_OUTPUT_BYTES: usize = 8 * 1024;
+const OUTPUT_LINES_SHOWN: usize = 5;
+/// The longest wait for a Chrome that failed to finish printing.
+const OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
 
 const PROGRAMS: [&str; 8] = [
     "chromium-headless-shell",
@@ -34,7 +41,7 @@ const PROGRAMS: [&str; 8] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
 
-const FLAGS: [&str; 24] = [
+const FLAGS: [&str; 25] = [
     // A pipe opens no port, and Chrome ends when it closes, even if we are killed.
     "--remote-debugging-pipe",
     "--no-first-run",
@@ -43,6 +50,8 @@ const FLAGS: [&str; 24] = [
     "--site-per-process",
     "--disable-dev-shm-usage",
     "--disable-breakpad",
+    // Errors only. Pages' console messages are printed at a lower level.
+    "--log-level=2",
     "--disable-extensions",
     "--password-store=basic",
     "--mute-audio",
@@ -72,31 +81,41 @@ pub struct Link {
     pub protocol: Arc<Protocol>,
     child: Option<Child>,
     folder: TempDir,
+    output: watch::Receiver<Vec<u8>>,
 }
 
 impl Link {
     pub async fn open(config: &BrowserConfig) -> anyhow::Result<Self> {
         std::fs::create_dir_all(&config.scratch)?;
-        let folder = tempfile::Builder::new().prefix("c").tempdir_in(&config.scratch)?;
+        let folder = tempfile::Builder::new()
+            .prefix("c")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(&config.scratch)?;
         let (sender, outgoing) = mpsc::unbounded_channel();
         let protocol = Protocol::new(sender);
         let address = config.chrome.as_deref().filter(|chrome| chrome.contains("://"));
-        let child = match address {
+        let mut child = match address {
             Some(address) => attach(address, &protocol, outgoing).await.map(|()| None),
             None => launch(config, folder.path(), &protocol, outgoing).map(Some),
         }?;
-        Ok(Self { protocol, child, folder })
+        let (kept, output) = watch::channel(Vec::new());
+        if let Some(stderr) = child.as_mut().and_then(|child| child.stderr.take()) {
+            tokio::spawn(read_output(stderr, kept));
+        }
+        Ok(Self { protocol, child, folder, output })
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
-    /// The end of what a launched Chrome printed, which says why it would not start.
-    pub fn last_words(&self) -> String {
-        let log = std::fs::read_to_string(self.folder().join("log")).unwrap_or_default();
-        let lines: Vec<_> = log.lines().collect();
-        lines[lines.len().saturating_sub(5)..].join("\n")
+    /// What a launched Chrome printed, which says why it would not start.
+    pub async fn startup_errors(&self) -> String {
+        let mut output = self.output.clone();
+        let _ = tokio::time::timeout(OUTPUT_TIMEOUT, async { while output.changed().await.is_ok() {} }).await;
+        let output = String::from_utf8_lossy(&output.borrow()).into_owned();
+        let lines: Vec<_> = output.lines().collect();
+        lines[lines.len().saturating_sub(OUTPUT_LINES_SHOWN)..].join("\n")
     }
 
     pub fn kill(&self) {
@@ -152,7 +171,7 @@ fn launch(
     let kept = ["PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
     command.env_clear().envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     command.env("HOME", folder).env("TMPDIR", folder).env("LANG", "C.UTF-8");
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(std::fs::File::create(folder.join("log"))?);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command.process_group(0).fd_mappings(vec![
         FdMapping { parent_fd: its_input.into_blocking_fd()?, child_fd: 3 },
         FdMapping { parent_fd: its_output.into_blocking_fd()?, child_fd: 4 },
@@ -168,6 +187,14 @@ fn launch(
     });
     tokio::spawn(read_pipe(from_chrome, protocol.clone()));
     Ok(child)
+}
+
+/// Keeps the beginning and drops the rest. None of it reaches the disk, since a page can have a hand in it.
+async fn read_output(mut stderr: ChildStderr, kept: watch::Sender<Vec<u8>>) {
+    let mut chunk = vec![0; MAX_OUTPUT_BYTES];
+    while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
+        kept.send_modify(|kept| kept.extend(&chunk[..length.min(MAX_OUTPUT_BYTES - kept.len())]));
+    }
 }
 
 async fn read_pipe(pipe: pipe::Receiver, protocol: Arc<Protocol>) {

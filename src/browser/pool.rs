@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::bail;
 use chromiumoxide::cdp::browser_protocol::{browser, target};
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, oneshot};
@@ -113,7 +113,10 @@ impl Browsers {
             link.protocol.call(ROOT, auto_attach(&["page"])).await?;
             link.protocol.call(ROOT, browser::GetVersionParams {}).await
         };
-        let version = greet.await.map_err(|fault| anyhow!("Chrome did not start: {fault}\n{}", link.last_words()))?;
+        let version = match greet.await {
+            Ok(version) => version,
+            Err(fault) => bail!("Chrome did not start: {fault}\n{}", link.startup_errors().await),
+        };
         tracing::debug!(version = version.product, "Chrome is ready");
         Ok(Serving { spare: self.prepare(&link), link, version: version.product, tasks: 0, _strays: strays })
     }

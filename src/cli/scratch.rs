@@ -1,6 +1,7 @@
 //! A folder for Chrome's temporary files, which does not outlast even a process that was killed.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Result<Self> {
         remove_abandoned();
-        let folder = TempDir::with_prefix(PREFIX).context("could not make a temporary folder. Check TMPDIR")?;
+        let folder = tempfile::Builder::new().prefix(PREFIX).permissions(Permissions::from_mode(0o700)).tempdir();
+        let folder = folder.context("could not make a temporary folder. Check TMPDIR")?;
         let lock = File::open(&folder)?;
         lock.try_lock()?;
         Ok(Self { folder, _lock: lock })

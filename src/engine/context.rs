@@ -232,8 +232,8 @@ impl<'a> Context<'_, 'a> {
         self.actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Detour && refusal.lines.is_empty());
         let masker = &self.task.masker;
         match &mut edit {
-            Edit::Set(value) => masker.mask_json(value),
-            Edit::Append(rows) => rows.iter_mut().for_each(|row| masker.mask_json(row)),
+            Edit::Set(value) => masker.mask_secrets_json(value),
+            Edit::Append(rows) => rows.iter_mut().for_each(|row| masker.mask_secrets_json(row)),
         }
         let source =
             Source { url: url.into(), step: self.position().path(), text: text::clip(&masker.mask(text), 500) };

@@ -1,4 +1,4 @@
-//! The one place where secrets are taken out of text.
+//! The one place where secrets, and the tokens in addresses, are taken out of text.
 
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
@@ -6,6 +6,14 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 use serde_json::{Map, Value};
 
 use super::echo::{self, Spelling};
+use super::layers::Layer;
+use super::tokens;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Secrets,
+    SecretsAndTokens,
+}
 
 /// Knows one task's secrets. Clones share them, so one learnt during a pause is hidden everywhere.
 #[derive(Clone, Default)]
@@ -43,16 +51,34 @@ impl Masker {
         self.known().secrets.is_empty()
     }
 
-    /// Whether masking would change `text`.
+    /// Whether `text` holds one of the task's secrets. A token in an address is not one.
     pub fn holds_secret(&self, text: &str) -> bool {
-        !self.find(text).is_empty()
+        !self.find(text, Scope::Secrets).is_empty()
     }
 
-    /// Masking twice is the same as masking once.
+    /// For whatever is shown, logged or sent to a model. Masking twice is the same as masking once.
     pub fn mask(&self, text: &str) -> String {
+        self.mask_text(text, Scope::SecretsAndTokens)
+    }
+
+    /// Masks every string and key inside `value`. A number that holds a secret becomes a masked string.
+    pub fn mask_json(&self, value: &mut Value) {
+        self.mask_value(value, Scope::SecretsAndTokens);
+    }
+
+    /// For what a task was asked to read or copy, in which an address must still work.
+    pub fn mask_secrets(&self, text: &str) -> String {
+        self.mask_text(text, Scope::Secrets)
+    }
+
+    pub fn mask_secrets_json(&self, value: &mut Value) {
+        self.mask_value(value, Scope::Secrets);
+    }
+
+    fn mask_text(&self, text: &str, scope: Scope) -> String {
         let mut masked = String::with_capacity(text.len());
         let mut done = 0;
-        for part in self.find(text) {
+        for part in self.find(text, scope) {
             if part.start >= done {
                 masked.push_str(&text[done..part.start]);
                 masked.push_str(Self::MARK);
@@ -62,35 +88,35 @@ impl Masker {
         masked + &text[done..]
     }
 
-    /// Masks every string and key inside `value`. A number that holds a secret becomes a masked string.
-    pub fn mask_json(&self, value: &mut Value) {
+    fn mask_value(&self, value: &mut Value, scope: Scope) {
         match value {
-            _ if self.is_empty() => {}
-            Value::String(text) => *text = self.mask(text),
+            Value::String(text) => *text = self.mask_text(text, scope),
             Value::Number(number) if self.holds_secret(&number.to_string()) => *value = Self::MARK.into(),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(fields) => *fields = self.mask_fields(std::mem::take(fields)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_value(item, scope)),
+            Value::Object(fields) => *fields = self.mask_fields(std::mem::take(fields), scope),
             _ => {}
         }
     }
 
-    fn mask_fields(&self, fields: Map<String, Value>) -> Map<String, Value> {
+    fn mask_fields(&self, fields: Map<String, Value>, scope: Scope) -> Map<String, Value> {
         let mut masked = Map::new();
         for (key, mut field) in fields {
-            let mut key = self.mask(&key);
+            let mut key = self.mask_text(&key, scope);
             // Two keys may now look alike, and neither's value should be lost.
             while masked.contains_key(&key) {
                 key.push('_');
             }
-            self.mask_json(&mut field);
+            self.mask_value(&mut field, scope);
             masked.insert(key, field);
         }
         masked
     }
 
     /// Where secrets are, in order of their start.
-    fn find(&self, text: &str) -> Vec<Range<usize>> {
-        if self.is_empty() {
+    fn find(&self, text: &str, scope: Scope) -> Vec<Range<usize>> {
+        let spellings = &self.known().spellings;
+        let seeks_tokens = scope == Scope::SecretsAndTokens && tokens::may_hold_address(text);
+        if spellings.is_empty() && !seeks_tokens {
             return Vec::new();
         }
         let marks: Vec<usize> = text.match_indices(Self::MARK).map(|(at, _)| at).collect();
@@ -98,7 +124,12 @@ impl Masker {
             let earlier = &marks[..marks.partition_point(|&at| at <= part.start)];
             earlier.last().is_some_and(|at| part.end <= at + Self::MARK.len())
         };
-        let mut found = echo::find(text, &self.known().spellings);
+        let mut found = Vec::new();
+        for layer in Layer::all_of(text) {
+            let secrets = if spellings.is_empty() { Vec::new() } else { echo::find(&layer.text, spellings) };
+            let tokens = if seeks_tokens { tokens::find(&layer.text) } else { Vec::new() };
+            found.extend(secrets.into_iter().chain(tokens).map(|part| layer.origin(part)));
+        }
         found.retain(|part| !inside_mark(part));
         found.sort_by_key(|part| part.start);
         found
@@ -156,6 +187,28 @@ mod tests {
             let masked = knowing(&[secret]).mask("4242 4242 4242 4242, 4242-4242-4242-4242, 4242424242424242.");
             assert_eq!(masked, "[secret], [secret], [secret].");
         }
+    }
+
+    #[test]
+    fn hides_a_secret_however_it_is_punctuated() {
+        let echoes = [
+            ("4155550132", "415) 555–0132"),
+            ("12345678909", "123.456.789-09"),
+            ("123.456.789-09", "12345678909"),
+            ("QWHT-7KDM-PLXA", "qwht7kdmplxa"),
+            ("QWHT-7KDM-PLXA", "QWHT · 7KDM · PLXA"),
+            ("ABCDEF", "ABC%2FDEF"),
+            ("1984-03-07", "1984/03/07"),
+        ];
+        for (secret, echo) in echoes {
+            assert_eq!(knowing(&[secret]).mask(&format!("Sent to ({echo}.")), "Sent to ([secret].", "{echo}");
+        }
+    }
+
+    #[test]
+    fn setting_punctuation_aside_spoils_no_ordinary_text() {
+        let text = "Welcome back. Prices: 14.82, 91.30. Rooms 482 ........ 913";
+        assert_eq!(knowing(&["Welcome!", "482913"]).mask(text), text);
     }
 
     #[test]

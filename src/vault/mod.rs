@@ -2,7 +2,9 @@
 
 mod cipher;
 mod echo;
+mod layers;
 mod mask;
+mod tokens;
 pub mod totp;
 
 pub use cipher::Vault;

@@ -18,9 +18,7 @@ const FREE_FORM: [&str; 2] = ["form", "steps"];
 
 pub fn to_masked(masker: &Masker, value: &impl Serialize) -> serde_json::Result<Value> {
     let mut value = serde_json::to_value(value)?;
-    if !masker.is_empty() {
-        mask_shaped(masker, &mut value);
-    }
+    mask_shaped(masker, &mut value);
     Ok(value)
 }
 
@@ -48,6 +46,7 @@ fn mask_shaped(masker: &Masker, value: &mut Value) {
 }
 
 /// Masks what was read, numbers included. The keys are the client's own, and a stored file keeps its id and size.
+/// An address stays whole, since it is what the client asked for.
 pub fn mask_data(masker: &Masker, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| mask_data(masker, item)),
@@ -56,7 +55,7 @@ pub fn mask_data(masker: &Masker, value: &mut Value) {
             let text = fields.iter_mut().filter(|(key, _)| !(is_file && matches!(key.as_str(), "id" | "size")));
             text.for_each(|(_, field)| mask_data(masker, field));
         }
-        _ => masker.mask_json(value),
+        _ => masker.mask_secrets_json(value),
     }
 }
 

@@ -31,7 +31,7 @@ pub async fn press(cx: &mut Context<'_, '_>, chord: &str) -> Attempt {
     let press = pressed.map(|node| Press::of(Found::new(&snapshot, node), RiskSource::Unjudged));
     let usage = ClipboardUse::of(&key);
     if matches!(usage, Some(ClipboardUse::Copy | ClipboardUse::Cut)) {
-        cx.tools.clipboard = cx.task.masker.mask(&cx.view().selection(&snapshot).await?);
+        cx.tools.clipboard = cx.task.masker.mask_secrets(&cx.view().selection(&snapshot).await?);
     }
     let gesture = match usage {
         Some(ClipboardUse::Copy) => Gesture::Key(chord.into(), 0),

@@ -1,5 +1,7 @@
 //! Where a secret must never be, and when it is erased.
 
+use std::os::unix::fs::MetadataExt;
+
 use data_encoding::HEXLOWER;
 use serde_json::json;
 
@@ -100,4 +102,38 @@ async fn a_screenshot_is_the_same_whatever_secret_was_typed_and_echoed() {
     };
     assert!(picture("inputs", "marigold").await != picture("inputs", "bluebell").await);
     assert!(picture("secrets", "marigold").await == picture("secrets", "bluebell").await);
+}
+
+#[apply(test!)]
+async fn a_token_in_an_address_is_shown_only_in_the_record_that_asked_for_it() {
+    const TOKEN: &str = "tok_9f3k2m7q1x8z";
+    let (app, site) = tokio::join!(TestApp::builder().env("ERRAND_LOG", "debug").start(), Site::start());
+    let run = site.run();
+    let steps = json!([
+        {"read": {"what": "Statement", "as": "url", "into": "link"}},
+        {"open": "${link}"},
+        {"read": {"what": "Latest", "into": "latest"}}
+    ]);
+    let task = app.run(json!({"url": run.url("secrets/token-in-address.html"), "steps": steps})).await;
+    assert_succeeds(&task);
+    assert_eq!(run.reports(), [json!(["opened", format!("?access_token={TOKEN}&month=5")])]);
+    let records = app.records(&task).await;
+    assert!(records["values"]["link"].as_str().unwrap().contains(TOKEN));
+    assert!(task["page"]["url"].as_str().unwrap().ends_with("?access_token=[secret]&month=5"), "{task:#}");
+    let screen = app.get(&path(&task, "/screen")).await.ok();
+    let shown = json!([task, records["sources"], app.journal(&task).await, screen, app.process.log()]);
+    assert!(!shown.to_string().contains(TOKEN), "{shown:#}");
+}
+
+#[apply(test!)]
+async fn what_a_page_logs_never_reaches_the_workers_disk() {
+    let folder = tempfile::TempDir::with_prefix_in("e", "/tmp").unwrap();
+    let (app, site) = tokio::join!(TestApp::builder().env("TMPDIR", folder.path().display()).start(), Site::start());
+    let steps = json!([{"verify": {"text": "Latest"}}]);
+    assert_succeeds(&app.run(json!({"url": site.run().url("secrets/token-in-address.html"), "steps": steps})).await);
+    let search = std::process::Command::new("grep").args(["-rl", "Console canary"]).arg(folder.path()).output();
+    assert_eq!(String::from_utf8(search.unwrap().stdout).unwrap(), "");
+    let made: Vec<_> =
+        std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().metadata().unwrap()).collect();
+    assert!(!made.is_empty() && made.iter().all(|made| made.mode() & 0o077 == 0));
 }

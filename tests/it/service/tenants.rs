@@ -100,6 +100,24 @@ async fn a_key_is_stored_hashed_and_stops_working_when_revoked() {
 }
 
 #[apply(test!)]
+async fn a_revoked_keys_open_stream_and_long_poll_end_with_nothing_more() {
+    let app = TestApp::builder().api_only().start().await;
+    let leaked = app.tenant("default").await;
+    let task = app.create(idle_task()).await;
+    let stream = leaked.request(Method::GET, &path(&task, "/events")).send().await.unwrap();
+    let keys: Value = serde_json::from_str(&key_command(&app, &["list", "--json"]).await).unwrap();
+    let revoke = async {
+        key_command(&app, &["revoke", keys[0]["id"].as_str().unwrap()]).await;
+        until("the key refused", async || leaked.get("/v1/tasks").await.status == 401).await;
+        app.post(&path(&task, "/cancel"), json!({})).await.ok();
+    };
+    let waiting = path(&task, "?wait=60");
+    let (polled, ()) = tokio::join!(leaked.get(&waiting), revoke);
+    assert_refused(&polled, 401, "unauthorized");
+    assert!(stream.status().is_success() && !stream.text().await.unwrap().contains("data:"));
+}
+
+#[apply(test!)]
 async fn a_full_queue_refuses_only_its_own_tenant() {
     let app = TestApp::builder().api_only().env("ERRAND_MAX_QUEUED", 3).start().await;
     let replies = join_all((0..8).map(|_| app.post("/v1/tasks", idle_task()))).await;
