@@ -6,6 +6,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::Value;
 use url::Url;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -19,7 +20,7 @@ use crate::store;
 use crate::store::profiles::SavedProfile;
 use crate::task::{FieldError, PLAIN_NAME_RULE, StorageState, decode, is_plain_name};
 
-const MAX_PROFILE_BYTES: usize = 5 << 20;
+const MAX_PROFILE_BYTES: usize = 25 << 20;
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_profiles)).routes(routes!(get_profile, put_profile, delete_profile))
@@ -37,7 +38,7 @@ struct Profile {
     cookies: usize,
     /// The domains of those cookies.
     domains: BTreeSet<String>,
-    /// The origins whose local storage it holds.
+    /// The origins whose local storage or IndexedDB it holds.
     origins: BTreeSet<String>,
     #[schema(value_type = String, format = DateTime)]
     updated_at: Timestamp,
@@ -89,7 +90,8 @@ async fn get_profile(caller: Caller, Path(name): Path<String>) -> Result<Json<Pr
 
 /// Create or replace a profile
 ///
-/// Takes Playwright's `storageState`, of 5 MiB at most. A task that names a new profile creates it too.
+/// Takes Playwright's `storageState`, or the list of cookies that a browser extension exports, of 25 MiB at most. A
+/// task that names a new profile creates it too.
 #[utoipa::path(put, path = "/v1/profiles/{name}", tag = "Profiles",
     request_body(content = StorageState,
         example = json!({"cookies": [{"name": "session", "value": "abc", "domain": "shop.example", "path": "/"}]})),
@@ -102,7 +104,10 @@ async fn put_profile(
     if !is_plain_name(&name) {
         return Err(Problem::bad_parameter(format!("A profile's name {PLAIN_NAME_RULE}.")));
     }
-    let state = decode(&body.0)?;
+    let state = match &body.0 {
+        cookies @ Value::Array(_) => StorageState { cookies: decode(cookies)?, origins: Vec::new() },
+        whole => decode(whole)?,
+    };
     check(&state)?;
     Ok(Json(store::profiles::put(caller.store(), &caller.tenant, &name, &state).await?.into()))
 }

@@ -23,7 +23,8 @@ use super::problem::{Problem, Result};
 use crate::store::tasks::NewTask;
 use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskBody, TaskId, TaskSpec, decode};
 use crate::store::{self, POLL, Topic};
-use crate::vault::Masker;
+use crate::task::{FieldError, Limits, Status, Task, TaskId, TaskSpec, decode};
+use crate::vault::{Masker, mask_request, masker_for};
 
 const MAX_WAIT_SECONDS: u32 = 60;
 const MAX_IDEMPOTENCY_KEY_BYTES: usize = 255;
@@ -147,11 +148,6 @@ fn digest(body: &Value) -> [u8; 32] {
 
 /// The request as it may be kept in the clear and shown again.
 fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
-    let masker = Masker::default();
-    for secret in spec.invocation.secrets.values() {
-        let (SecretMaterial::Text(text) | SecretMaterial::Totp(text)) = &secret.material;
-        masker.add(text);
-    }
     let mut shown = body.clone();
     let bare = |url: &Url| {
         let mut url = url.clone();
@@ -169,9 +165,7 @@ fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
     for name in spec.invocation.secrets.keys() {
         shown["secrets"][name] = Masker::MARK.into();
     }
-    for field in ["url", "goal", "steps", "inputs"] {
-        shown.get_mut(field).into_iter().for_each(|value| masker.mask_json(value));
-    }
+    mask_request(&masker_for(spec), &mut shown);
     shown
 }
 

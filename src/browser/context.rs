@@ -15,6 +15,7 @@ use tokio::time::Instant;
 
 use super::launch::Link;
 use super::protocol::{DEADLINE, Protocol, ROOT, Reply};
+use super::setup::interception;
 use super::state::{State, Tab};
 use super::{BrowserError, Request, Result, Setup};
 use crate::egress::{Guard, Proxy};
@@ -99,8 +100,10 @@ impl Context {
         if let Some(proxy) = &setup.settings.proxy {
             self.0.proxy.chain(proxy.clone());
         }
-        let replies = setup.apply(self.protocol(), &self.tab()?.session, true);
+        let session = self.tab()?.session;
+        let mut replies = setup.apply(self.protocol(), &session, true);
         self.0.state.send_modify(|state| state.setup = Some(Arc::new(setup)));
+        replies.extend(interception(&self.state()).map(|enable| self.protocol().send(&session, enable)));
         futures_util::future::try_join_all(replies.into_iter().map(Reply::done)).await.map(drop)
     }
 

@@ -9,10 +9,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::BrowserError;
 use super::context::Shared;
 use super::protocol::{Listener, ROOT};
+use super::setup::interception;
 use super::state::*;
+use super::{BrowserError, http_auth};
 use crate::dom::{Dialog, DialogKind};
 use crate::task::MAX_FILE_BYTES;
 
@@ -120,6 +121,9 @@ impl Shared {
             protocol.send(&session, auto_attach(&["iframe", "worker", "worklet"]));
             if let Some(setup) = &state.setup {
                 setup.apply(protocol, &session, is_tab);
+            }
+            if let Some(enable) = interception(state).filter(|_| is_tab) {
+                protocol.send(&session, enable);
             }
             protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
             if !is_tab {
@@ -269,6 +273,7 @@ impl Shared {
                     _ => DownloadProgress::Running,
                 };
             }
+            "Fetch.authRequired" => http_auth::answer(self.protocol(), state, session, params),
             "Fetch.requestPaused" => {
                 let (id, url) = (text(&params["requestId"]), text(&params["request"]["url"]));
                 // Frames may come from anywhere: a shop's card form is another site's.

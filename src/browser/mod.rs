@@ -6,6 +6,7 @@
 mod context;
 mod error;
 mod events;
+pub mod http_auth;
 mod input;
 mod launch;
 mod navigate;

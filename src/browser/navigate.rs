@@ -8,7 +8,7 @@ use url::Url;
 
 use super::context::refused;
 use super::state::{Navigation, State, Tab};
-use super::{BrowserError, Context, Result};
+use super::{BrowserError, Context, Result, http_auth};
 use crate::egress::Fault;
 
 const ARRIVAL: Duration = Duration::from_secs(2);
@@ -33,9 +33,18 @@ impl Context {
         if self.state().tab().is_none() {
             self.open_tab().await?;
         }
+        let mut url = url.clone();
+        if let Some(login) = http_auth::take_login(&mut url) {
+            http_auth::add_login(self, login).await?;
+        }
+        // Opening the address that a tab is on loads nothing if it has a fragment.
+        let reloads = url.fragment().is_some() && self.tab().is_ok_and(|tab| tab.challenged && tab.url == url.as_str());
         let session = self.expect_navigation()?;
         // The reply comes only once the server has answered, which the events tell too.
-        self.protocol().send(&session, page::NavigateParams::new(url.as_str()));
+        match reloads {
+            true => self.protocol().send(&session, page::ReloadParams::default()),
+            false => self.protocol().send(&session, page::NavigateParams::new(url.as_str())),
+        };
         Ok(())
     }
 
@@ -106,7 +115,7 @@ impl Context {
 
     pub fn load_failure(&self) -> Option<LoadFailure> {
         let state = self.state();
-        let (address, error) = state.tab()?.failure.as_ref()?;
+        let (address, error) = state.tab().filter(|tab| !tab.challenged)?.failure.as_ref()?;
         if state.setup.as_ref().is_some_and(|setup| !setup.allows(address)) {
             return Some(LoadFailure::Denied(format!("{address} is outside policy.hosts")));
         }

@@ -7,6 +7,7 @@ use tokio::time::sleep;
 
 use super::context::Shared;
 use super::events::text;
+use super::http_auth;
 use super::state::{Navigation, State};
 use super::traffic::{ABORTED, Request, RequestKind};
 
@@ -45,6 +46,13 @@ impl Shared {
                 let response = &params["response"];
                 let status = response["status"].as_u64().unwrap_or_default();
                 state.traffic.answer(&id, status);
+                if status == 401
+                    && params["type"] == "Document"
+                    && header(response, "www-authenticate").is_some_and(http_auth::takes_password)
+                    && let Some(tab) = state.framed_by(&text(&params["frameId"]))
+                {
+                    tab.challenged = true;
+                }
                 // Neither has a body whose end Chrome would report.
                 if status == 204 || response["mimeType"] == "text/event-stream" {
                     state.traffic.end(&id);
@@ -64,6 +72,7 @@ impl Shared {
                     && *request == id
                 {
                     // A download, a 204 and a navigation that another replaced all abort, and leave the page alone.
+                    tab.challenged |= error == http_auth::UNANSWERED;
                     tab.failure = (error != ABORTED).then(|| (url.clone(), error));
                     tab.navigation = Navigation::Idle;
                 }
@@ -94,6 +103,7 @@ fn begin(state: &mut State, session: &str, params: &Value) {
     let kind = match params["type"].as_str().unwrap_or_default() {
         "Document" if let Some(tab) = state.framed_by(&frame) => {
             (tab.navigation, tab.failure) = (Navigation::Fetching { request: id.clone(), url: url.clone() }, None);
+            tab.challenged = false;
             RequestKind::Page
         }
         "Document" | "XHR" | "Fetch" => RequestKind::Data,

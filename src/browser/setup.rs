@@ -4,6 +4,7 @@ use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page};
 use url::Url;
 
 use super::protocol::{Protocol, Reply};
+use super::state::State;
 use crate::task::{BrowserSettings, host_matches};
 
 pub struct Setup {
@@ -45,14 +46,17 @@ impl Setup {
             let position = emulation::SetGeolocationOverrideParams::builder().accuracy(10.0);
             replies.push(protocol.send(session, position.latitude(place.latitude).longitude(place.longitude).build()));
         }
-        if !self.hosts.is_empty() {
-            replies.push(protocol.send(session, intercept_documents()));
-        }
         replies
     }
 }
 
-pub(super) fn intercept_documents() -> fetch::EnableParams {
+/// Which of a tab's requests Chrome is to hold for us, if any.
+pub(super) fn interception(state: &State) -> Option<fetch::EnableParams> {
+    let guards_hosts = state.setup.as_ref().is_some_and(|setup| !setup.hosts.is_empty());
     let documents = fetch::RequestPattern::builder().resource_type(network::ResourceType::Document).build();
-    fetch::EnableParams::builder().pattern(documents).build()
+    let origins = state.http_logins.iter().map(|login| format!("{}/*", login.origin));
+    let mut patterns: Vec<_> = origins.map(|all| fetch::RequestPattern::builder().url_pattern(all).build()).collect();
+    patterns.extend((guards_hosts || state.serving_blanks).then_some(documents));
+    let handle_auth_requests = Some(!state.http_logins.is_empty());
+    (!patterns.is_empty()).then_some(fetch::EnableParams { patterns: Some(patterns), handle_auth_requests })
 }

@@ -1,6 +1,6 @@
 //! What events have told us about one browser context.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use super::setup::Setup;
 use super::traffic::Traffic;
 use crate::dom::Dialog;
+use crate::task::HttpLogin;
 
 #[derive(Default)]
 pub struct State {
@@ -33,6 +34,9 @@ pub struct State {
     /// What an HTML5 drag that has begun carries.
     pub drag: Option<serde_json::Value>,
     pub setup: Option<Arc<Setup>>,
+    pub http_logins: Vec<HttpLogin>,
+    /// The requests that were last given one, newest first.
+    pub answered_challenges: VecDeque<String>,
     pub serving_blanks: bool,
     pub disconnected: bool,
 }
@@ -49,6 +53,8 @@ pub struct Tab {
     pub navigation: Navigation,
     /// The address that last failed to load, and Chrome's error for it.
     pub failure: Option<(String, String)>,
+    /// Its page is a refusal that asks for HTTP authentication.
+    pub challenged: bool,
     pub dialog: Option<Dialog>,
     pub crashed: bool,
 }

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::context::refused;
 use super::protocol::ROOT;
+use super::setup::interception;
 use super::state::{Download, DownloadProgress, State};
 use super::{BrowserError, Context, Result, World};
 use crate::task::{Cookie, SameSite};
@@ -95,11 +96,10 @@ impl Context {
     pub async fn serve_blank_pages(&self, on: bool) -> Result<()> {
         let session = self.tab()?.session;
         self.0.state.send_modify(|state| state.serving_blanks = on);
-        let guards_hosts = self.state().setup.as_ref().is_some_and(|setup| !setup.hosts.is_empty());
-        match (on, guards_hosts) {
-            (_, true) => Ok(()),
-            (true, _) => self.protocol().send(&session, super::setup::intercept_documents()).done().await,
-            (false, _) => self.protocol().send(&session, fetch::DisableParams {}).done().await,
+        let enable = interception(&self.state());
+        match enable {
+            Some(enable) => self.protocol().send(&session, enable).done().await,
+            None => self.protocol().send(&session, fetch::DisableParams {}).done().await,
         }
     }
 }
@@ -116,6 +116,8 @@ fn cookie_param(cookie: &Cookie) -> network::CookieParam {
             SameSite::Lax => network::CookieSameSite::Lax,
             SameSite::None => network::CookieSameSite::None,
         }),
+        partition_key: (cookie.partition_key.as_ref())
+            .map(|key| network::CookiePartitionKey::new(&key.top_level_site, key.has_cross_site_ancestor)),
         ..network::CookieParam::new(&cookie.name, &cookie.value)
     }
 }

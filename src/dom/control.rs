@@ -70,6 +70,8 @@ pub struct Field {
     pub kind: String,
     /// A password shows as dots, and so does one character of a secret.
     pub value: String,
+    /// What it holds, if it is or has been a password field. It is only for the masker.
+    pub password: Option<String>,
     /// A secret was typed into it.
     pub secret: bool,
     pub truncated: bool,

@@ -28,6 +28,7 @@ mod navigation;
 pub mod options;
 pub mod paging;
 pub mod points;
+pub mod private;
 pub mod reading;
 pub mod risk;
 mod role;

@@ -2,6 +2,7 @@
 
 use super::chore::Chore;
 use super::context::Parts;
+use super::http_login;
 use super::pause::Pause;
 use super::program::Turn;
 use super::safety::commit_log::{Change, Commitment};
@@ -22,7 +23,7 @@ pub struct Answered {
 /// Takes the answer into the task's state, before anything can interrupt it.
 pub fn apply(
     Parts { task, tools, program, actor }: &mut Parts,
-    Pause { ask, about, midway }: Pause,
+    Pause { ask, about, midway, challenged }: Pause,
     answer: Answer,
 ) -> Answered {
     let mut answered = Answered::default();
@@ -47,6 +48,10 @@ pub fn apply(
                     program.provided.insert(field.name, text.into());
                 }
             }
+        }
+        (PauseKind::Login { .. }, Answer::Provide { values }) if let Some(url) = challenged => {
+            let url = Some(http_login::answered(url, &values, &task.masker));
+            answered.chore = Some(Chore::Continue { cookies: Vec::new(), url, pressed_on: None });
         }
         (PauseKind::Login { fields }, Answer::Provide { values }) => {
             answered.chore = Some(Chore::SignIn(SigningIn::new(&fields, &about, &values, &task.masker)));

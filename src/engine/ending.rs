@@ -11,7 +11,7 @@ use super::host::Ending;
 use super::program::Program;
 use super::saver::Saver;
 use super::task::Task;
-use crate::task::{OriginStorage, Stop, StopReason, StorageState};
+use crate::task::{Stop, StopReason, StorageState};
 use crate::text;
 
 /// The page may be the very thing that has failed.
@@ -51,10 +51,7 @@ pub async fn end(parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> Resu
     stop.in_doubt = actor.saver.log().in_doubt();
     task.journal.report();
     let Saver { cookies, storage, .. } = actor.saver;
-    let origins = storage
-        .into_iter()
-        .map(|storage| OriginStorage { origin: storage.origin, local_storage: storage.local })
-        .collect();
+    let origins = storage.into_iter().map(Into::into).collect();
     Ok(Ending { stop, output, profile: (keeps_profile && is_captured).then_some(StorageState { cookies, origins }) })
 }
 

@@ -13,6 +13,7 @@ mod ending;
 mod entered;
 mod halt;
 mod host;
+mod http_login;
 mod journal;
 mod judging;
 mod memory;

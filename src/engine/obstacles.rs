@@ -6,6 +6,7 @@ use super::actor::input::{Input, Purpose};
 use super::attempt::{Attempt, Obstacle, Recovery, Suspects, Unfinished};
 use super::context::Context;
 use super::entered::{Changed, Refill};
+use super::http_login;
 use super::pause::Pause;
 use super::program::Failure;
 use super::resolve::choice::{Query, choose_node};
@@ -38,6 +39,7 @@ pub async fn overcome(cx: &mut Context<'_, '_>, obstacle: Obstacle) -> Unfinishe
 
 async fn investigate(cx: &mut Context<'_, '_>, suspects: Suspects) -> Attempt {
     let Some(snapshot) = cx.view().snapshot().cloned() else { return Ok(()) };
+    http_login::answer_challenge(cx).await?;
     if suspects == Suspects::Walls {
         return raise_wall(cx, &snapshot);
     }

@@ -1,6 +1,7 @@
 //! A question for a person, with what the engine needs in order to use the answer.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::dom::{Fingerprint, Node, Snapshot};
 use crate::task::{Ask, PauseKind};
@@ -13,12 +14,14 @@ pub struct Pause {
     pub about: Vec<Fingerprint>,
     /// The step has more to do after the press that is to be approved.
     pub midway: bool,
+    /// The address that asked for HTTP authentication, if that is the login which is wanted.
+    pub challenged: Option<Url>,
 }
 
 impl Pause {
     pub fn new(message: &str, kind: PauseKind, about: &[Node]) -> Self {
         let about = about.iter().copied().map(Fingerprint::of).collect();
-        Self { ask: Ask { message: text::sentence(message), kind }, about, midway: false }
+        Self { ask: Ask { message: text::sentence(message), kind }, about, midway: false, challenged: None }
     }
 
     pub fn challenge(snapshot: &Snapshot) -> Self {

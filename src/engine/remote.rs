@@ -7,9 +7,10 @@ use tokio::sync::{mpsc, oneshot};
 use super::actor::person::{Call, explain};
 use crate::browser::Picture;
 use crate::dom::describe;
+use crate::dom::private::learn_secrets;
 use crate::dom::scopes::groups;
 use crate::page::Page;
-use crate::task::{ControlView, PersonInput, ScreenView, Viewport};
+use crate::task::{ControlView, PersonInput, ScreenView, StorageState, Viewport};
 use crate::vault::Masker;
 
 /// More than a person or a client would go through.
@@ -54,6 +55,7 @@ impl Remote {
     pub async fn screen(&self) -> Result<ScreenView, String> {
         let Link { page, viewport, .. } = self.link()?;
         let snapshot = page.snapshot().await.map_err(explain)?;
+        learn_secrets(&snapshot, &self.masker);
         let mask = |text: &str| self.masker.mask(text);
         let controls = snapshot.controls().take(MAX_CONTROLS).map(|(node, control)| ControlView {
             id: node.key(),
@@ -68,6 +70,13 @@ impl Remote {
         let mut page = describe::page_view(&snapshot, &self.masker);
         (page.url, page.title) = (mask(&page.url), mask(&page.title));
         Ok(ScreenView { page, viewport: *viewport, controls: controls.collect() })
+    }
+
+    /// The cookies, and the storage of the page's origin.
+    pub async fn login(&self) -> Option<StorageState> {
+        let page = &self.link().ok()?.page;
+        let (cookies, storage) = tokio::try_join!(page.cookies(), page.read_storage()).ok()?;
+        Some(StorageState { cookies, origins: storage.into_iter().map(Into::into).collect() })
     }
 
     /// Gives the page a person's input, and waits for it to settle.

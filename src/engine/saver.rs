@@ -14,7 +14,7 @@ use super::task::Task;
 use crate::browser::BrowserError;
 use crate::dom::Snapshot;
 use crate::page::{Page, WebStorage};
-use crate::task::{Cookie, Records};
+use crate::task::{Cookie, HttpLogin, Records};
 
 pub struct Saver<'a> {
     task: &'a Task<'a>,
@@ -26,6 +26,7 @@ pub struct Saver<'a> {
     pub storage: Vec<WebStorage>,
     /// One that the task has yet to deal with.
     pub refusal: Option<Refusal>,
+    pub http_logins: Vec<HttpLogin>,
     /// Whether the stored checkpoint is out of date.
     is_behind: bool,
 }
@@ -41,7 +42,7 @@ impl<'a> Saver<'a> {
     pub fn new(
         task: &'a Task<'a>,
         page: Arc<dyn Page>,
-        Checkpoint { log, place, cookies, storage, refusal, .. }: Checkpoint,
+        Checkpoint { log, place, cookies, storage, refusal, http_logins, .. }: Checkpoint,
     ) -> Self {
         task.journal.set_in_doubt(log.in_doubt());
         Self {
@@ -53,6 +54,7 @@ impl<'a> Saver<'a> {
             cookies,
             storage,
             refusal,
+            http_logins,
             is_behind: false,
         }
     }
@@ -121,10 +123,11 @@ impl<'a> Saver<'a> {
             cookies.iter().map(|cookie| (cookie.name.clone(), cookie.value.clone())).collect()
         };
         let mut has_changed = pairs(&cookies) != pairs(&self.cookies);
-        self.cookies = cookies;
-        if let Some(storage) = storage {
+        (self.cookies, self.http_logins) = (cookies, self.page.http_logins());
+        if let Some(mut storage) = storage {
             let before =
                 self.storage.iter().position(|known| known.origin == storage.origin).map(|at| self.storage.remove(at));
+            storage.databases = storage.databases.or_else(|| before.as_ref()?.databases.clone());
             has_changed |= before.map_or(!storage.is_empty(), |before| before != storage);
             self.storage.push(storage);
         }
@@ -145,6 +148,7 @@ impl<'a> Saver<'a> {
             cookies: self.cookies.clone(),
             storage: self.storage.clone(),
             refusal: self.refusal.clone(),
+            http_logins: self.http_logins.clone(),
             masked: self.task.masker.secrets(),
             pause,
             unkept: Records::default(),

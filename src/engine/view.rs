@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
+use url::Url;
 
 use super::halt::Halt;
 use super::task::Task;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
 use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind};
+use crate::dom::private::learn_secrets;
 use crate::dom::{DocumentId, Frame, Node, Snapshot};
 use crate::page::{Mark, Page, Patience, ReadBack, Spot};
 use crate::task::{Event, StopReason};
@@ -134,6 +136,7 @@ impl<'a> View<'a> {
     fn observe(&mut self, snapshot: Arc<Snapshot>, patience: Patience) -> Sighting {
         let before = self.snapshot.replace(snapshot.clone());
         self.settled = Some((patience, Instant::now()));
+        learn_secrets(&snapshot, &self.task.masker);
         self.task.journal.set_page(&snapshot);
         let Some(Frame { document, .. }) = snapshot.frames.first() else { return Sighting::Same(snapshot) };
         let is_new = self.document.replace(document.clone()).as_ref() != Some(document);
@@ -183,6 +186,15 @@ impl<'a> View<'a> {
                 || !notices.is_empty() && self.is_fetching()
         };
         is_sending || self.snapshot.as_deref().is_some_and(|snapshot| is_empty(snapshot) || shows_waiting(snapshot))
+    }
+
+    /// The page's address, if the page is a refusal that asks for HTTP authentication.
+    pub fn challenged_address(&self) -> Option<Url> {
+        self.page.tab().ok().filter(|tab| tab.challenged)?.url.parse().ok()
+    }
+
+    pub fn has_http_login(&self, url: &Url) -> bool {
+        self.page.http_logins().iter().any(|login| login.origin == url.origin().ascii_serialization())
     }
 
     pub fn has_network_changed(&self) -> bool {

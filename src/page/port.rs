@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::gesture::Gesture;
 use crate::browser::{Download, LoadFailure, Picture, Request, Result, Tab};
 use crate::dom::{DocumentId, Handle, Node, Snapshot};
-use crate::task::{Cookie, Point, Rect, StorageItem};
+use crate::task::{Cookie, HttpLogin, IndexedDatabase, OriginStorage, Point, Rect, StorageItem};
 use crate::vault::Masker;
 
 /// One task's tabs. Chrome implements it, and so does a page for tests.
@@ -92,6 +92,11 @@ pub trait Page: Send + Sync {
     /// Gives the names of those that the browser refused.
     async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String>;
 
+    /// Those that were added, or were in an address that was opened.
+    fn http_logins(&self) -> Vec<HttpLogin>;
+
+    async fn add_http_login(&self, login: HttpLogin) -> Result<()>;
+
     /// The storage of the page's origin, unless the page cannot be read now.
     async fn read_storage(&self) -> Result<Option<WebStorage>>;
 
@@ -154,6 +159,8 @@ pub struct WebStorage {
     pub origin: String,
     pub local: Vec<StorageItem>,
     pub session: Vec<StorageItem>,
+    /// `None` if they could not be read.
+    pub databases: Option<Vec<IndexedDatabase>>,
 }
 
 /// The longest timer to wait for, in milliseconds.
@@ -182,6 +189,18 @@ impl Default for Mark {
 
 impl WebStorage {
     pub fn is_empty(&self) -> bool {
-        self.local.is_empty() && self.session.is_empty()
+        self.local.is_empty() && self.session.is_empty() && self.databases.as_ref().is_none_or(Vec::is_empty)
+    }
+}
+
+impl From<OriginStorage> for WebStorage {
+    fn from(OriginStorage { origin, local_storage, databases }: OriginStorage) -> Self {
+        Self { origin, local: local_storage, session: Vec::new(), databases }
+    }
+}
+
+impl From<WebStorage> for OriginStorage {
+    fn from(WebStorage { origin, local, databases, .. }: WebStorage) -> Self {
+        Self { origin, local_storage: local, databases }
     }
 }

@@ -9,6 +9,7 @@ use sqlx::PgExecutor;
 use sqlx::types::Json;
 
 use super::locked_task::LockedTask;
+use super::profiles::LoginChange;
 use super::records::RecordTail;
 use super::sealing::Purpose;
 use super::sql::{json, with_timeout};
@@ -74,7 +75,7 @@ pub enum Release {
     End {
         stop: Stop,
         output: Option<Value>,
-        profile: Option<StorageState>,
+        profile: Option<LoginChange>,
         /// For how long readers should wait for a last screenshot.
         picture_due: Option<Duration>,
     },
@@ -227,8 +228,8 @@ pub async fn release(store: &Store, lease: &Lease, batch: &Batch, release: &Rele
             Release::HandOver => locked.release(None).await?,
             Release::Interruption(stop) => locked.release(Some(stop.clone())).await?,
             Release::End { stop, output, profile, picture_due } => {
-                if let Some(state) = profile {
-                    profiles::write_back(store, &mut locked.transaction, lease, state).await?;
+                if let Some(change) = profile {
+                    profiles::write_back_within(store, &mut locked.transaction, lease, change).await?;
                 }
                 if let Some(due) = picture_due {
                     let query = sqlx::query!(

@@ -19,6 +19,7 @@ pub mod pictures;
 pub mod profiles;
 pub mod records;
 pub mod relay;
+pub mod remask;
 mod sealing;
 pub mod secret_keys;
 mod signals;

@@ -10,7 +10,7 @@ use sqlx::types::Json;
 use super::sealing::Purpose;
 use super::sql::with_timeout;
 use super::{Error, Lease, Result, Store};
-use crate::task::{Cookie, OriginStorage, StorageItem, StorageState, TenantId};
+use crate::task::{Cookie, IndexedDatabase, OriginStorage, StorageItem, StorageState, TenantId};
 
 pub struct SavedProfile {
     pub name: String,
@@ -76,40 +76,64 @@ pub async fn delete(store: &Store, tenant: &TenantId, name: &str) -> Result<()> 
     with_timeout(query.fetch_optional(&store.pool)).await?.map(drop).ok_or(Error::NotFound("profile"))
 }
 
+/// What a task has made of its login.
+pub struct LoginChange {
+    /// `None` if its profile did not exist yet.
+    pub base: Option<StorageState>,
+    pub login: StorageState,
+}
+
+/// Allowed under the lease, and just after somebody else has ended the task.
+pub async fn write_back(store: &Store, lease: &Lease, change: &LoginChange) -> Result<()> {
+    with_timeout(async {
+        let mut transaction = store.pool.begin().await?;
+        write_back_within(store, &mut transaction, lease, change).await?;
+        Ok::<_, Error>(transaction.commit().await?)
+    })
+    .await
+}
+
 /// Applies to a task's profile only what the task changed, so that it cannot undo another's login.
-pub(super) async fn write_back(
+pub(super) async fn write_back_within(
     store: &Store,
     connection: &mut PgConnection,
     lease: &Lease,
-    mine: &StorageState,
+    LoginChange { base, login }: &LoginChange,
 ) -> Result<()> {
     let (tenant, task_id) = (lease.tenant.as_str(), lease.task_id.as_str());
-    let query = sqlx::query!("SELECT profile, profile_base FROM tasks WHERE id = $1", task_id);
-    let task = query.fetch_one(&mut *connection).await?;
-    let Some(name) = task.profile else { return Ok(()) };
+    let query = sqlx::query_scalar!(
+        "SELECT profile FROM tasks WHERE id = $1 AND (epoch = $2 OR epoch = $2 + 1 AND ended_at IS NOT NULL)
+         FOR NO KEY UPDATE",
+        task_id,
+        lease.epoch
+    );
+    let Some(name) = query.fetch_optional(&mut *connection).await?.ok_or(Error::Fenced)? else { return Ok(()) };
     let owner = owner(&lease.tenant, &name);
     let seal = |state: &StorageState| store.sealer.seal_json(Purpose::Profile, &owner, state);
-    let open = |sealed: Vec<u8>| store.sealer.unseal_json::<StorageState>(Purpose::Profile, &owner, &sealed);
 
-    if task.profile_base.is_none() {
-        let empty = seal(&StorageState::default())?;
-        let create =
-            sqlx::query!("INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", tenant, name, empty);
+    let empty = StorageState::default();
+    if base.is_none() {
+        let create = sqlx::query!(
+            "INSERT INTO profiles VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            tenant,
+            name,
+            seal(&empty)?
+        );
         create.execute(&mut *connection).await?;
     }
     let current =
         sqlx::query_scalar!("SELECT state FROM profiles WHERE tenant = $1 AND name = $2 FOR UPDATE", tenant, name);
     // A profile that was deleted while the task ran stays deleted.
     let Some(current) = current.fetch_optional(&mut *connection).await? else { return Ok(()) };
-    let merged = merge(&task.profile_base.map(open).transpose()?.unwrap_or_default(), mine, &open(current)?);
+    let current = store.sealer.unseal_json(Purpose::Profile, &owner, &current)?;
     let query = sqlx::query!(
-        "WITH rebased AS (UPDATE tasks SET profile_base = $5 WHERE id = $4)
+        "WITH rebased AS (UPDATE tasks SET profile_base = $5 WHERE id = $4 AND ended_at IS NULL)
          UPDATE profiles SET state = $3, updated_at = now() WHERE tenant = $1 AND name = $2",
         tenant,
         name,
-        seal(&merged)?,
+        seal(&merge(base.as_ref().unwrap_or(&empty), login, &current))?,
         task_id,
-        seal(mine)?
+        seal(login)?
     );
     query.execute(connection).await?;
     Ok(())
@@ -117,8 +141,12 @@ pub(super) async fn write_back(
 
 /// `current`, with the differences between `base` and `mine` applied.
 fn merge(base: &StorageState, mine: &StorageState, current: &StorageState) -> StorageState {
-    fn cookies(state: &StorageState) -> IndexMap<(&str, &str, &str), &Cookie> {
-        state.cookies.iter().map(|cookie| ((&*cookie.domain, &*cookie.path, &*cookie.name), cookie)).collect()
+    fn cookies(state: &StorageState) -> IndexMap<impl Hash + Eq, &Cookie> {
+        state.cookies.iter().map(|one| ((&one.domain, &one.path, &one.name, &one.partition_key), one)).collect()
+    }
+    fn databases(state: &StorageState) -> IndexMap<(&str, &str), &IndexedDatabase> {
+        let origins = state.origins.iter();
+        origins.flat_map(|kept| kept.databases.iter().flatten().map(|one| ((&*kept.origin, &*one.name), one))).collect()
     }
     fn items(state: &StorageState) -> IndexMap<(&str, &str), &StorageItem> {
         let origins = state.origins.iter();
@@ -131,15 +159,21 @@ fn merge(base: &StorageState, mine: &StorageState, current: &StorageState) -> St
     // Storage of an origin that the task says nothing of was out of its sight, not cleared.
     let mut seen_items = items(base);
     seen_items.retain(|(origin, _), _| mine.origins.iter().any(|kept| kept.origin == *origin));
-    let mut origins = IndexMap::<&str, Vec<StorageItem>>::new();
+    let mut seen_databases = databases(base);
+    seen_databases
+        .retain(|(origin, _), _| mine.origins.iter().any(|kept| kept.origin == *origin && kept.databases.is_some()));
+    let mut origins = IndexMap::<&str, OriginStorage>::new();
     for ((origin, _), item) in apply(&seen_items, items(mine), items(current), PartialEq::eq) {
-        origins.entry(origin).or_default().push(item.clone());
+        origins.entry(origin).or_default().local_storage.push(item.clone());
+    }
+    for ((origin, _), database) in apply(&seen_databases, databases(mine), databases(current), PartialEq::eq) {
+        origins.entry(origin).or_default().databases.get_or_insert_default().push(database.clone());
     }
     StorageState {
         cookies: kept_cookies.into_values().cloned().collect(),
         origins: origins
             .into_iter()
-            .map(|(origin, local_storage)| OriginStorage { origin: origin.to_owned(), local_storage })
+            .map(|(origin, kept)| OriginStorage { origin: origin.to_owned(), ..kept })
             .collect(),
     }
 }
@@ -163,8 +197,11 @@ mod tests {
         let cookie =
             |&(name, value): &(&str, &str)| Cookie { name: name.into(), value: value.into(), ..Cookie::default() };
         let item = |&(name, value): &(&str, &str)| StorageItem { name: name.into(), value: value.into() };
-        let origin =
-            OriginStorage { origin: "https://a.example".into(), local_storage: pairs.iter().map(item).collect() };
+        let origin = OriginStorage {
+            origin: "https://a.example".into(),
+            local_storage: pairs.iter().map(item).collect(),
+            databases: None,
+        };
         StorageState { cookies: pairs.iter().map(cookie).collect(), origins: vec![origin] }
     }
 

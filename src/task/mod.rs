@@ -2,6 +2,7 @@
 
 mod body;
 mod check_steps;
+mod cookie;
 mod decode;
 mod definition;
 mod hosts;
@@ -12,6 +13,7 @@ mod key;
 mod output_schema;
 mod pause;
 pub mod plain;
+mod private;
 mod records;
 mod secret;
 mod settings;
@@ -27,6 +29,7 @@ mod wire;
 mod wording;
 
 pub use body::TaskBody;
+pub use cookie::*;
 pub use decode::{FieldError, decode, decode_bounded};
 pub use definition::*;
 pub use hosts::{host_matches, same_site};
@@ -36,6 +39,7 @@ pub use journal::*;
 pub use key::{ClipboardUse, Key};
 pub use output_schema::compile_schema;
 pub use pause::*;
+pub use private::{is_card_digits, private_texts};
 pub use records::*;
 pub use secret::{Secret, SecretMaterial};
 pub use settings::*;

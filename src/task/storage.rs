@@ -1,7 +1,10 @@
 //! Login state, in the shape of Playwright's `storageState`.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
+
+use super::Cookie;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -12,43 +15,39 @@ pub struct StorageState {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Cookie {
-    pub name: String,
-    pub value: String,
-    /// A leading dot includes subdomains. In an answer to a pause it defaults to the page's host.
-    #[serde(default)]
-    pub domain: String,
-    /// Defaults to `/`.
-    #[serde(default)]
-    pub path: String,
-    /// Unix seconds. Absent or -1 for a session cookie.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expires: Option<f64>,
-    #[serde(default)]
-    pub http_only: bool,
-    #[serde(default)]
-    pub secure: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub same_site: Option<SameSite>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub enum SameSite {
-    Strict,
-    Lax,
-    None,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
 pub struct OriginStorage {
     pub origin: String,
     #[serde(default)]
     pub local_storage: Vec<StorageItem>,
+    #[serde(rename = "indexedDB", default, skip_serializing_if = "Option::is_none")]
+    pub databases: Option<Vec<IndexedDatabase>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct StorageItem {
     pub name: String,
     pub value: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct IndexedDatabase {
+    pub name: String,
+    pub version: u64,
+    /// Its object stores with their indexes and records, as Playwright writes them.
+    #[schema(value_type = Vec<Object>)]
+    pub stores: Vec<Map<String, Value>>,
+}
+
+/// What answers one origin's HTTP authentication.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct HttpLogin {
+    pub origin: String,
+    pub username: String,
+    pub password: String,
+}
+
+impl std::fmt::Debug for HttpLogin {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "HttpLogin({})", self.origin)
+    }
 }

@@ -23,7 +23,11 @@ pub enum Phrase {
     /// That, or a field that is only called a code.
     CodeField,
     Verify,
+    /// The whole label of a field that takes a password.
+    PasswordLabel,
     CardField,
+    /// A card's number or its code.
+    CardSecret,
     Challenge,
     NothingFound,
     /// The title of a page that stands in for the wanted one.

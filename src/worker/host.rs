@@ -1,6 +1,6 @@
 //! The world as the engine sees it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -13,17 +13,21 @@ use tracing::Instrument;
 use super::capacity::Slot;
 use super::journal_writer::{JournalWriter, Pending};
 use super::lease_keeper::LeaseKeeper;
-use super::masking::masked;
+use super::masking::{mask_shaped, masked};
+use super::profile::ProfileWriter;
 use super::takeover::Takeover;
 use super::{Shared, lock};
 use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
 use crate::store::pictures::Picture;
+use crate::store::profiles::LoginChange;
 use crate::store::{self, Error, Result};
 use crate::task::{Answer, Ask, Entry, FileId, FileRef, PauseId, PrefixedId, RecordChange, ScreenshotId};
-use crate::vault::Masker;
+use crate::vault::{Masker, mask_request};
 
 /// Memory is a shortcut, and not worth a longer wait.
 const MEMORY_TIMEOUT: Duration = Duration::from_secs(1);
+/// The longest wait for the login of a page that may be stuck.
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct TaskHost<'a> {
     pub shared: &'a Arc<Shared>,
@@ -31,6 +35,12 @@ pub struct TaskHost<'a> {
     pub writer: &'a JournalWriter,
     pub takeover: &'a Takeover,
     pub masker: &'a Masker,
+    /// How many of its secrets are known to be in nothing that was stored earlier.
+    pub secrets_masked: AtomicUsize,
+    /// If the task names one.
+    pub profile: Option<ProfileWriter>,
+    /// Until a page has been seen, the browser may not have the whole login yet.
+    pub has_page: AtomicBool,
     /// Screenshots on their way to the store.
     pub uploads: TaskTracker,
     /// With the time since which it has been running. Empty during a pause.
@@ -89,6 +99,33 @@ impl TaskHost<'_> {
         }
     }
 
+    /// What turns out to be bound for a password field may already be in the shown request and the journal.
+    pub async fn mask_earlier(&self) {
+        let (store, id, known) = (&self.shared.store, &self.keeper.lease.task_id, self.masker.len());
+        if known > self.secrets_masked.load(Ordering::Relaxed) {
+            let remask = || async {
+                store::remask::request(store, id, |request| mask_request(self.masker, request)).await?;
+                store::remask::journal(store, id, |entry| mask_shaped(self.masker, entry)).await
+            };
+            match self.keeper.retrying(remask).await {
+                Ok(()) => self.secrets_masked.store(known, Ordering::Relaxed),
+                Err(error) => tracing::warn!(%error, "could not mask what was stored before a secret was known"),
+            }
+        }
+    }
+
+    async fn write_profile(&self, checkpoint: &Checkpoint) -> Result<(), Interrupt> {
+        let Some(profile) = &self.profile else { return Ok(()) };
+        let login = checkpoint.login();
+        self.retrying(|| profile.write(&self.shared.store, &self.keeper.lease, &login)).await
+    }
+
+    /// The login in the browser now, for a task that has a profile and that the engine did not see to its end.
+    pub async fn last_login(&self) -> Option<LoginChange> {
+        let profile = self.profile.as_ref().filter(|_| self.has_page.load(Ordering::Relaxed))?;
+        Some(profile.change_to(timeout(LOGIN_TIMEOUT, self.takeover.remote.login()).await.ok()??))
+    }
+
     fn still_ours(&self) -> Result<(), Interrupt> {
         let ours = self.keeper.holds() && !self.keeper.cancel_requested.is_cancelled();
         ours.then_some(()).ok_or(Interrupt::Fenced)
@@ -110,6 +147,7 @@ impl Host for TaskHost<'_> {
     }
 
     fn report(&self, progress: Progress) {
+        self.has_page.fetch_or(progress.page.is_some(), Ordering::Relaxed);
         if !self.is_parked() {
             self.writer.report(progress);
         }
@@ -139,6 +177,7 @@ impl Host for TaskHost<'_> {
         }
         let bytes = serde_json::to_vec(checkpoint).map_err(|error| self.fence(error))?;
         self.writer.write(Some(bytes)).await.map_err(|error| self.fence(error))?;
+        self.write_profile(checkpoint).await?;
         self.still_ours()
     }
 
@@ -148,6 +187,8 @@ impl Host for TaskHost<'_> {
         }
         // First, since an answer that ends the task can come at once.
         self.takeover.keep_picture().await;
+        self.write_profile(checkpoint).await?;
+        self.mask_earlier().await;
         let pause_id = PauseId::generate();
         let mut pending = self.writer.pending.lock().await;
         // A client can see the pause before this side hears that it is open, and send input at once.

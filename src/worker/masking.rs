@@ -11,8 +11,21 @@ use crate::task::{Edit, FileId, PrefixedId, RecordChange};
 use crate::vault::Masker;
 
 /// Fields of entries, pauses, progress and stops that never hold a page's, a client's or a model's text.
-const OURS: [&str; 11] =
-    ["code", "result", "kind", "by", "operation", "consequence", "reason", "step", "path", "id", "screenshot"];
+const OURS: [&str; 13] = [
+    "code",
+    "result",
+    "pause_id",
+    "action",
+    "kind",
+    "by",
+    "operation",
+    "consequence",
+    "reason",
+    "step",
+    "path",
+    "id",
+    "screenshot",
+];
 /// Fields whose contents have no fixed shape, so that their keys are text too.
 const FREE_FORM: [&str; 2] = ["form", "steps"];
 
@@ -26,7 +39,7 @@ pub fn masked<T: Serialize + DeserializeOwned>(masker: &Masker, value: &T) -> se
     serde_json::from_value(to_masked(masker, value)?)
 }
 
-fn mask_shaped(masker: &Masker, value: &mut Value) {
+pub fn mask_shaped(masker: &Masker, value: &mut Value) {
     match value {
         Value::String(text) => *text = masker.mask(text),
         Value::Array(items) => items.iter_mut().for_each(|item| mask_shaped(masker, item)),

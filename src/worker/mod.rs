@@ -5,6 +5,7 @@ mod host;
 mod journal_writer;
 mod lease_keeper;
 mod masking;
+mod profile;
 mod record_log;
 mod run;
 mod sweep;

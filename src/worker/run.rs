@@ -14,6 +14,7 @@ use super::host::TaskHost;
 use super::journal_writer::JournalWriter;
 use super::lease_keeper::LeaseKeeper;
 use super::masking::{mask_data, masked};
+use super::profile::ProfileWriter;
 use super::record_log::RecordLog;
 use super::takeover::{PICTURE_TIMEOUT, Takeover};
 use super::{Shared, lock};
@@ -21,7 +22,7 @@ use crate::engine::{Ending, Interrupt, Job, Remote};
 use crate::store::leases::{Claim, Release};
 use crate::store::{self, Error, Result, cancelled};
 use crate::task::{Screenshots, Stop, StopReason};
-use crate::vault::Masker;
+use crate::vault::{Masker, masker_for};
 
 /// How long past its own time limit the engine may run before it is taken to be stuck.
 const OVERRUN: Duration = Duration::from_secs(60);
@@ -31,11 +32,11 @@ const RETRY: Duration = Duration::from_millis(250);
 
 pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instant) {
     let (keeper, _renewing) = LeaseKeeper::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
-    let masker = Masker::default();
     let (job, records) = match open(&shared, &keeper, &claim).await {
         Ok((job, records)) => (Ok(job), records),
         Err(error) => (Err(error), RecordLog::default()),
     };
+    let masker = job.as_ref().map(|job| masker_for(&job.spec)).unwrap_or_default();
     let spent = job.as_ref().map_or(0.0, |job| job.usage.usd);
     let writer = JournalWriter::new(shared.clone(), keeper.clone(), masker.clone(), claim.journal_seq, spent, records);
     let job = match job {
@@ -63,6 +64,9 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         writer: &writer,
         takeover: &takeover,
         masker: &masker,
+        secrets_masked: masker.len().into(),
+        profile: job.spec.invocation.profile.as_ref().map(|_| ProfileWriter::new(job.profile.clone())),
+        has_page: false.into(),
         uploads: TaskTracker::new(),
         slot: Some((slot, Instant::now())).into(),
         parked: false.into(),
@@ -70,6 +74,14 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
     };
     let outcome = drive(&host, job).await;
     writer.time_step(None);
+    // A decline, a cancel or a pause that expires ends the task in the store, while its browser is still here.
+    if keeper.lost.is_cancelled()
+        && let Some(change) = host.last_login().await
+        && let Err(error) = store::profiles::write_back(&shared.store, &keeper.lease, &change).await
+    {
+        tracing::debug!(%error, "the profile keeps the login of the last checkpoint");
+    }
+    host.mask_earlier().await;
     let TaskHost { uploads, slot: _slot, .. } = host;
     uploads.close();
     uploads.wait().await;
@@ -129,6 +141,10 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
         Ok(Ending { stop, mut output, profile }) => {
             output.iter_mut().for_each(|output| mask_data(host.masker, output));
             let stop = masked(host.masker, &stop).unwrap_or_else(|_| Stop::new(stop.reason, Masker::MARK));
+            let profile = match host.profile.as_ref().zip(profile) {
+                Some((profile, login)) => Some(profile.change_to(login)),
+                None => host.last_login().await,
+            };
             Release::End { stop, output, profile, picture_due: takeover.keeps_pictures.then_some(PICTURE_TIMEOUT) }
         }
         Err(Interrupt::Yield) => Release::HandOver,

@@ -138,7 +138,11 @@ impl<'a> Actor<'a> {
         if !refused.is_empty() {
             tracing::warn!(cookies = refused.len(), "Chrome refused saved cookies");
         }
-        Ok(self.task.attend(self.page.write_storage(&self.saver.storage)).await??)
+        self.task.attend(self.page.write_storage(&self.saver.storage)).await??;
+        for login in &self.saver.http_logins {
+            self.page.add_http_login(login.clone()).await?;
+        }
+        Ok(())
     }
 
     pub async fn add_cookies(&self, cookies: &[Cookie]) {

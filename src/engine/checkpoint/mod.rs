@@ -14,7 +14,7 @@ use super::safety::commit_log::CommitLog;
 use super::safety::refusal::Refusal;
 use super::safety::replay_log::Place;
 use crate::page::WebStorage;
-use crate::task::{Cookie, Records, StorageState};
+use crate::task::{Cookie, HttpLogin, Records, StorageState};
 
 const VERSION: u64 = 2;
 
@@ -28,6 +28,8 @@ pub struct Checkpoint {
     pub(super) cookies: Vec<Cookie>,
     pub(super) storage: Vec<WebStorage>,
     pub(super) refusal: Option<Refusal>,
+    #[serde(default)]
+    pub(super) http_logins: Vec<HttpLogin>,
     /// Every text to mask, including what a person typed.
     pub(super) masked: Vec<String>,
     /// The pause that this was saved for.
@@ -41,12 +43,12 @@ impl Checkpoint {
     /// That of a task which has yet to begin.
     pub(super) fn first(profile: Option<StorageState>) -> Self {
         let StorageState { cookies, origins } = profile.unwrap_or_default();
-        let storage = origins.into_iter().map(|kept| WebStorage {
-            origin: kept.origin,
-            local: kept.local_storage,
-            session: Vec::new(),
-        });
-        Self { cookies, storage: storage.collect(), ..Self::default() }
+        Self { cookies, storage: origins.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// What a profile keeps of it.
+    pub fn login(&self) -> StorageState {
+        StorageState { cookies: self.cookies.clone(), origins: self.storage.iter().cloned().map(Into::into).collect() }
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::failure::Failure;
 use super::state::Program;
 use crate::dom::Node;
-use crate::task::{Action, Secret, SecretMaterial, TaskSpec, TextUse, host_matches, same_site, template};
+use crate::task::{Action, Invocation, Secret, SecretMaterial, TaskSpec, TextUse, host_matches, same_site, template};
 use crate::text::Phrase;
 use crate::vault::{Masker, totp};
 
@@ -133,13 +133,31 @@ impl<'a> Variables<'a> {
         }
     }
 
+    /// A user name and a password for HTTP authentication, if the task has just one of each that may go to `host`.
+    pub fn login_for(self, host: &str) -> Option<(String, String)> {
+        let Invocation { inputs, secrets, .. } = &self.spec.invocation;
+        let secrets = secrets.iter().filter_map(|(name, secret)| match &secret.material {
+            SecretMaterial::Text(text) if self.may_go_to(secret, host) => Some((name, text.clone())),
+            _ => None,
+        });
+        let inputs = inputs.keys().filter_map(|name| Some((name, self.text_of(name)?)));
+        let names_user = |name: &str| name == "user" || Phrase::UserField.is(&name.replace('_', " "));
+        let users: Vec<_> = secrets.clone().chain(inputs).filter(|(name, _)| names_user(name)).collect();
+        let passwords: Vec<_> = secrets.filter(|(name, _)| names_password(name)).collect();
+        let ([(_, user)], [(_, password)]) = (&users[..], &passwords[..]) else { return None };
+        Some((user.clone(), password.clone()))
+    }
+
+    fn may_go_to(self, secret: &Secret, host: &str) -> bool {
+        match &secret.hosts[..] {
+            [] => !host.is_empty() && same_site(self.spec.definition.url.host_str().unwrap_or_default(), host),
+            patterns => patterns.iter().any(|pattern| host_matches(pattern, host)),
+        }
+    }
+
     fn may_receive(self, name: &str, secret: &Secret, field: Node) -> Result<(), Failure> {
         let host = field.host();
-        let allowed = match &secret.hosts[..] {
-            [] => !host.is_empty() && same_site(self.spec.definition.url.host_str().unwrap_or_default(), &host),
-            patterns => patterns.iter().any(|pattern| host_matches(pattern, &host)),
-        };
-        if !allowed {
+        if !self.may_go_to(secret, &host) {
             return Err(Failure::refused(format!(
                 "the secret {name} may not be typed on \"{host}\", which its `hosts` do not list"
             )));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::dom::fields::has_taken;
 use crate::dom::matching::{split_boxes, states_length};
 use crate::dom::segments::groups_from;
+use crate::dom::private::is_private;
 use crate::dom::{Found, Node, Role, Snapshot, describe, find_again};
 use crate::engine::actor::input::{Effect, Input};
 use crate::engine::attempt::Attempt;
@@ -15,6 +16,9 @@ use crate::text;
 
 /// Types or sets the text, and fails unless the field then holds it.
 pub async fn write(cx: &mut Context<'_, '_>, found: &Found, typed: &Typed, patience: Patience) -> Attempt<Effect> {
+    if found.node().control().is_some_and(|control| is_private(control, &typed.text)) {
+        cx.task.masker.add(&typed.text);
+    }
     let characters: Vec<_> = typed.text.chars().filter(|c| c.is_alphanumeric()).collect();
     let boxes = boxes_for(found.node(), characters.len());
     let Some(((_, first), later)) = boxes.split_first() else { return write_one(cx, found, typed, patience).await };

@@ -22,9 +22,9 @@ use tokio::time::{Instant, timeout};
 
 use super::gesture::Gesture;
 use super::port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
-use crate::browser::{BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab};
+use crate::browser::{BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, http_auth};
 use crate::dom::{DocumentId, Node, Snapshot};
-use crate::task::{BrowserSettings, Cookie};
+use crate::task::{BrowserSettings, Cookie, HttpLogin};
 use crate::vault::Masker;
 
 /// Chrome's first answer about a large page is slow, and is not worth a step's time.
@@ -162,6 +162,14 @@ impl Page for ChromePage {
 
     async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
         self.0.set_cookies(cookies).await
+    }
+
+    fn http_logins(&self) -> Vec<HttpLogin> {
+        http_auth::logins(&self.0)
+    }
+
+    async fn add_http_login(&self, login: HttpLogin) -> Result<()> {
+        http_auth::add_login(&self.0, login).await
     }
 
     async fn read_storage(&self) -> Result<Option<WebStorage>> {

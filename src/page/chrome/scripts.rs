@@ -32,6 +32,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "notices",
     "settle",
     "privacy",
+    "storage",
     "main"
 );
 pub static PROBE: LazyLock<String> = scripts!("page/probe");

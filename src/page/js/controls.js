@@ -63,6 +63,7 @@ function fieldOf(element) {
   const kind = drawnKind ?? input?.type ?? (native ? element.localName : editable ? "editor" : "custom");
   const held = valueIn(element);
   const secret = holdsSecret(element);
+  if (kind === "password") passwordFields.add(element);
   // The masker knows whole secrets, and a code may be spread over a box for each character.
   const value = kind === "password" && held ? "•".repeat(8) : secret && held.length === 1 ? "•" : held;
   /** @param {string} name */
@@ -71,6 +72,7 @@ function fieldOf(element) {
   const field = {
     kind,
     value: value.length > MAX_VALUE ? `${value.slice(0, MAX_VALUE)}…` : value,
+    password: passwordFields.has(element) ? held.slice(0, MAX_VALUE) : undefined,
     secret: secret || undefined,
     truncated: value.length > MAX_VALUE || undefined,
     readOnly: flag("readonly"),

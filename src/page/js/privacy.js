@@ -1,9 +1,12 @@
-// Hides secrets from screenshots, and carries web storage in and out.
-
-const MAX_STORED = 2_000_000;
+// Hides secrets from screenshots.
 
 /** @type {Set<Element>} */
 const secretFields = new Set();
+/**
+ * "Show password" makes a text box of one.
+ * @type {WeakSet<Element>}
+ */
+const passwordFields = new WeakSet();
 /** @type {Animation[]} */
 const veils = [];
 
@@ -43,31 +46,4 @@ function veil(ids) {
 
 function unveil() {
   for (const animation of veils.splice(0)) animation.cancel();
-}
-
-/** Sandboxed and blank documents have no storage, and say so by throwing. */
-function readStorage() {
-  /** @param {Storage} storage */
-  const read = (storage) => {
-    let room = MAX_STORED;
-    const items = Object.keys(storage).map((name) => ({ name, value: storage.getItem(name) ?? "" }));
-    // Logins are small, and caches are what is left out.
-    return items
-      .sort((a, b) => a.value.length - b.value.length)
-      .filter(({ value }) => {
-        room -= value.length;
-        return room >= 0;
-      });
-  };
-  try {
-    return { origin: self.origin, local: read(localStorage), session: read(sessionStorage) };
-  } catch {
-    return null;
-  }
-}
-
-/** @param {Record<"local" | "session", {name: string, value: string}[]>} stored */
-function writeStorage({ local, session }) {
-  for (const { name, value } of local) localStorage.setItem(name, value);
-  for (const { name, value } of session) sessionStorage.setItem(name, value);
 }

@@ -58,6 +58,7 @@ interface Control extends Naming {
 interface Field {
   kind: string;
   value: string;
+  password?: string;
   secret?: boolean;
   truncated?: boolean;
   readOnly?: boolean;
@@ -106,3 +107,42 @@ type Aim =
 interface String {
   toWellFormed(): string;
 }
+
+interface StoredDatabase {
+  name: string;
+  version: number;
+  stores: StoredStore[];
+}
+
+interface StoredPath {
+  name: string;
+  keyPath?: string;
+  keyPathArray?: string[];
+}
+
+interface StoredStore extends StoredPath {
+  autoIncrement?: boolean;
+  indexes?: (StoredPath & IDBIndexParameters)[];
+  records?: { key?: IDBValidKey; keyEncoded?: EncodedValue; value?: unknown; valueEncoded?: EncodedValue }[];
+}
+
+/** A value that JSON cannot hold, as an object with one key that says what it is. */
+type EncodedValue =
+  | undefined
+  | boolean
+  | number
+  | string
+  | {
+      v?: string;
+      bi?: string;
+      d?: string | null;
+      r?: { p: string; f: string };
+      a?: EncodedValue[];
+      m?: EncodedValue[][];
+      s?: EncodedValue[];
+      ab?: { b: string };
+      ta?: { b: string; k: string };
+      o?: { k: string; v: EncodedValue }[];
+      id?: number;
+      ref?: number;
+    };

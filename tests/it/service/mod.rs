@@ -5,6 +5,7 @@ mod browsers;
 mod chaos;
 mod endings;
 mod fleet;
+mod logins;
 mod memory;
 mod operations;
 mod pauses;

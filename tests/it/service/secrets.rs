@@ -137,3 +137,23 @@ async fn what_a_page_logs_never_reaches_the_workers_disk() {
         std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().metadata().unwrap()).collect();
     assert!(!made.is_empty() && made.iter().all(|made| made.mode() & 0o077 == 0));
 }
+
+#[apply(test!)]
+async fn what_is_in_a_password_or_card_field_is_a_secret_whoever_put_it_there() {
+    let (app, site) = tokio::join!(TestApp::start(), Site::start());
+    let run = site.run();
+    let steps = json!([{"do": "type \"quince-ladder-81\" into Magic word"}, {"enter": {"Card number": "${card}"}}, {"click": "Pay now"}]);
+    let spec =
+        json!({"url": run.url("secrets/private-fields.html"), "inputs": {"card": "4000056655665556"}, "steps": steps});
+    let created = app.create(spec).await;
+    assert_eq!(app.get(&path(&created, "/spec")).await.ok()["inputs"]["card"], "[secret]");
+    let paused = app.settle(&created).await;
+    assert_eq!(paused["pause"]["form"]["Name on card"], "Ada Quill", "{paused:#}");
+    let while_paused = app.database.dump();
+    assert_succeeds(&app.answer(&paused, json!({"action": "approve"})).await);
+    assert_eq!(run.reports(), [json!(["sent", ["quince-ladder-81", "5555 5555 5555 4444"]])]);
+    let stored = while_paused + &app.database.dump();
+    for secret in ["quince", "walnut", "5555 4444", "4000056655665556"] {
+        assert!(!stored.contains(secret), "{secret}");
+    }
+}
