@@ -133,12 +133,13 @@ impl Context {
         command: C,
     ) -> impl Future<Output = Result<T>> + use<C, T> {
         let (reply, context, session) = (self.protocol().send(session, command), self.clone(), session.to_owned());
+        let limit = self.state().busy_until.map_or(DEADLINE, |until| DEADLINE.max(until - Instant::now()));
         async move {
             let held = |state: &State| state.tab_of(&session).is_some_and(|tab| tab.dialog.is_some() || tab.crashed);
             let answered = tokio::select! {
                 biased;
-                answered = reply.read() => answered,
-                stopped = context.until(DEADLINE * 2, held) => stopped.and(Err(BrowserError::Dialog)),
+                answered = reply.read_within(limit) => answered,
+                stopped = context.until(limit * 2, held) => stopped.and(Err(BrowserError::Dialog)),
             };
             match (answered, context.state().tab_of(&session)) {
                 (Err(_), Some(tab)) if tab.crashed => Err(BrowserError::Crashed),
@@ -215,6 +216,14 @@ impl Context {
             .send(ROOT, browser::SetPermissionParams { browser_context_id: Some(self.0.id.clone()), ..grant })
             .done()
             .await
+    }
+
+    /// For this long from now, a page that does not answer is waited for.
+    pub fn allow_busy(&self, time: Duration) {
+        self.0.state.send_if_modified(|state| {
+            state.busy_until = Some(Instant::now() + time);
+            false
+        });
     }
 
     /// Stops a script that will not end, so that the page can be seen a last time.

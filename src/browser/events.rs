@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::context::Shared;
 use super::protocol::{Listener, ROOT};
 use super::setup::interception;
+use super::shown;
 use super::state::*;
 use super::{BrowserError, http_auth};
 use crate::dom::{Dialog, DialogKind};
@@ -22,6 +23,8 @@ pub const OWN_WORLD: &str = "errand";
 
 const MAX_TABS: usize = 12;
 const MAX_DOWNLOADS: usize = 100;
+const MAX_NEW_FRAMES: usize = 100;
+const MAX_TITLE_CHARS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -74,7 +77,7 @@ impl Listener for Shared {
                 | "webSocketFrameReceived",
             )) => Self::network_event,
             Some(("Runtime", name)) if name.starts_with("executionContext") => Self::world_event,
-            Some(("Browser" | "Fetch" | "Input", _)) => Self::transfer_event,
+            Some(("Browser" | "Fetch" | "Input", _) | ("Runtime", "bindingCalled")) => Self::transfer_event,
             _ => return,
         };
         // Events are read loosely: the typed ones reject any value that a newer Chrome adds to an enum.
@@ -124,6 +127,8 @@ impl Shared {
             }
             if let Some(enable) = interception(state).filter(|_| is_tab) {
                 protocol.send(&session, enable);
+            if state.catches_files {
+                shown::intercept(protocol, state, &session);
             }
             protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
             if !is_tab {
@@ -169,7 +174,17 @@ impl Shared {
         match method {
             "Page.windowOpen" if state.windows_due.len() < MAX_TABS => state.windows_due.push(Instant::now()),
             "Page.fileChooserOpened" => {
-                state.chooser = params["backendNodeId"].as_i64().map(|node| (session.into(), node))
+                let (node, takes_several) = (params["backendNodeId"].as_i64(), params["mode"] == "selectMultiple");
+                state.chooser = node.map(|node| Chooser { session: session.into(), node, takes_several });
+            }
+            "Page.frameAttached" => {
+                state.new_frames.push_front(frame.clone());
+                state.new_frames.truncate(MAX_NEW_FRAMES);
+            }
+            "Page.loadEventFired" => {
+                // The tab's first, blank page loads too.
+                let tab = state.tab_of(session).filter(|tab| tab.url.starts_with("http")).map(|tab| tab.id.clone());
+                state.printer.iter_mut().for_each(|printer| printer.has_loaded |= Some(&printer.tab) == tab.as_ref());
             }
             "Page.javascriptDialogOpening" => match DialogKind::deserialize(&params["type"]) {
                 // The task has already decided to leave.
@@ -186,6 +201,9 @@ impl Shared {
             "Page.javascriptDialogClosed" => state.tab_of_mut(session).into_iter().for_each(|tab| tab.dialog = None),
             "Page.frameNavigated" | "Page.frameDetached" => state.traffic.abandon(|request| request.frame == frame),
             _ => {}
+        }
+        if method == "Page.frameNavigated" && state.catches_files {
+            shown::save_if_made(self.protocol(), state, session, &params["frame"]);
         }
         let Some(tab) = state.framed_by(&frame) else { return };
         let asked = matches!(tab.navigation, Navigation::Asked(_));
@@ -249,14 +267,18 @@ impl Shared {
             "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
             "Browser.downloadWillBegin" => {
                 let frame = text(&params["frameId"]);
-                if state.framed_by(&frame).is_none() && !state.worlds.keys().any(|(_, known)| *known == frame) {
+                let mut inner_frames = state.worlds.keys().map(|(_, frame)| frame).chain(&state.new_frames);
+                if !inner_frames.any(|known| *known == frame) && state.framed_by(&frame).is_none() {
                     return;
                 }
                 if state.downloads.len() >= MAX_DOWNLOADS {
                     return cancel();
                 }
                 let name = text(&params["suggestedFilename"]);
-                state.downloads.push(Download { guid, name, progress: DownloadProgress::Running });
+                state.downloads.push(Download { guid, name, progress: DownloadProgress::Running, is_printout: false });
+            }
+            "Runtime.bindingCalled" if state.catches_files && state.printout.is_none() => {
+                keep_printout(state, session, params["payload"].as_str().unwrap_or_default());
             }
             "Browser.downloadProgress" => {
                 let running =
@@ -278,7 +300,12 @@ impl Shared {
                 let (id, url) = (text(&params["requestId"]), text(&params["request"]["url"]));
                 // Frames may come from anywhere: a shop's card form is another site's.
                 let is_tab = state.framed_by(&text(&params["frameId"])).is_some();
-                if state.serving_blanks {
+                if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() {
+                    shown::pass_response(self.protocol(), session, params, is_tab);
+                } else if let Some(printer) = state.printer.as_ref().filter(|printer| params["frameId"] == printer.tab)
+                {
+                    shown::serve_copy(self.protocol(), session, id, &printer.html);
+                } else if state.serving_blanks {
                     let page = fetch::FulfillRequestParams {
                         response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
                         body: Some(data_encoding::BASE64.encode(b"<link rel=icon href=data:,>").into()),
@@ -295,4 +322,20 @@ impl Shared {
             _ => {}
         }
     }
+}
+
+fn keep_printout(state: &mut State, session: &str, payload: &str) {
+    // A window that a script wrote has no address of its own.
+    let tab = state.tab_of(session).into_iter().chain(state.tab()).find(|tab| tab.url.starts_with("http"));
+    let Some((tab, (title, html))) = tab.zip(payload.split_once('\n')) else { return };
+    let title: String =
+        title.replace(['/', '\\'], "-").chars().filter(|letter| !letter.is_control()).take(MAX_TITLE_CHARS).collect();
+    let name = format!("{}.pdf", if title.is_empty() { "print" } else { &title });
+    state.printout = Some(Printout { url: tab.url.clone(), html: html.into() });
+    state.downloads.push(Download {
+        guid: String::new(),
+        name,
+        progress: DownloadProgress::Complete,
+        is_printout: true,
+    });
 }

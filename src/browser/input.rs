@@ -19,6 +19,21 @@ use crate::task::{Key, Point};
 /// Libraries that sort by dragging decide on the moves along the way, not on the drop.
 const DRAG_MOVES: u32 = 10;
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Click {
+    Single,
+    Double,
+    /// Only the second half of a double click: the page hears of one click, and of a double click.
+    Second,
+    Right,
+}
+
+fn file_drag(kind: DispatchDragEventType, at: Point, paths: &[String]) -> DispatchDragEventParams {
+    const COPY: i64 = 1;
+    let data = DragData { items: Vec::new(), files: Some(paths.to_vec()), drag_operations_mask: COPY };
+    DispatchDragEventParams::new(kind, at.x, at.y, data)
+}
+
 fn mouse(kind: Mouse, at: Point, held: bool) -> DispatchMouseEventParams {
     let presses = kind != Mouse::MouseMoved;
     DispatchMouseEventParams {
@@ -55,9 +70,44 @@ impl Context {
     }
 
     /// A move alone waits for the next frame, so it goes with the press, which flushes it.
-    pub async fn click(&self, at: Point) -> Result<()> {
-        let (down, up) = (mouse(Mouse::MousePressed, at, true), mouse(Mouse::MouseReleased, at, false));
-        self.dispatch([mouse(Mouse::MouseMoved, at, false), down, up]).await
+    pub async fn click(&self, at: Point, click: Click) -> Result<()> {
+        let (button, held, counts) = match click {
+            Click::Single => (MouseButton::Left, 1, 1..=1),
+            Click::Double => (MouseButton::Left, 1, 1..=2),
+            Click::Second => (MouseButton::Left, 1, 2..=2),
+            Click::Right => (MouseButton::Right, 2, 1..=1),
+        };
+        for count in counts {
+            let event = |kind, held| DispatchMouseEventParams {
+                button: Some(button.clone()),
+                buttons: Some(held),
+                click_count: Some(count),
+                ..DispatchMouseEventParams::new(kind, at.x, at.y)
+            };
+            let (down, up) = (event(Mouse::MousePressed, held), event(Mouse::MouseReleased, 0));
+            self.dispatch([mouse(Mouse::MouseMoved, at, false), down, up]).await?;
+            // A second click must not land on a dialog's page, or on the next page.
+            if !self.tab().is_ok_and(|tab| tab.dialog.is_none() && !tab.is_navigating()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drags staged files in from outside the window.
+    pub async fn carry_files(&self, to: Point, paths: &[String]) -> Result<()> {
+        // The first of them only enters each element.
+        for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::DragOver]
+        {
+            self.dispatch([file_drag(kind, to, paths)]).await?;
+        }
+        Ok(())
+    }
+
+    /// Drops what `carry_files` brought, or takes it away again.
+    pub async fn release_files(&self, at: Point, paths: &[String], drops: bool) -> Result<()> {
+        let kind = if drops { DispatchDragEventType::Drop } else { DispatchDragEventType::DragCancel };
+        self.dispatch([file_drag(kind, at, paths)]).await
     }
 
     pub async fn wheel(&self, at: Point, by: Point) -> Result<()> {
@@ -65,13 +115,15 @@ impl Context {
         self.dispatch([DispatchMouseEventParams { delta_x: Some(by.x), delta_y: Some(by.y), ..wheel }]).await
     }
 
-    /// Presses at `from` and moves a little, which starts a pointer drag or an HTML5 one.
-    pub async fn grab(&self, from: Point) -> Result<Point> {
+    /// Presses at `from` and moves a little in the direction of `way`, which starts a pointer drag or an HTML5 one.
+    pub async fn grab(&self, from: Point, way: Point) -> Result<Point> {
         self.0.state.send_modify(|state| state.drag = None);
         self.dispatch([SetInterceptDragsParams::new(true)]).await?;
         self.dispatch([mouse(Mouse::MouseMoved, from, false), mouse(Mouse::MousePressed, from, true)]).await?;
-        let nudged = Point { x: from.x + 6.0, y: from.y };
-        self.dispatch([mouse(Mouse::MouseMoved, Point { x: from.x + 2.0, ..from }, true)]).await?;
+        let length = way.x.hypot(way.y);
+        let along = |pixels: f64| Point { x: from.x + way.x / length * pixels, y: from.y + way.y / length * pixels };
+        let nudged = along(6.0);
+        self.dispatch([mouse(Mouse::MouseMoved, along(2.0), true)]).await?;
         self.dispatch([mouse(Mouse::MouseMoved, nudged, true)]).await?;
         self.until(Duration::from_millis(50), |state| state.drag.is_some()).await?;
         Ok(nudged)

@@ -12,15 +12,18 @@ mod launch;
 mod navigate;
 mod network;
 mod pool;
+mod printing;
 mod protocol;
 mod script;
 mod setup;
+mod shown;
 mod state;
 mod traffic;
 mod transfer;
 
 pub use context::{Context, Picture};
 pub use error::{BrowserError, Result};
+pub use input::Click;
 pub use navigate::LoadFailure;
 pub use pool::{BrowserConfig, Browsers};
 pub use script::{Hidden, World};

@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{BrowserError, Result};
 
-/// How long any one command may take.
+/// How long any one command may take, unless a step allows its page to be busy for longer.
 pub const DEADLINE: Duration = Duration::from_secs(10);
 
 /// The browser's own session.
@@ -78,7 +78,11 @@ pub struct Reply(oneshot::Receiver<Result<Box<RawValue>>>);
 
 impl Reply {
     pub async fn read<T: DeserializeOwned>(self) -> Result<T> {
-        let reply = tokio::time::timeout(DEADLINE, self.0).await.map_err(|_| BrowserError::Unresponsive)?;
+        self.read_within(DEADLINE).await
+    }
+
+    pub async fn read_within<T: DeserializeOwned>(self, limit: Duration) -> Result<T> {
+        let reply = tokio::time::timeout(limit, self.0).await.map_err(|_| BrowserError::Unresponsive)?;
         let body = reply.map_err(|_| BrowserError::Lost)??;
         serde_json::from_str(body.get()).map_err(|fault| BrowserError::Refused(format!("unexpected reply: {fault}")))
     }

@@ -1,11 +1,15 @@
 //! What every tab and frame of a task starts with.
 
 use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page};
+use chromiumoxide::cdp::js_protocol::runtime;
 use url::Url;
 
 use super::protocol::{Protocol, Reply};
 use super::state::State;
 use crate::task::{BrowserSettings, host_matches};
+
+/// The function through which `preload` hands over what a page prints: its title, a line break and its HTML.
+const PRINT_BINDING: &str = "errandPrinted";
 
 pub struct Setup {
     pub settings: BrowserSettings,
@@ -24,8 +28,10 @@ impl Setup {
 
     pub(super) fn apply(&self, protocol: &Protocol, session: &str, is_tab: bool) -> Vec<Reply> {
         let BrowserSettings { viewport, locale, timezone, geolocation, .. } = &self.settings;
-        let mut replies =
-            vec![protocol.send(session, page::AddScriptToEvaluateOnNewDocumentParams::new(&self.preload))];
+        let mut replies = vec![
+            protocol.send(session, runtime::AddBindingParams::new(PRINT_BINDING)),
+            protocol.send(session, page::AddScriptToEvaluateOnNewDocumentParams::new(&self.preload)),
+        ];
         if let Some(locale) = locale {
             replies.push(protocol.send(session, emulation::SetLocaleOverrideParams::builder().locale(locale).build()));
             // An empty user agent leaves Chrome's own.

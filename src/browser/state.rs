@@ -27,10 +27,18 @@ pub struct State {
     /// The address of each open WebSocket.
     pub sockets: HashMap<String, String>,
     pub downloads: Vec<Download>,
+    /// The latest frames to be added. One that gives a download may never have had a script world.
+    pub new_frames: VecDeque<String>,
+    /// Whether a file that a page shows or prints becomes a download.
+    pub catches_files: bool,
+    /// What was printed, until its download is read.
+    pub printout: Option<Printout>,
+    pub printer: Option<Printer>,
+    /// Until when a page that does not answer is waited for.
+    pub busy_until: Option<Instant>,
     /// Windows that a page has asked for and Chrome has yet to hand us, by when they were asked for.
     pub windows_due: Vec<Instant>,
-    /// The session and the node of the file input that last asked for files.
-    pub chooser: Option<(String, i64)>,
+    pub chooser: Option<Chooser>,
     /// What an HTML5 drag that has begun carries.
     pub drag: Option<serde_json::Value>,
     pub setup: Option<Arc<Setup>>,
@@ -99,6 +107,29 @@ pub struct Download {
     pub guid: String,
     pub name: String,
     pub progress: DownloadProgress,
+    /// It has no file yet, and is made from the state's `printout`.
+    pub is_printout: bool,
+}
+
+/// A copy of a document, as it was when it called `print()`.
+pub struct Printout {
+    pub url: String,
+    pub html: String,
+}
+
+/// The tab in which a printout is being drawn.
+pub struct Printer {
+    pub tab: String,
+    pub html: String,
+    pub has_loaded: bool,
+}
+
+/// The file input that last asked for files.
+#[derive(Clone)]
+pub struct Chooser {
+    pub session: String,
+    pub node: i64,
+    pub takes_several: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -10,9 +10,11 @@ use serde::de::IgnoredAny;
 use super::context::refused;
 use super::protocol::ROOT;
 use super::setup::interception;
-use super::state::{Download, DownloadProgress, State};
+use super::state::{Chooser, Download, DownloadProgress, Printout, State};
 use super::{BrowserError, Context, Result, World};
+use super::{printing, shown};
 use crate::task::{Cookie, SameSite};
+use crate::vault::Masker;
 
 impl Context {
     pub fn downloads(&self) -> Vec<Download> {
@@ -26,7 +28,22 @@ impl Context {
         Ok(self.state().downloads.get(earlier).filter(is_due).cloned())
     }
 
-    pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>> {
+    /// While on, a file that a page shows or prints is a download.
+    pub fn catch_files(&self, on: bool) {
+        self.0.state.send_modify(|state| {
+            (state.catches_files, state.printout) = (on, None);
+            state.sessions.keys().for_each(|session| shown::intercept(self.protocol(), state, session));
+        });
+    }
+
+    /// Secrets are masked in what was printed, which is our picture of a page and not the site's own file.
+    pub async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
+        if download.is_printout {
+            let mut printout = None;
+            self.0.state.send_modify(|state| printout = state.printout.take());
+            let Printout { url, html } = printout.ok_or_else(|| refused("what was printed is gone"))?;
+            return printing::to_pdf(self, Printout { url, html: masker.mask(&html) }).await;
+        }
         let path = self.0.files.path().join(&download.guid);
         let bytes = tokio::fs::read(&path).await.map_err(refused)?;
         let _ = tokio::fs::remove_file(path).await;
@@ -41,10 +58,10 @@ impl Context {
         Ok(path.display().to_string())
     }
 
-    /// Gives a staged file to the file input that `expression` gives.
-    pub async fn attach_file(&self, world: &World, expression: String, path: String) -> Result<()> {
+    /// Gives staged files to the file input that `expression` gives.
+    pub async fn attach_files(&self, world: &World, expression: String, paths: &[String]) -> Result<()> {
         let object_id = Some(self.element(world, expression).await?);
-        let attach = dom::SetFileInputFilesParams { object_id, ..dom::SetFileInputFilesParams::new(vec![path]) };
+        let attach = dom::SetFileInputFilesParams { object_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
         self.ask::<_, IgnoredAny>(&world.session, attach).await.map(drop)
     }
 
@@ -57,12 +74,16 @@ impl Context {
         self.until(limit, |state: &State| state.chooser.is_some()).await
     }
 
-    /// Gives a staged file to the file chooser that a press opened.
-    pub async fn answer_chooser(&self, path: String) -> Result<()> {
-        let (session, node) = self.state().chooser.clone().ok_or(BrowserError::Gone)?;
+    /// Gives staged files to the file chooser that a press opened, and says whether it takes that many.
+    pub async fn answer_chooser(&self, paths: &[String]) -> Result<bool> {
+        let Chooser { session, node, takes_several } = self.state().chooser.clone().ok_or(BrowserError::Gone)?;
+        if paths.len() > 1 && !takes_several {
+            return Ok(false);
+        }
         let backend_node_id = Some(dom::BackendNodeId::new(node));
-        let attach = dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(vec![path]) };
-        self.ask::<_, IgnoredAny>(&session, attach).await.map(drop)
+        let attach =
+            dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
+        self.ask::<_, IgnoredAny>(&session, attach).await.map(|_| true)
     }
 
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {

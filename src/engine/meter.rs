@@ -1,6 +1,7 @@
 //! What a task has spent, against its limits.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -35,6 +36,10 @@ impl Meter {
     /// Leaves out the time since `paused`.
     pub fn discount(&self, paused: Instant) {
         self.spent().1 += paused.elapsed();
+    }
+
+    pub fn time_left(&self) -> Duration {
+        Duration::try_from_secs_f64(f64::from(self.limits.seconds) - self.usage().seconds).unwrap_or_default()
     }
 
     pub fn may_run(&self) -> Result<(), Halt> {

@@ -244,6 +244,8 @@ impl Runner<'_> {
         let (mut late_attempts, mut next) = (0, None);
         loop {
             self.parts.task.check()?;
+            let attempts = &self.parts.tools.attempts;
+            self.parts.actor.view.allow_busy(attempts.timeout.saturating_sub(attempts.elapsed()));
             let unfinished = match (next.take(), self.chores.last_mut(), step) {
                 (Some(unfinished), ..) => unfinished,
                 (None, Some(chore), _) => match Box::pin(chore.attempt(&mut self.parts)).await {
@@ -307,6 +309,7 @@ impl Runner<'_> {
     async fn ask(&mut self, pause: Pause) -> Result<Answered, Halt> {
         let Parts { task, tools, program, actor } = &mut self.parts;
         actor.capture().await?;
+        actor.view.allow_busy(Duration::ZERO);
         let (checkpoint, paused) = (actor.saver.checkpoint(program, Some(pause.clone())), Instant::now());
         let answer = tokio::select! {
             answer = task.host.ask(pause.ask.clone(), &checkpoint) => answer,

@@ -197,6 +197,11 @@ impl<'a> View<'a> {
         self.page.http_logins().iter().any(|login| login.origin == url.origin().ascii_serialization())
     }
 
+    /// A page that does not answer is waited for this long from now, but not past the task's own limit.
+    pub fn allow_busy(&self, time: Duration) {
+        self.page.allow_busy(time.min(self.task.meter().time_left()));
+    }
+
     pub fn has_network_changed(&self) -> bool {
         matches!(self.page.load_failure(), Some(LoadFailure::NetworkChanged(_)))
     }
@@ -230,6 +235,11 @@ impl<'a> View<'a> {
         self.page.await_chooser(limit).await
     }
 
+    /// Until the guard is dropped, a file that the page shows or prints is a download. New tabs close with it.
+    pub fn catch_files(&self, snapshot: &Snapshot) -> Box<dyn Send + Sync> {
+        self.page.catch_files(snapshot)
+    }
+
     pub fn downloads(&self) -> Vec<Download> {
         self.page.downloads()
     }
@@ -240,7 +250,7 @@ impl<'a> View<'a> {
     }
 
     pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>, BrowserError> {
-        self.page.read_download(download).await
+        self.page.read_download(download, &self.task.masker).await
     }
 
     /// Moves to another of the task's tabs if it passes the test, and says whether one did.

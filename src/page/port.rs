@@ -48,7 +48,8 @@ pub trait Page: Send + Sync {
     /// A place in the window where a press would reach nothing but the page itself.
     async fn blank_spot(&self) -> Result<Option<Spot>>;
 
-    /// Gives false if nothing happened: the page moved, nothing scrolled, or there was no page to go back to.
+    /// Gives false if nothing happened: the page moved, nothing scrolled, the files were not taken, or there was no
+    /// page to go back to.
     async fn input(&self, gesture: &Gesture, on: Option<Node<'_>>, spot: Spot) -> Result<bool>;
 
     /// Lets the page read the task's position.
@@ -73,6 +74,9 @@ pub trait Page: Send + Sync {
     fn load_failure(&self) -> Option<LoadFailure>;
 
     fn stop_loading(&self);
+
+    /// For this long from now, a page that does not answer is waited for.
+    fn allow_busy(&self, time: Duration);
 
     /// Stops a script that will not end, so that the page can be seen a last time.
     fn interrupt_script(&self);
@@ -109,12 +113,15 @@ pub trait Page: Send + Sync {
     /// Says whether the last click has opened a file chooser.
     async fn await_chooser(&self, limit: Duration) -> Result<bool>;
 
+    /// Until the guard is dropped, a file that the page shows or prints is a download. New tabs close with it.
+    fn catch_files(&self, snapshot: &Snapshot) -> Box<dyn Send + Sync>;
+
     fn downloads(&self) -> Vec<Download>;
 
     /// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
     async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>>;
 
-    async fn read_download(&self, download: &Download) -> Result<Vec<u8>>;
+    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>>;
 }
 
 /// Where a node can be pressed, in the window.

@@ -36,6 +36,10 @@ fn every_step() -> Value {
         {"if": {"condition": "it rains", "then": ["go back"], "else": [{"stop_before": "Pay"}]}},
         {"repeat_until": {"condition": {"text": "End"}, "steps": [{"click": "Next"}], "max": 3}},
         {"for_each": {"in": "books", "as": "row", "steps": [{"click": "${row.z}"}]}},
+        {"double_click": "Title"},
+        {"right_click": "Title"},
+        {"drag": {"what": "A", "by": {"x": -40.0, "y": 0.0}}},
+        {"upload": {"to": "CV", "file": ["file_1", "file_2"]}},
     ])
 }
 
@@ -85,6 +89,9 @@ fn each_mistake_is_named_at_its_place() {
         (step(json!({"read": {"what": "A"}})), "/steps/0/read/into", "required"),
         (step(json!({"read": {"what": "A", "into": "pin"}})), "/steps/0/read", "name of a secret"),
         (step(json!({"open": "javascript:void(0)"})), "/steps/0/open", "http"),
+        (step(json!({"drag": {"what": "A"}})), "/steps/0/drag", "one of `to` and `by`"),
+        (step(json!({"drag": {"what": "A", "by": {"y": 1e9}}})), "/steps/0/drag/by/y", "to 10000"),
+        (step(json!({"upload": {"to": "A", "file": []}})), "/steps/0/upload/file", "empty"),
         (step(json!({"press": "Submit"})), "/steps/0/press", "not a key"),
         (step(json!({"verify": {"text": "a", "url": "b"}})), "/steps/0/verify", "one key"),
         (step(json!({"verify": {"not": {"all": []}}})), "/steps/0/verify/not/all", "empty"),
@@ -165,7 +172,7 @@ fn a_model_may_open_only_the_tasks_sites_and_upload_only_its_files() {
     }
     assert!(!allowed(json!("go to https://other.example/")));
     assert!(allowed(json!({"upload": {"to": "CV", "file": "file_7"}})));
-    assert!(!allowed(json!({"upload": {"to": "CV", "file": "file_8"}})));
+    assert!(!allowed(json!({"upload": {"to": "CV", "file": ["file_7", "file_8"]}})));
 }
 
 #[test]

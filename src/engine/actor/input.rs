@@ -26,6 +26,8 @@ pub struct Input {
     pub is_secret: bool,
     /// Whether the task has filled in any field of the page.
     pub has_values: bool,
+    /// Whether the task goes along into a window that it opens.
+    pub follows_tabs: bool,
 }
 
 pub struct Press {
@@ -71,6 +73,7 @@ impl Input {
             patience: Patience::Brief,
             is_secret: false,
             has_values: false,
+            follows_tabs: true,
         }
     }
 
@@ -157,8 +160,13 @@ impl Input {
     /// Whether a new browser could be given it.
     pub fn can_be_replayed(&self) -> bool {
         match self.gesture {
-            Gesture::Click => self.on.is_some(),
-            Gesture::Wheel(_) | Gesture::Blur | Gesture::Upload(_) | Gesture::Open(_) | Gesture::Back => false,
+            Gesture::Click | Gesture::DoubleClick | Gesture::SecondClick | Gesture::RightClick => self.on.is_some(),
+            Gesture::Wheel(_)
+            | Gesture::Blur
+            | Gesture::Upload(_)
+            | Gesture::DropFiles(_)
+            | Gesture::Open(_)
+            | Gesture::Back => false,
             Gesture::Hover
             | Gesture::Fill(_)
             | Gesture::Type(_)
@@ -168,7 +176,8 @@ impl Input {
             | Gesture::Key(..)
             | Gesture::Paste(_)
             | Gesture::Scroll(_)
-            | Gesture::Drag(_) => true,
+            | Gesture::Drag(_)
+            | Gesture::DragBy(_) => true,
         }
     }
 

@@ -219,6 +219,10 @@ impl<'a> Actor<'a> {
             self.may_go_back().await?;
         }
         let (permit, commitment) = self.permit(&program.position, &input).await?;
+        // One permit is for one press.
+        if input.gesture == Gesture::DoubleClick && permit.grant().is_some() {
+            input.gesture = Gesture::SecondClick;
+        }
         let intends = commitment.is_some() || input.may_write();
         if intends {
             let (position, place) = (program.position.clone(), self.saver.place());
@@ -381,6 +385,10 @@ impl<'a> Actor<'a> {
             &input.gesture,
         ) {
             (Ok(false), Gesture::Back) => return Err(Failure::not_found("there is no earlier page").into()),
+            (Ok(false), Gesture::Upload(_)) => return Err(Failure::refused("the input takes only one file").into()),
+            (Ok(false), Gesture::DropFiles(_)) => {
+                return Err(Failure::refused("it neither asks for a file nor takes one that is dropped on it").into());
+            }
             (Ok(false), gesture) if !matches!(gesture, Gesture::Scroll(_)) => {
                 return Err(Unfinished::Wait(Failure::not_found("the page moved its target each time")));
             }
@@ -463,7 +471,7 @@ impl<'a> Actor<'a> {
             underway.tabs.iter().all(|old| old.id != tab.id)
                 && (opens_tab || host.is_empty() || same_site(&site, &host))
         };
-        if let Some(tab) = self.page.await_tabs().await?.iter().rfind(is_ours) {
+        if let Some(tab) = self.page.await_tabs().await?.iter().rfind(is_ours).filter(|_| input.follows_tabs) {
             self.page.switch_to(tab);
             self.view.outdate();
             after = self.look(input.patience).await?;

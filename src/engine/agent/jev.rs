@@ -73,13 +73,15 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
         Operation::Hover => step(Action::Hover(control), pins),
         Operation::Type => step(Action::Enter(vec![Slot { field: control, text, suggestion: true }]), pins),
         Operation::Select => step(Action::Choose(Choose { what: Some(control), options: vec![text] }), pins),
-        Operation::Upload => step(Action::Upload(Upload { to: control, file: moves.file.unwrap_or_default() }), pins),
+        Operation::Upload => {
+            step(Action::Upload(Upload { to: control, files: vec![moves.file.unwrap_or_default()] }), pins)
+        }
         Operation::Drag => match drop_target(cx, snapshot, on.map(|(node, _)| node), words).await? {
             Some(onto) => {
                 // The place tells it from the carried node even if they read the same.
                 let to = Target { nth: Some(1), ..pin(onto, None).target };
                 pins.push(Pin { target: to.clone(), ..pin(onto, None) });
-                step(Action::Drag(Drag { what: control, to }), pins)
+                step(Action::Drag(Drag { what: control, to: Some(to), by: None }), pins)
             }
             None => Next::Wait,
         },

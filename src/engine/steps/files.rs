@@ -5,10 +5,10 @@ use tokio::time::Instant;
 
 use super::navigate::click_through;
 use crate::browser::DownloadProgress;
-use crate::dom::describe;
 use crate::dom::matching::Use;
+use crate::dom::{Snapshot, describe};
 use crate::engine::actor::input::{Input, Purpose};
-use crate::engine::attempt::Attempt;
+use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::program::Failure;
 use crate::engine::resolve::target::{Want, locate};
@@ -16,33 +16,60 @@ use crate::engine::thresholds::{DOWNLOAD_WAIT, EFFECT_WAIT, NAVIGATION_WAIT};
 use crate::page::Gesture;
 use crate::task::{Download, Edit, FailureCode, MAX_FILE_BYTES, Upload};
 
-pub async fn upload(cx: &mut Context<'_, '_>, Upload { to, file }: &Upload) -> Attempt {
+/// Whether the target has been pressed, and asked for no file.
+#[derive(Default)]
+pub struct Uploading(bool);
+
+pub async fn upload(
+    cx: &mut Context<'_, '_>,
+    Upload { to, files }: &Upload,
+    Uploading(drops): &mut Uploading,
+) -> Attempt {
     let resolved = locate(cx, &Want::new("upload", Use::Upload, to)).await?;
-    let (file, bytes) =
-        cx.task.host.load_file(file).await?.ok_or_else(|| Failure::not_found(format!("there is no file {file}")))?;
-    let (path, found) = (cx.stage_file(&file.name, &bytes).await?, resolved.found.clone());
-    if found.node().control().is_none_or(|control| control.kind() != "file") {
-        cx.perform(resolved.into_click(Purpose::Middle)).await?;
+    let (mut names, mut paths, found) = (Vec::new(), Vec::new(), resolved.found.clone());
+    for id in files {
+        let missing = || Failure::not_found(format!("there is no file {id}"));
+        let (file, bytes) = cx.task.host.load_file(id).await?.ok_or_else(missing)?;
+        paths.push(cx.stage_file(&file.name, &bytes).await?);
+        names.push(file.name);
+    }
+    let title = describe::title(found.node());
+    if !*drops && found.node().control().is_none_or(|control| control.kind() != "file") {
+        let pressed = cx.perform(resolved.into_click(Purpose::Middle)).await?;
         if !cx.view().await_chooser(EFFECT_WAIT).await? {
-            return Err(
-                Failure::refused(format!("pressing {} did not ask for a file", describe::title(found.node()))).into()
-            );
+            if pressed.after.url != pressed.before.url {
+                return Err(Failure::refused(format!("pressing {title} did not ask for a file")).into());
+            }
+            *drops = true;
+            return Err(Unfinished::Progress);
         }
     }
     // Many pages send a file as soon as they are given it.
-    cx.perform(Input { purpose: Purpose::Last, ..Input::to(found, Gesture::Upload(path)) }.shown_as(file.name))
-        .await
-        .map(drop)
+    let gesture = if *drops { Gesture::DropFiles(paths) } else { Gesture::Upload(paths) };
+    let given =
+        cx.perform(Input { purpose: Purpose::Last, ..Input::to(found, gesture) }.shown_as(names.join(", "))).await?;
+    // Many pages claim every drop, only so that a stray one does not take the browser away.
+    if *drops && given.is_nothing() && !given.sent {
+        let has_changed =
+            |now: &Snapshot| now.text() != given.before.text() || now.nodes().count() != given.before.nodes().count();
+        if cx.await_effect(EFFECT_WAIT, has_changed).await?.is_none() && cx.view().requests().is_empty() {
+            return Err(Failure::refused(format!("nothing came of dropping the file on {title}")).into());
+        }
+    }
+    Ok(())
 }
 
-/// How many downloads there had been before the step's press.
 #[derive(Default)]
-pub struct Downloading(Option<usize>);
+pub struct Downloading {
+    /// How many downloads there had been before the step's press.
+    earlier: Option<usize>,
+    catcher: Option<Box<dyn Send + Sync>>,
+}
 
 pub async fn download(
     cx: &mut Context<'_, '_>,
     Download { what, into }: &Download,
-    Downloading(earlier): &mut Downloading,
+    Downloading { earlier, catcher }: &mut Downloading,
 ) -> Attempt {
     // A person has made the press, during a pause.
     if !cx.position().turns().is_empty() || earlier.is_some_and(|earlier| earlier < cx.view().downloads().len()) {
@@ -52,7 +79,8 @@ pub async fn download(
     }
     let resolved = locate(cx, &Want::new("download", Use::Press, what)).await?;
     let (earlier, title) = (*earlier.insert(cx.view().downloads().len()), describe::title(resolved.found.node()));
-    click_through(cx, resolved.into_click(Purpose::Middle)).await?;
+    catcher.get_or_insert_with(|| cx.view().catch_files(&resolved.found.snapshot));
+    click_through(cx, Input { follows_tabs: false, ..resolved.into_click(Purpose::Middle) }).await?;
     keep_download(cx, earlier, into, &title).await
 }
 

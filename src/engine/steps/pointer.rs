@@ -1,4 +1,4 @@
-//! `click`, `stop_before`, `check`, `uncheck`, `hover`, `scroll` and `drag`.
+//! The three clicks, `stop_before`, `check`, `uncheck`, `hover`, `scroll` and `drag`.
 
 use super::navigate::click_through;
 use crate::dom::matching::Use;
@@ -13,11 +13,25 @@ use crate::engine::resolve::target::{Resolved, Want, locate};
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::EFFECT_WAIT;
 use crate::page::{Gesture, Patience, ScrollTo};
-use crate::task::{Drag, Edge, Scroll, Target};
+use crate::task::{Drag, Edge, Offset, Point, Scroll, Target};
 
 pub async fn click(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
     let resolved = locate(cx, &Want::new("click", Use::Press, target)).await?;
     click_through(cx, resolved.into_click(Purpose::Last)).await.map(drop)
+}
+
+pub async fn double_click(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
+    press_with(cx, Gesture::DoubleClick, Use::Press, target).await
+}
+
+pub async fn right_click(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
+    press_with(cx, Gesture::RightClick, Use::Press, target).await
+}
+
+/// Makes the gesture where a click would go, through the same gate.
+async fn press_with(cx: &mut Context<'_, '_>, gesture: Gesture, usage: Use, target: &Target) -> Attempt {
+    let resolved = locate(cx, &Want::new(gesture.operation(), usage, target)).await?;
+    cx.perform(Input { gesture, ..resolved.into_click(Purpose::Last) }).await.map(drop)
 }
 
 pub async fn stop_before(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
@@ -94,7 +108,11 @@ pub async fn scroll(cx: &mut Context<'_, '_>, Scroll { to, within }: &Scroll) ->
 #[derive(Default)]
 pub struct Dragging(Option<Found>);
 
-pub async fn drag(cx: &mut Context<'_, '_>, Drag { what, to }: &Drag, Dragging(onto): &mut Dragging) -> Attempt {
+pub async fn drag(cx: &mut Context<'_, '_>, Drag { what, to, by }: &Drag, Dragging(onto): &mut Dragging) -> Attempt {
+    let Some(to) = to else {
+        let Offset { x, y } = by.unwrap_or_default();
+        return press_with(cx, Gesture::DragBy(Point { x, y }), Use::Point, what).await;
+    };
     let Some(onto) = onto else {
         *onto = Some(locate(cx, &Want::new("drop", Use::Point, to)).await?.found);
         return Err(Unfinished::Progress);

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::scripts::{call, call_at, main_document};
-use crate::browser::{BrowserError, Context, Result};
+use crate::browser::{BrowserError, Click, Context, Result};
 use crate::dom::{Node, rect_of};
 use crate::page::port::{Miss, Spot};
 use crate::task::Point;
@@ -68,7 +68,7 @@ pub async fn blank_spot(browser: &Context) -> Result<Option<Spot>> {
 }
 
 /// Presses an aimed node. Gives false if the page moved and the press was kept from it, so that nothing happened.
-pub async fn click(browser: &Context, node: Node<'_>, spot: Spot) -> Result<bool> {
+pub async fn click(browser: &Context, node: Node<'_>, spot: Spot, click: Click) -> Result<bool> {
     let world = node.document().ok_or(BrowserError::Gone)?;
     for _ in 0..if node.frame > 0 { 10 } else { 0 } {
         browser.move_mouse(spot.point).await?;
@@ -81,7 +81,7 @@ pub async fn click(browser: &Context, node: Node<'_>, spot: Spot) -> Result<bool
         Err(BrowserError::Gone | BrowserError::Dialog) => return Ok(false),
         raised => raised?,
     }
-    browser.click(spot.point).await?;
+    browser.click(spot.point, click).await?;
     let verdict = call::<bool>(browser, world, "pressMissed", json!([]));
     tokio::select! {
         biased;

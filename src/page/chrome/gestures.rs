@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::aim::{aim, click};
-use super::scripts::{call, call_at, element, main_document, world_of};
-use crate::browser::{BrowserError, Context, Result};
+use super::files::{drop_files, upload};
+use super::scripts::{call, call_at, main_document};
+use crate::browser::{BrowserError, Click, Context, Result};
 use crate::dom::{Fingerprint, Node, Role};
 use crate::page::gesture::Gesture;
 use crate::page::port::Spot;
@@ -29,12 +30,17 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
         (Gesture::Fill(text) | Gesture::Type(text), Some(node)) if node.snapshot.dialog.is_some() => {
             browser.write_in_prompt(text)
         }
-        (Gesture::Click, Some(node)) => return click(browser, node, spot).await,
-        (Gesture::Click, None) => browser.click(spot.point).await?,
+        (Gesture::Click | Gesture::DoubleClick | Gesture::SecondClick | Gesture::RightClick, _) => {
+            let kind = gesture.click().unwrap_or(Click::Single);
+            match node {
+                Some(node) => return click(browser, node, spot, kind).await,
+                None => browser.click(spot.point, kind).await?,
+            }
+        }
         (Gesture::Hover, _) => browser.move_mouse(spot.point).await?,
         (Gesture::Fill(text), Some(node)) => {
             // Without the focus, the text would go to whichever box has it.
-            if !click(browser, node, spot).await? || !focus(browser, node).await? {
+            if !click(browser, node, spot, Click::Single).await? || !focus(browser, node).await? {
                 return Ok(false);
             }
             if node.control().is_some_and(|control| control.kind() == "code") {
@@ -82,10 +88,8 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             call_at::<()>(browser, node, "blurUnlessOwner", json!([])).await?;
             browser.move_mouse(Point::default()).await?;
         }
-        (Gesture::Upload(path), Some(node)) if node.control().is_some_and(|control| control.kind() == "file") => {
-            browser.attach_file(&world_of(browser, node)?, element(node.id), path.clone()).await?
-        }
-        (Gesture::Upload(path), _) => browser.answer_chooser(path.clone()).await?,
+        (Gesture::Upload(paths), _) => return upload(browser, node, paths).await,
+        (Gesture::DropFiles(paths), Some(node)) => return drop_files(browser, node, spot.point, paths).await,
         (Gesture::Open(url), _) => {
             // A page that has closed its last tab has no dialog either.
             if !browser.tabs().is_empty() {
@@ -98,6 +102,10 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             return browser.go_back().await;
         }
         (Gesture::Drag(onto), Some(node)) => return drag(browser, node, onto).await,
+        (Gesture::DragBy(by), _) => {
+            let held = browser.grab(spot.point, *by).await?;
+            browser.drop_at(held, Point { x: spot.point.x + by.x, y: spot.point.y + by.y }).await?;
+        }
         (
             Gesture::Fill(_)
             | Gesture::Type(_)
@@ -105,6 +113,7 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             | Gesture::Set(_)
             | Gesture::Select(_)
             | Gesture::Drag(_)
+            | Gesture::DropFiles(_)
             | Gesture::Blur,
             None,
         ) => return Ok(false),
@@ -115,7 +124,7 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
 async fn drag(browser: &Context, node: Node<'_>, onto: &Fingerprint) -> Result<bool> {
     let Some(onto) = onto.find_loosely(node.snapshot) else { return Ok(false) };
     let (Ok(early), Ok(from)) = (aim(browser, onto).await?, aim(browser, node).await?) else { return Ok(false) };
-    let held = browser.grab(from.point).await?;
+    let held = browser.grab(from.point, Point { x: 1.0, y: 0.0 }).await?;
     // The two may not fit in the window together, and what is being carried may now cover the other.
     let Spot { point, rect, .. } = aim(browser, onto).await?.unwrap_or(early);
     // Lists that sort by dragging swap two rows once the pointer is past the middle.

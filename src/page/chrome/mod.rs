@@ -4,6 +4,7 @@
 //! boxes make a list, is done in `dom`, where frames and shadow roots no longer matter.
 
 mod aim;
+mod files;
 #[cfg(test)]
 mod fixtures;
 mod gestures;
@@ -36,7 +37,7 @@ pub struct ChromePage(Context);
 impl ChromePage {
     /// Takes a fresh context for a task.
     pub async fn new(context: Context, settings: BrowserSettings, hosts: Vec<String>) -> Result<Self> {
-        context.configure(Setup { settings, hosts, preload: scripts::TIMERS.clone() }).await?;
+        context.configure(Setup { settings, hosts, preload: scripts::PRELOAD.clone() }).await?;
         Ok(Self(context))
     }
 }
@@ -139,6 +140,10 @@ impl Page for ChromePage {
         self.0.stop_loading()
     }
 
+    fn allow_busy(&self, time: Duration) {
+        self.0.allow_busy(time)
+    }
+
     fn interrupt_script(&self) {
         self.0.interrupt_script()
     }
@@ -188,6 +193,10 @@ impl Page for ChromePage {
         self.0.await_chooser(limit).await
     }
 
+    fn catch_files(&self, snapshot: &Snapshot) -> Box<dyn Send + Sync> {
+        Box::new(files::Catcher::new(&self.0, snapshot.frames.first().map(|frame| &frame.document)))
+    }
+
     fn downloads(&self) -> Vec<Download> {
         self.0.downloads()
     }
@@ -196,7 +205,7 @@ impl Page for ChromePage {
         self.0.await_download(earlier, limit, ended).await
     }
 
-    async fn read_download(&self, download: &Download) -> Result<Vec<u8>> {
-        self.0.read_download(download).await
+    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
+        self.0.read_download(download, masker).await
     }
 }

@@ -28,6 +28,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "look",
     "aim",
     "fields",
+    "files",
     "scroll",
     "notices",
     "settle",
@@ -36,7 +37,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "main"
 );
 pub static PROBE: LazyLock<String> = scripts!("page/probe");
-pub static TIMERS: LazyLock<String> = scripts!("page/timers");
+pub static PRELOAD: LazyLock<String> = scripts!("page/timers", "page/print");
 
 /// A page cannot listen for events whose name it does not know.
 static CHANNEL: LazyLock<u64> = LazyLock::new(rand::random);

@@ -5,7 +5,16 @@ const SPOTS = [0.5, 0.15, 0.85, 0.03].flatMap((y) => [0.5, 0.15, 0.85, 0.03].map
 const LEAVE_EVENTS = ["change", "blur"];
 /** In pixels: the narrowest and the tallest box that is pressed on its words. */
 const WIDE_ROW = { width: 240, height: 120 };
-const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const PRESS_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "dblclick",
+  "contextmenu",
+  "auxclick",
+];
 
 /** @type {{element: Element | null, landed: boolean | null, guardsValue: boolean, left?: () => boolean} | null} */
 let guard = null;
@@ -180,6 +189,20 @@ function blankPoint() {
   return points.find((point) => !lineage(hitAt(point)).some(mayReact));
 }
 
+/**
+ * The first half of a double click can bring up a button under the pointer, which nobody has chosen to press.
+ * @param {Event} event
+ * @param {Element | null} chosen
+ */
+function isOnAnotherButton(event, chosen) {
+  const isButton = (/** @type {Element} */ element) => element.matches("button, a[href], [role=button], [type=submit]");
+  const buttons = event
+    .composedPath()
+    .filter((node) => node instanceof Element)
+    .filter(isButton);
+  return buttons.some((button) => !lineage(chosen).includes(button) && !chosen?.contains(button));
+}
+
 /** @param {Event} event */
 function checkLeaving(event) {
   const [field] = event.composedPath();
@@ -196,7 +219,7 @@ function checkPress(event) {
   const hit = guard.landed === null ? hitAt({ x: event.clientX, y: event.clientY }) : null;
   guard.landed ??= !!guard.element?.isConnected && reaches(guard.element, hit);
   if (guard.left?.()) guard.landed = false;
-  if (guard.landed) return;
+  if (guard.landed && !(event.detail === 2 && isOnAnotherButton(event, guard.element))) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }

@@ -2,11 +2,12 @@
 //!
 //! It reads text before `${name}` is expanded, so no value can change what a step does.
 
+mod gestures;
 mod targets;
 mod tokens;
 mod typing;
 
-use targets::{bare, labelled, literal, skip, target, without_last};
+use targets::{bare, is_several, labelled, literal, one_target, recorded, skip, target, without_last};
 use tokens::{Token, after, clauses, tokens, written};
 
 use super::key::Key;
@@ -23,6 +24,10 @@ type Rule = fn(&[Token]) -> Option<Vec<Action>>;
 const VERBS: &[(&str, Rule)] = &[
     ("click", click),
     ("tap", click),
+    ("double click", double_click),
+    ("double-click", double_click),
+    ("right click", right_click),
+    ("right-click", right_click),
     ("press", press),
     ("hit", press),
     ("open", open),
@@ -47,6 +52,10 @@ const VERBS: &[(&str, Rule)] = &[
     ("wait for", wait),
     ("wait until", wait),
     ("scroll", scroll),
+    ("drag", gestures::drag),
+    ("upload", gestures::upload),
+    ("attach", gestures::upload),
+    ("download", gestures::download),
 ];
 
 /// The typed steps that `words` stand for, if all of them are plain instructions.
@@ -87,14 +96,16 @@ pub(super) fn address(word: &str) -> Option<String> {
     psl::suffix(host.to_lowercase().as_bytes()).filter(psl::Suffix::is_known).map(|_| format!("https://{word}"))
 }
 
-/// Whether unquoted words ask for several things, which one typed step cannot do.
-fn is_several(tokens: &[Token]) -> bool {
-    tokens.len() > 1 && tokens[0].quoted.is_none() && text::counts_several(written(tokens))
+fn click(rest: &[Token]) -> Option<Vec<Action>> {
+    Some(vec![Action::Click(one_target(skip(rest, "on"))?)])
 }
 
-fn click(rest: &[Token]) -> Option<Vec<Action>> {
-    let object = skip(rest, "on");
-    Some(vec![Action::Click(target(object).filter(|_| !is_several(object))?)])
+fn double_click(rest: &[Token]) -> Option<Vec<Action>> {
+    Some(vec![Action::DoubleClick(one_target(skip(rest, "on"))?)])
+}
+
+fn right_click(rest: &[Token]) -> Option<Vec<Action>> {
+    Some(vec![Action::RightClick(one_target(skip(rest, "on"))?)])
 }
 
 fn press(rest: &[Token]) -> Option<Vec<Action>> {
@@ -152,14 +163,8 @@ fn check(rest: &[Token]) -> Option<Vec<Action>> {
 }
 
 fn read(rest: &[Token]) -> Option<Vec<Action>> {
-    let (what, into) = match rest {
-        [what @ .., word, name] if word.is("into") => (what, Some(name.quoted.unwrap_or(name.text()).to_owned())),
-        _ => (rest, None),
-    };
-    let what = target(what).filter(|_| !is_several(what))?;
-    let made = || text::words(what.name.as_deref().unwrap_or_default()).join("_").replace(['.', '$', '{', '}'], "");
-    let into = into.unwrap_or_else(|| made().chars().take(64).collect());
-    (!into.is_empty()).then(|| vec![Action::Read(Read { what, into, kind: ValueKind::Text })])
+    let (what, into) = recorded(rest)?;
+    Some(vec![Action::Read(Read { what, into, kind: ValueKind::Text })])
 }
 
 fn condition(rest: &[Token]) -> Option<Condition> {

@@ -2,6 +2,7 @@
 
 use super::tokens::{Token, written};
 use crate::task::steps::Target;
+use crate::text;
 
 /// Drops the first token if it is one of `words` and more follows.
 pub fn skip<'t, 'a>(tokens: &'t [Token<'a>], words: &str) -> &'t [Token<'a>] {
@@ -70,4 +71,25 @@ pub fn without_last<'t, 'a>(tokens: &'t [Token<'a>], words: &str) -> &'t [Token<
 /// A target without a last word that only says what kind of thing it is.
 pub fn labelled(tokens: &[Token], kinds: &str) -> Option<Target> {
     target(without_last(bare(tokens), kinds)).or_else(|| target(tokens))
+}
+
+/// Whether unquoted words ask for several things, which one typed step cannot do.
+pub fn is_several(tokens: &[Token]) -> bool {
+    tokens.len() > 1 && tokens[0].quoted.is_none() && text::counts_several(written(tokens))
+}
+
+pub fn one_target(tokens: &[Token]) -> Option<Target> {
+    target(tokens).filter(|_| !is_several(tokens))
+}
+
+/// "X" or "X into NAME": a target, and the record for what it gives.
+pub fn recorded(rest: &[Token]) -> Option<(Target, String)> {
+    let (what, into) = match rest {
+        [what @ .., word, name] if word.is("into") => (what, Some(name.quoted.unwrap_or(name.text()).to_owned())),
+        _ => (rest, None),
+    };
+    let what = one_target(what)?;
+    let made = || text::words(what.name.as_deref().unwrap_or_default()).join("_").replace(['.', '$', '{', '}'], "");
+    let into = into.unwrap_or_else(|| made().chars().take(64).collect());
+    (!into.is_empty()).then_some((what, into))
 }

@@ -9,6 +9,30 @@ fn parsed(words: &str) -> Value {
 }
 
 #[test]
+fn gestures_and_files_have_plain_words() {
+    let by = |x: f64, y: f64| json!([{"drag": {"what": "handle", "by": {"x": x, "y": y}}}]);
+    for (words, expected) in [
+        ("Double-click on \"15\" in the Gasket row", json!([{"double_click": {"name": "15", "in": "Gasket"}}])),
+        ("right click Site survey and click Rename", json!([{"right_click": "Site survey"}, {"click": "Rename"}])),
+        ("drag Write report to To do", json!([{"drag": {"what": "Write report", "to": "To do"}}])),
+        ("drag the handle 40 pixels to the left", by(-40.0, 0.0)),
+        ("drag the handle down by 25px", by(0.0, 25.0)),
+        ("upload ${a} and ${b} to the Papers field", json!([{"upload": {"to": "Papers", "file": ["${a}", "${b}"]}}])),
+        (
+            "download \"Print receipt\" into receipt",
+            json!([{"download": {"what": "Print receipt", "into": "receipt"}}]),
+        ),
+        ("click Save and download PDF", json!([{"click": "Save and download PDF"}])),
+        ("drag the handle to the left", Value::Null),
+        ("drag Go to bed to Done", Value::Null),
+        ("upload my passport to Papers", Value::Null),
+        ("download the latest invoice", Value::Null),
+    ] {
+        assert_eq!(parsed(words), expected, "{words}");
+    }
+}
+
+#[test]
 fn each_verb_becomes_its_typed_step() {
     for (words, expected) in [
         ("Click on Save and continue.", json!({"click": "Save and continue"})),
@@ -101,6 +125,7 @@ fn an_endless_instruction_is_not_plain_unless_its_length_is_quoted() {
 const PIECES: &[&str] = &[
     "click", "type", "enter", "in", "into", "the", "field", "and", "then", "press", "Enter", ".", ",", "é", "日本",
     "${a}", "${", "}", "\n", "fill", "with", "read", "choose", "from", "wait for", "scroll", "open", "1.", "go back",
+    "drag", "to", "5", "px", "left", "upload", "download",
 ];
 
 fn babble(extra: &[&'static str]) -> impl Strategy<Value = String> {

@@ -104,6 +104,12 @@ fn begins_with_verb(tokens: &[Token], verbs: &[&str]) -> bool {
         let last = tokens.get(verb.split(' ').count() - 1);
         after(tokens, verb).is_some_and(|object| !object.is_empty() && last.is_some_and(|last| last.mark.is_none()))
     };
+    // These are as often the end of a name, as in "Save and download PDF".
+    if let [verb, object, ..] = tokens
+        && verb.is("download upload attach drag")
+    {
+        return object.quoted.is_some() || object.text().starts_with("${") || object.is("the");
+    }
     after(tokens, "go back").is_some() || verbs.iter().any(|verb| has_object(verb))
 }
 

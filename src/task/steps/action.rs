@@ -110,6 +110,10 @@ actions! {
     "back": Back {} => navigate::Back;
     /// One press.
     "click": Click(Target) => pointer::Click;
+    /// Two presses in quick succession.
+    "double_click": DoubleClick(Target) => pointer::DoubleClick;
+    /// A press of the right button, for a menu that the page draws.
+    "right_click": RightClick(Target) => pointer::RightClick;
     /// Moves the pointer over the target.
     "hover": Hover(Target) => pointer::Hover;
     /// Fills each field in order, reads it back and commits a matching suggestion.

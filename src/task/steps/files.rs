@@ -8,26 +8,33 @@ use super::kind::{Kind, Parts};
 use super::target::Target;
 use super::validator::{Author, Validator};
 use crate::task::decode::child;
-use crate::task::template;
+use crate::task::{template, wire};
 
-/// Gives a file to a file input, or to the button that opens one.
+const MAX_FILES: usize = 20;
+
+/// Gives files to a file input, to the button that opens one, or to a drop zone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Upload {
     pub to: Target,
-    /// An id from `POST /v1/files`.
-    pub file: String,
+    /// An id from `POST /v1/files`, or several.
+    #[serde(rename = "file", with = "wire::labels")]
+    #[schema(value_type = wire::Labels)]
+    pub files: Vec<String>,
 }
 
 impl Kind for Upload {
     type Payload = Self;
 
     fn describe(upload: &Self) -> String {
-        format!("upload a file to {}", upload.to)
+        match upload.files.len() {
+            1 => format!("upload a file to {}", upload.to),
+            count => format!("upload {count} files to {}", upload.to),
+        }
     }
 
     fn parts(upload: &mut Self) -> Parts<'_> {
-        Parts::default().targets([&mut upload.to]).texts([&mut upload.file])
+        Parts::default().targets([&mut upload.to]).texts(&mut upload.files)
     }
 
     fn effect(upload: &Self) -> Effect<'_> {
@@ -35,15 +42,18 @@ impl Kind for Upload {
     }
 
     fn validate(upload: &Self, at: &str, check: &mut Validator) {
+        let at = child(at, "file");
+        check.faults.count(&at, upload.files.len(), 1, MAX_FILES);
         if let Author::Model { task_text, .. } = check.author {
             let is_input = |name| check.inputs.contains_key(template::root(name));
-            let named = template::sole_name(&upload.file).map_or(task_text.contains(&upload.file), is_input);
-            check.faults.require(named, &child(at, "file"), "must be a file that the task names");
+            let is_named = |file| template::sole_name(file).map_or(task_text.contains(file), is_input);
+            let named = upload.files.iter().map(String::as_str).all(is_named);
+            check.faults.require(named, &at, "must be a file that the task names");
         }
     }
 }
 
-/// Presses the target and waits for the whole file.
+/// Presses the target and keeps the file that it saves, shows or prints. The task stays on its page.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Download {

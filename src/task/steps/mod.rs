@@ -25,7 +25,7 @@ pub use effect::{Pressed, Reach};
 pub use files::{Download, Upload};
 pub use keyboard::Slot;
 pub use lists::{Extract, Pick};
-pub use pointer::{Drag, Edge, Scroll};
+pub use pointer::{Drag, Edge, Offset, Scroll};
 pub use read::{Read, ValueKind};
 pub use target::Target;
 pub(super) use validator::{Author, Validator};
