@@ -59,12 +59,10 @@ pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueK
     let field = field.replace('_', " ").to_lowercase();
     let readable = |value: &Shown| !value.text.is_empty() && value.value(kind, today) != Err(Unreadable::Missing);
     let by_label = || {
-        labelled(item, &field)
+        labelled(item, &field, kind)
             .into_iter()
             .filter(|found| found.strength >= LabelMatch::Loose)
-            .max_by_key(|found| found.strength)?
-            .values
-            .into_iter()
+            .map(|found| found.value)
             .find(readable)
     };
     let is_classed = |node: &Node| {

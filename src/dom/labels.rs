@@ -1,195 +1,237 @@
-//! Finds the value that a label stands for: beside it, after it, or in the column under it.
+//! Finds the value that a label stands for: after it in its line, or in the place that the layout gives it.
+
+use std::ops::Range;
 
 use super::lines::{Line, lines_of};
+use super::pairs::{has_class, values_beside};
 use super::role::Role;
 use super::snapshot::Node;
-use super::tables::{cells_of, names_columns};
 use super::values::Shown;
-use crate::text::{self, Fit};
+use crate::task::ValueKind;
+use crate::text::{self, Label, LabelFit};
 
-const MAX_LABEL_BYTES: usize = 200;
+/// A bound on the places in one line where a label may start or end.
+const MOST_CUTS: usize = 40;
+/// A longer line is a paragraph, not a message.
+const LONGEST_MESSAGE: usize = 400;
+/// Words in the class of a box that holds a message.
+const MESSAGE_CLASSES: [&str; 7] = ["error", "alert", "flash", "notice", "toast", "warning", "success"];
 
 /// How plainly the words label the value, least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LabelMatch {
-    /// They are somewhere in its line.
+    /// They are part of a message, which is the value.
+    Message,
+    /// A sentence states it: "Your reference is QX7".
     Sentence,
-    /// They are part of its label.
-    PartOfLabel,
-    /// They come after it, as in "12 visitors", or head a section.
+    /// They come after it, as in "12 visitors", or head it as a section.
     Loose,
+    /// Its label differs from them only in what changes nothing.
+    Alike,
     Label,
 }
 
-/// One place where the words occur, and what may be their value there, likeliest first.
+impl From<LabelFit> for LabelMatch {
+    fn from(fit: LabelFit) -> Self {
+        match fit {
+            LabelFit::LeftToPay => Self::Loose,
+            LabelFit::Alike => Self::Alike,
+            LabelFit::Same => Self::Label,
+        }
+    }
+}
+
+/// What may be the value. Its text is empty where the label's place is blank.
 pub struct Labelled<'a> {
     pub strength: LabelMatch,
-    pub values: Vec<Shown<'a>>,
+    pub value: Shown<'a>,
 }
 
-pub fn labelled<'a>(scope: Node<'a>, words: &str) -> Vec<Labelled<'a>> {
-    let lines: Vec<_> = lines_of(scope).collect();
-    let mentions = (0..lines.len()).filter(|at| text::contains_words(lines[*at].text, words));
-    mentions.flat_map(|at| in_line(&lines, at, words)).collect()
-}
-
-/// A stretch of a line, without what is struck through.
-fn part<'a>(line: &Line<'a>, range: std::ops::Range<usize>) -> Option<Shown<'a>> {
-    let inside: Vec<_> =
-        line.pieces().filter(|(_, piece)| piece.end > range.start && piece.start < range.end).collect();
-    let mut text = line.text[range.clone()].to_owned();
-    for (_, piece) in inside.iter().rev().filter(|(holder, _)| holder.struck) {
-        text.replace_range(piece.start.max(range.start) - range.start..piece.end.min(range.end) - range.start, "");
-    }
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || ":：=·|".contains(c)).trim_end();
-    let text = ["- ", "– ", "— "].iter().find_map(|dash| text.strip_prefix(dash)).unwrap_or(text);
-    let last = inside.last()?.0;
-    let node = inside
-        .iter()
-        .find(|(_, piece)| piece.start >= range.start)
-        .map_or(last, |(holder, _)| *holder)
-        .lineage()
-        .find(|outer| outer.contains(last))?;
-    (!text.is_empty()).then(|| Shown { node, text: text.into() })
-}
-
-fn in_line<'a>(lines: &[Line<'a>], at: usize, words: &str) -> Vec<Labelled<'a>> {
-    let line = &lines[at];
-    let (text, end) = (line.text, line.text.len());
-    let is_label = |label: &str| {
-        // A few words in brackets may be the value, and more are a note on the label.
-        let noted = label.trim_end().strip_suffix(')').and_then(|label| label.split_once('('));
-        let bare = noted.filter(|(_, note)| note.split_whitespace().count() >= 3).map(|(bare, _)| bare);
-        label.len() <= MAX_LABEL_BYTES
-            && bare.into_iter().chain([label]).any(|label| text::fit(words, label) > Some(Fit::Part))
+/// Every value that the words may label, in page order. One label gives two if its layout has two readings.
+pub fn labelled<'a>(scope: Node<'a>, words: &str, kind: ValueKind) -> Vec<Labelled<'a>> {
+    let (label, lines) = (Label::new(words, kind == ValueKind::Date), lines_of(scope).collect::<Vec<_>>());
+    let is_part_paid = std::cell::LazyCell::new(|| text::says_part_is_paid(scope.text()));
+    let fits = |text: &str| label.fits(text).filter(|fit| *fit > LabelFit::LeftToPay || !*is_part_paid);
+    let in_line = |at: usize| {
+        let line = &lines[at];
+        let one = |strength, value| vec![Labelled { strength, value }];
+        if let Some((fit, values)) = in_brackets(line, &fits) {
+            return values.into_iter().map(|value| Labelled { strength: fit.into(), value }).collect();
+        }
+        let fit = fits(line.text);
+        if kind == ValueKind::Text && fit.is_some() && is_message(line, announces) {
+            return one(LabelMatch::Sentence, line.shown(0..line.text.len()));
+        }
+        if let Some(fit) = fit {
+            let is_heading = line.node().lineage().take(3).any(|node| node.role == Role::Heading);
+            let strength = if is_heading { LabelMatch::Loose } else { fit.into() };
+            return values_beside(&lines, at, kind).into_iter().map(|value| Labelled { strength, value }).collect();
+        }
+        if let Some((fit, value)) = in_pair(line, &fits, kind) {
+            return one(fit.into(), value);
+        }
+        in_prose(line, &label, kind).map_or(Vec::new(), |(strength, value)| one(strength, value))
     };
-    let one = |strength, value: Option<Shown<'a>>| value.map(|value| vec![Labelled { strength, values: vec![value] }]);
-    let is_heading = line.node().lineage().take(3).any(|node| node.role == Role::Heading);
-    if is_label(text) {
-        return after_line(lines, at, if is_heading { LabelMatch::Loose } else { LabelMatch::Label });
+    (0..lines.len()).filter(|at| label.may_be_in(lines[*at].text)).flat_map(in_line).collect()
+}
+
+/// Those that are labelled most plainly. A blank is an answer, and so is a plain label's value that cannot be read:
+/// neither makes way for a looser match.
+pub fn strongest<'a>(mut found: Vec<Labelled<'a>>, is_readable: impl Fn(&Shown) -> bool) -> Vec<Labelled<'a>> {
+    let answers = |found: &Labelled| found.value.text.is_empty() || is_readable(&found.value);
+    found.retain(|found| found.strength >= LabelMatch::Alike || !found.value.text.is_empty() && answers(found));
+    let best = found.iter().map(|found| found.strength).max();
+    found.retain(|found| Some(found.strength) == best);
+    if found.iter().any(answers) {
+        found.retain(answers);
     }
-    // A line can hold several pairs, each label ending where a node or a colon does.
-    let colons = text
-        .match_indices([':', '：'])
+    found
+}
+
+type Fits<'f> = &'f dyn Fn(&str) -> Option<LabelFit>;
+
+/// "Comments (3)". Outside a link or a heading, a sum in brackets may also be a loss.
+fn in_brackets<'a>(line: &Line<'a>, fits: Fits) -> Option<(LabelFit, Vec<Shown<'a>>)> {
+    let (label, figure) = line.text.strip_suffix(')')?.rsplit_once('(')?;
+    let is_figure = figure.contains(char::is_numeric) && !figure.contains(char::is_lowercase) && !figure.ends_with('%');
+    let is_year = figure.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    let fit =
+        fits(label).filter(|_| is_figure && !is_year && !label.contains([':', '：']) && !figure.ends_with("000"))?;
+    let is_title = line.node().lineage().take(3).any(|node| node.control.is_some() || node.role == Role::Heading);
+    let may_be_loss = !is_title && figure.contains(|mark: char| !mark.is_numeric());
+    let (open, end) = (label.len(), line.text.len());
+    Some((fit, [line.shown(open + 1..end - 1)].into_iter().chain(may_be_loss.then(|| line.shown(open..end))).collect()))
+}
+
+/// Where each colon that may end a label ends. Those of "10:30" and "https://" do not.
+fn colons(text: &str) -> impl Iterator<Item = usize> {
+    let is_time = |at: usize| text[..at].ends_with(char::is_numeric) && text[at + 1..].starts_with(char::is_numeric);
+    text.match_indices([':', '：'])
+        .filter(move |(at, colon)| *colon != ":" || !is_time(*at) && !text[at + 1..].starts_with('/'))
         .map(|(at, colon)| at + colon.len())
-        .filter(|at| !text[*at..].starts_with(|c: char| c.is_ascii_digit() || c == '/'));
-    let separators: Vec<_> = text
-        .match_indices(['·', '|', '•'])
-        .filter(|(at, _)| text[..*at].ends_with(' '))
-        .map(|(at, mark)| (at, at + mark.len()))
-        .take(20)
-        .collect();
-    let mut cuts: Vec<_> = line.pieces().map(|(_, piece)| piece.end).chain(colons).take(40).collect();
-    cuts.sort_unstable();
-    let segment = |cut: usize| {
-        (
-            separators.iter().rfind(|(_, after)| *after <= cut).map_or(0, |(_, after)| *after),
-            separators.iter().find(|(at, _)| *at >= cut).map_or(end, |(at, _)| *at),
-        )
-    };
-    let leading = cuts
-        .iter()
-        .filter(|cut| is_label(&text[segment(**cut).0..**cut]))
-        .find_map(|cut| part(line, *cut..segment(*cut).1));
-    let spaces = || text.match_indices(' ').map(|(at, _)| at).take(40);
-    let is_bare = |value: &Shown| {
-        !value.text.starts_with(char::is_lowercase)
-            && value
-                .text
-                .split_whitespace()
-                .next()
-                .is_some_and(|word| word.contains(char::is_numeric) || !word.contains(char::is_lowercase))
-    };
-    let spaced = || {
-        spaces()
-            .filter(|cut| is_label(&text[segment(*cut).0..*cut]))
-            .find_map(|cut| part(line, cut..segment(cut).1))
-            .filter(is_bare)
-    };
-    let trailing = || {
-        cuts.iter()
-            .copied()
-            .chain(spaces())
-            .filter(|cut| is_label(&text[*cut..segment(*cut).1]))
-            .find_map(|cut| part(line, segment(cut).0..cut))
-            .filter(|value| value.text.contains(char::is_numeric))
-    };
-    let longer =
-        || cuts.iter().find(|cut| **cut <= MAX_LABEL_BYTES && text::contains_words(&text[..**cut], words)).copied();
-    let found = one(LabelMatch::Label, leading.or_else(spaced)).or_else(|| one(LabelMatch::Loose, trailing()));
-    found.unwrap_or_else(|| match longer().map(|cut| part(line, cut..end)) {
-        Some(Some(rest)) => vec![Labelled { strength: LabelMatch::PartOfLabel, values: vec![set_off(line, rest)] }],
-        Some(None)
-            if !text.contains(char::is_numeric)
-                && text.split_whitespace().count() <= words.split_whitespace().count() + 3 =>
-        {
-            after_line(lines, at, LabelMatch::PartOfLabel)
-        }
-        _ => {
-            let rest =
-                spaces().find(|cut| text::contains_words(&text[..*cut], words)).and_then(|cut| part(line, cut..end));
-            let rest = rest.map(|rest| {
-                let stated = rest.text.trim_start_matches("is ").trim_end_matches('.');
-                set_off(line, Shown { text: stated.into(), ..rest })
-            });
-            vec![Labelled {
-                strength: LabelMatch::Sentence,
-                values: rest.into_iter().chain(part(line, 0..end)).collect(),
-            }]
-        }
-    })
 }
 
-/// Where a sentence sets something off, in bold or otherwise, and then ends, that alone is the value.
-fn set_off<'a>(line: &Line<'a>, rest: Shown<'a>) -> Shown<'a> {
-    let pieces = line.pieces().filter(|(holder, _)| *holder != line.holder());
-    let goes_on_in_prose = |after: &str| {
-        after.starts_with(['.', ',', '!', ' ']) && !after.trim_start_matches(['.', ',']).starts_with(char::is_numeric)
-    };
-    let mut pieces = pieces.map(|(_, piece)| &line.text[piece]);
-    match pieces.find(|piece| rest.text.strip_prefix(piece).is_some_and(goes_on_in_prose)) {
-        Some(piece) => Shown { text: piece.into(), ..rest },
-        None => rest,
+/// A line's stretches that each hold one label and its value at most.
+fn pairs(line: &Line) -> Vec<Range<usize>> {
+    let text = line.text;
+    let marks = text.match_indices(['·', '|', '•']).filter(|(at, _)| text[..*at].ends_with(' '));
+    let mut gaps: Vec<_> = marks.map(|(at, mark)| at..at + mark.len()).take(MOST_CUTS).collect();
+    // Each label after the first starts with an element of its own, or after a comma.
+    let ends: Vec<_> = colons(text).take(MOST_CUTS).collect();
+    for pair in ends.windows(2) {
+        let between = pair[0]..pair[1];
+        if gaps.iter().any(|gap| between.contains(&gap.start)) {
+            continue;
+        }
+        let comma = [", ", "; ", ". "].iter().filter_map(|mark| text[between.clone()].rfind(mark)).max();
+        let is_label = |piece: &Range<usize>| {
+            between.contains(&piece.start) && text[piece.start..pair[1]].contains(char::is_alphabetic)
+        };
+        let piece = line.pieces().map(|(_, piece)| piece).filter(is_label).last();
+        let by_comma = comma.map(|at| pair[0] + at..pair[0] + at + 1);
+        let by_piece =
+            piece.filter(|piece| piece.end <= pair[1] || by_comma.is_none()).map(|piece| piece.start..piece.start);
+        // A value that is one element is whole, whatever colons it holds.
+        let is_whole = line.pieces().any(|(holder, piece)| {
+            holder != line.holder()
+                && text[pair[0]..].trim_start().starts_with(&text[piece.clone()])
+                && piece.start >= pair[0]
+                && piece.end > pair[1]
+        });
+        gaps.extend(by_piece.into_iter().chain(by_comma).max_by_key(|gap| gap.end).filter(|_| !is_whole));
     }
+    gaps.sort_by_key(|gap| gap.start);
+    let starts = std::iter::once(0).chain(gaps.iter().map(|gap| gap.end));
+    starts.zip(gaps.iter().map(|gap| gap.start).chain([text.len()])).map(|(start, end)| start..end.max(start)).collect()
 }
 
-/// The label has a line to itself.
-fn after_line<'a>(lines: &[Line<'a>], at: usize, strength: LabelMatch) -> Vec<Labelled<'a>> {
-    let holder = lines[at].holder();
-    let label = holder.lineage().take_while(|outer| outer.text() == lines[at].text.trim()).last();
-    if let Some(cell) = holder.lineage().take(4).find(|outer| outer.parent().is_some_and(|row| row.role == Role::Row)) {
-        let cells = under(cell).unwrap_or_else(|| cell.next_sibling().into_iter().collect());
-        return cells.into_iter().map(|cell| Labelled { strength, values: vec![Shown::of(cell)] }).collect();
-    }
-    let next = lines.get(at + 1).map_or(usize::MAX, |next| next.node().index);
-    let mut following =
-        holder.snapshot.nodes().skip(lines[at].node().index).take_while(|node| node.index < next).take(20);
-    if following.any(|node| node.control().is_some_and(|control| control.field.is_some())) {
-        // It is that field's label, and the lines around it are other things.
-        return Vec::new();
-    }
-    let whole = |at: usize| lines.get(at).and_then(|line| part(line, 0..line.text.len()));
-    let beside = label.and_then(Node::next_sibling).filter(|next| {
-        next.text().lines().count() <= 6
-            && (next.tag == "dd" || strength == LabelMatch::Label && next.next_sibling().is_none())
+/// A label and its value in one line, parted by a colon, an element's edge or a space.
+fn in_pair<'a>(line: &Line<'a>, fits: Fits, kind: ValueKind) -> Option<(LabelFit, Shown<'a>)> {
+    let text = line.text;
+    let in_stretch = |Range { start, end }: Range<usize>| {
+        let colon = colons(&text[start..end]).next().map(|at| start + at);
+        if let Some((cut, fit)) = colon.and_then(|cut| Some((cut, fits(&text[start..cut])?))) {
+            return Some((fit, line.shown(cut..end)));
+        }
+        let edges = line.pieces().map(|(_, piece)| piece.end).filter(|cut| (start + 1..end).contains(cut));
+        let spaces = text[start..end].match_indices([' ', '\t']).map(|(at, _)| start + at);
+        let cuts = edges.map(|cut| (cut, true)).take(MOST_CUTS).chain(spaces.map(|cut| (cut, false)).take(MOST_CUTS));
+        // With a colon still to come, the words so far are only the start of a label.
+        let found = cuts.filter(|_| colon.is_none()).filter_map(|(cut, is_edge)| {
+            // A sign belongs to the value.
+            let fit = fits(&text[start..cut])
+                .filter(|_| !text[..cut].ends_with(['-', '−', '–', '+', '(', '$', '£', '€', '¥', '₹']))?;
+            let rest = text[cut..end].trim_start();
+            let is_element = |from: usize| line.shown(from..end).node != line.holder();
+            // A dash between the two is no minus, unless it is in the value's own element.
+            let dash = ["- ", "– ", "— ", "= "]
+                .iter()
+                .find(|dash| rest.starts_with(**dash))
+                .filter(|_| !is_element(end - rest.len()));
+            let from = end - rest.len() + dash.map_or(0, |dash| dash.len());
+            let value = line.shown(from..end);
+            let is_one_word = !value.text.contains(|mark: char| mark.is_whitespace() || mark.is_lowercase());
+            let opens_with_date =
+                || kind == ValueKind::Date && text::starts_with_date(&value.text, line.node().language());
+            let is_set_off =
+                is_edge && (is_element(from) || kind == ValueKind::Text && !value.text.starts_with(char::is_lowercase));
+            let is_value = dash.is_some()
+                || is_set_off
+                || is_one_word
+                || text::starts_with_figure(&value.text)
+                || opens_with_date();
+            (is_value && value.text.contains(char::is_alphanumeric)).then_some((fit, cut, value))
+        });
+        // In "Subtotal (3 items) $5" the longer label is the whole of it.
+        found.max_by_key(|(_, cut, _)| *cut).map(|(fit, _, value)| (fit, value))
+    };
+    pairs(line).into_iter().find_map(in_stretch)
+}
+
+/// A value that a sentence states or counts, or else the sentence itself.
+fn in_prose<'a>(line: &Line<'a>, label: &Label, kind: ValueKind) -> Option<(LabelMatch, Shown<'a>)> {
+    let text = line.text;
+    let counted = pairs(line).into_iter().find_map(|pair| {
+        let figure = label.counted_in(&text[pair.clone()])?;
+        Some(line.shown(pair.start + figure.start..pair.start + figure.end))
     });
-    let (below, above) = (beside.map(Shown::of).or_else(|| whole(at + 1)), at.checked_sub(1).and_then(whole));
-    // A figure often stands above its caption, and then the two share a box that the next line is not in.
-    let distance = |value: &Shown| holder.lineage().position(|outer| outer.contains(value.node));
-    let mut values: Vec<_> = below.into_iter().chain(above).collect();
-    values.sort_by_key(distance);
-    let nearest = values.first().and_then(distance);
-    values.retain(|value| distance(value) == nearest);
-    values.truncate(1);
-    vec![Labelled { strength, values }]
+    if let Some(figure) = counted {
+        return Some((LabelMatch::Loose, figure));
+    }
+    let stated = label.stated_in(text).map(|start| {
+        // What the sentence sets off, in bold or otherwise, is the value alone.
+        let set_off = line.pieces().find(|(holder, piece)| piece.start == start && *holder != line.holder());
+        let element =
+            set_off.and_then(|(holder, _)| holder.lineage().find(|outer| outer.parent() == Some(line.holder())));
+        let end = element.map(|element| start + element.text().len()).filter(|end| {
+            text.get(*end..).is_some_and(|after| !after.trim_start_matches(['.', ',']).starts_with(char::is_numeric))
+        });
+        let stops = text[start..].match_indices(". ").map(|(at, _)| start + at);
+        let stop = stops.filter(|at| text[at + 2..].starts_with(char::is_uppercase)).min();
+        (end.is_some(), line.shown(start..end.or(stop).unwrap_or(text.trim_end_matches(['.', '!']).len().max(start))))
+    });
+    let is_told = kind == ValueKind::Text && text::contains_words(text, label.words);
+    match stated {
+        // "Name is missing" does not say that the name is "missing".
+        Some((is_set_off, value)) if is_set_off || !is_told || !value.text.starts_with(char::is_lowercase) => {
+            Some((LabelMatch::Sentence, value))
+        }
+        _ => (is_told
+            && text.len() <= LONGEST_MESSAGE
+            && (is_message(line, |node| announces(node) || has_class(node, &MESSAGE_CLASSES))
+                || text::is_sentence(text) && colons(text).next().is_none()))
+        .then(|| (LabelMatch::Message, line.shown(0..text.len()))),
+    }
 }
 
-/// The cells of the column that this cell names, if it is in a row of column names.
-fn under(cell: Node) -> Option<Vec<Node>> {
-    let header = cell.parent().filter(|row| names_columns(*row))?;
-    let column = cells_of(header).position(|other| other == cell)?;
-    let table =
-        header.ancestors().take(4).find(|outer| matches!(outer.role, Role::Table | Role::Grid | Role::TreeGrid))?;
-    let rows = table.subtree().filter(|row| row.role == Role::Row && row.index > header.index && !names_columns(*row));
-    Some(rows.filter_map(|row| cells_of(row).nth(column)).collect())
+/// Whether the page marks a line as a message, or it is a whole sentence. A box with more lines may hold a label.
+fn is_message(line: &Line, marks: impl Fn(Node) -> bool) -> bool {
+    let holder = line.holder().lineage().take(4).find(|node| marks(*node));
+    !line.text.ends_with([':', '：', '?'])
+        && (holder.is_some_and(|holder| holder.text() == line.text || text::is_sentence(line.text))
+            || line.text.ends_with(['.', '!']) && line.text.split_whitespace().count() > 2)
+}
+
+fn announces(node: Node) -> bool {
+    matches!(node.role, Role::Alert | Role::Status)
 }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::snapshot::{Node, Snapshot};
+use super::values::Shown;
+use crate::text;
 
 #[derive(Clone)]
 pub struct Line<'a> {
@@ -32,6 +34,34 @@ impl<'a> Line<'a> {
         snapshot.runs[self.runs.clone()]
             .iter()
             .map(move |(index, run)| (snapshot.node(*index), within(run.start)..within(run.end)))
+    }
+
+    /// A stretch of it, without what is struck through and without a link that edits or copies it.
+    pub fn shown(&self, range: Range<usize>) -> Shown<'a> {
+        let inside: Vec<_> =
+            self.pieces().filter(|(_, piece)| piece.end > range.start && piece.start < range.end).collect();
+        let acts = |holder: Node| {
+            holder.lineage().take(2).any(|outer| outer.control.is_some() && text::acts_on_a_value(outer.text()))
+        };
+        let mut text = self.text[range.clone()].to_owned();
+        for (_, piece) in inside.iter().rev().filter(|(holder, _)| holder.struck || acts(*holder)) {
+            text.replace_range(
+                piece.start.max(range.start) - range.start..piece.end.min(range.end) - range.start,
+                "\t",
+            );
+        }
+        let holds_all = |outer: &Node| inside.iter().all(|(holder, _)| outer.contains(*holder));
+        let node = inside.first().and_then(|(first, _)| first.lineage().find(holds_all));
+        Shown { node: node.unwrap_or(self.holder()), text: text.trim().into() }
+    }
+
+    /// The element in which an empty box comes straight after this line, if one does.
+    pub fn blank_after(&self) -> Option<Node<'a>> {
+        let (index, run) = &self.snapshot.runs[self.runs.end - 1];
+        let holder = self.snapshot.node(*index);
+        let is_last =
+            holder.runs().rfind(|(other, _)| *other == holder)?.1.as_ptr() == self.snapshot.text[run.clone()].as_ptr();
+        holder.lineage().find(|outer| is_last && Some(outer.id) == holder.blank_in)
     }
 }
 

@@ -27,6 +27,7 @@ mod naming;
 mod navigation;
 pub mod options;
 pub mod paging;
+mod pairs;
 pub mod points;
 pub mod private;
 pub mod reading;

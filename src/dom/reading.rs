@@ -1,5 +1,6 @@
 //! Builds a `Snapshot` from what `js/look.js` read in each frame.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::Deserialize;
@@ -7,7 +8,7 @@ use serde::de::{self, MapAccess, Visitor};
 
 use super::control::{Control, Field, NameSource};
 use super::role::Role;
-use super::snapshot::{Dialog, DialogKind, DocumentId, Element, Frame, Snapshot};
+use super::snapshot::{Dialog, DialogKind, DocumentId, Element, Frame, Node, Snapshot};
 use super::{naming, tables};
 use crate::task::Point;
 
@@ -60,6 +61,10 @@ struct Opening {
     r#box: Gap,
     floats: bool,
     struck: bool,
+    raised: bool,
+    apart: bool,
+    blank_in: Option<u32>,
+    stamp: Option<Box<str>>,
     muted: bool,
     selected: bool,
     current: bool,
@@ -128,6 +133,8 @@ struct Open {
     gap: Gap,
     /// Inside an element that is hidden from assistive technology.
     muted: bool,
+    /// Drawn small beside the words before it, as cents and a footnote's mark are.
+    raised: bool,
 }
 
 pub fn from_reading(main: FrameReading) -> Snapshot {
@@ -234,6 +241,8 @@ impl Builder {
             block: gap == LINE,
             span: span.max(1),
             rows: opening.rows,
+            blank_in: opening.blank_in,
+            stamp: opening.stamp,
             carried: Vec::new(),
             end: index + 1,
             range: start..start,
@@ -251,9 +260,10 @@ impl Builder {
             frame,
         };
         let muted = opening.muted || !in_front && outer.is_some_and(|open| open.muted);
+        let raised = opening.raised || element.tag == "sup" || outer.is_some_and(|open| open.raised);
         self.snapshot.elements.push(element);
-        self.open.push(Open { index, gap, muted });
-        self.gap = self.gap.max(gap);
+        self.open.push(Open { index, gap, muted, raised });
+        self.gap = self.gap.max(gap).max(opening.apart.into());
         if let Some(caption) = caption {
             self.write(&caption);
         }
@@ -269,7 +279,7 @@ impl Builder {
     }
 
     fn write(&mut self, raw: &str) {
-        let Some(&Open { index, muted, .. }) = self.open.last() else { return };
+        let Some(&Open { index, muted, raised, .. }) = self.open.last() else { return };
         // A page that hides text from readers and then covers it has taken it away.
         if muted && self.snapshot.elements[index].behind {
             return;
@@ -280,26 +290,53 @@ impl Builder {
         if words.is_empty() {
             return;
         }
-        let Element { tag, class, .. } = &self.snapshot.elements[index];
-        let text = &mut self.snapshot.text;
-        // Cents are often set off by their size alone.
-        let is_grouped_by_points = text.as_bytes().iter().rev().nth(3) == Some(&b'.');
-        let are_cents = words.len() == 2
-            && words.bytes().all(|byte| byte.is_ascii_digit())
-            && text.ends_with(|c: char| c.is_ascii_digit())
-            && (tag == "sup" || ["cent", "fraction", "decimal"].iter().any(|word| class.contains(word)));
+        let (holder, text) = (self.snapshot.node(index), &self.snapshot.text);
+        let is_mark = raised && self.gap < LINE && words.len() <= 2 && words.bytes().all(|byte| byte.is_ascii_digit());
         // Neighbouring elements are often kept apart by a margin alone.
         let is_new_word = self.just_closed
             && text.ends_with(|c: char| c.is_lowercase() || c.is_numeric())
             && words.starts_with(char::is_uppercase);
-        match self.gap.max(is_new_word.into()) {
-            SPACE if !text.is_empty() => text.push(' '),
-            LINE if !text.is_empty() => text.push('\n'),
-            _ if are_cents => text.push(if is_grouped_by_points { ',' } else { '.' }),
-            _ => {}
-        }
+        // A space between the digits of two elements would group them as one number.
+        let parts_digits = text.ends_with(char::is_numeric)
+            && words.starts_with(char::is_numeric)
+            && self.snapshot.runs.last().is_some_and(|(last, _)| *last != index);
+        let (joint, words) =
+            match (mark_before_cents(text, words, holder, raised, self.gap), self.gap.max(is_new_word.into())) {
+                _ if text.is_empty() => ("", words.into()),
+                (Some(mark), _) => (mark, words.into()),
+                (_, LINE) => ("\n", words.into()),
+                _ if is_mark => ("", crate::text::raised(words).into()),
+                (_, SPACE) => (if parts_digits { "\t" } else { " " }, words.into()),
+                _ => ("", Cow::from(words)),
+            };
+        let text = &mut self.snapshot.text;
+        text.push_str(joint);
         self.snapshot.runs.push((index, text.len()..text.len() + words.len()));
-        text.push_str(words);
+        text.push_str(&words);
         (self.gap, self.just_closed) = (gap_of(&raw[raw.trim_end().len()..]), false);
+    }
+}
+
+/// What to write before two digits that are cents, which are often set off by their size alone.
+fn mark_before_cents(before: &str, words: &str, holder: Node, raised: bool, gap: Gap) -> Option<&'static str> {
+    if words.len() != 2 || !words.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let has_class = |words: &[&str]| {
+        holder.class.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word.to_lowercase().as_str()))
+    };
+    let is_footnote = holder.lineage().take(2).any(|outer| outer.tag == "a" && outer.range.start >= before.len());
+    let is_set_off = raised && (gap < LINE || holder.block)
+        || gap == 0 && has_class(&["cent", "cents", "fraction", "decimal", "decimals"]);
+    let whole = before.trim_end_matches(['.', ',']);
+    let last_group = whole.len() - whole.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    let mark = whole[..whole.len() - last_group].chars().next_back().filter(|mark| ".,".contains(*mark));
+    match (last_group, mark) {
+        _ if !is_set_off || is_footnote || has_class(&["footnote", "note", "ref", "reference", "fn"]) => None,
+        // There is no number, or it has its cents.
+        (0, _) | (1 | 2, Some(_)) => None,
+        _ if whole.len() < before.len() => Some(""),
+        (_, Some('.')) => Some(","),
+        _ => Some("."),
     }
 }

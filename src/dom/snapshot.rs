@@ -64,6 +64,10 @@ pub struct Element {
     /// It is drawn over the page's own flow.
     pub floats: bool,
     pub struck: bool,
+    /// The id of the element in which an empty box follows this one's last words. Empty boxes are not kept.
+    pub(super) blank_in: Option<u32>,
+    /// The date in its `datetime` or its tooltip.
+    pub(super) stamp: Option<Box<str>>,
     pub selected: bool,
     /// It says that it is the step which a stepper has reached.
     pub current_step: bool,
@@ -277,7 +281,7 @@ impl<'a> Node<'a> {
 
     /// Its text on one line.
     pub fn line(self) -> String {
-        self.text().replace('\n', " ")
+        self.text().replace(['\n', '\t'], " ")
     }
 
     /// The stretches of text inside it, each with the node that directly holds it.

@@ -144,8 +144,12 @@ pub struct BrowserSettings {
 impl BrowserSettings {
     /// The day where the browser is. With no `timezone`, Chrome keeps this machine's.
     pub fn today(&self) -> jiff::civil::Date {
+        self.now().date()
+    }
+
+    pub fn now(&self) -> jiff::ZonedDateTime {
         let zone = self.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
-        zone.unwrap_or_else(TimeZone::system).to_datetime(jiff::Timestamp::now()).date()
+        jiff::Timestamp::now().to_zoned_datetime(zone.unwrap_or_else(TimeZone::system))
     }
 
     pub(super) fn validate(&self, faults: &mut Faults) {

@@ -7,25 +7,39 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use regex::{Captures, Regex};
 
+use super::digits::{Plain, is_raised};
 use super::names::fold;
 use super::vocabulary::list;
 use super::{Unreadable, caught, locale, pattern, words};
 
+/// How many years ahead a two-digit year may lie when nothing else tells its century.
+const MOST_YEARS_AHEAD: i16 = 20;
+/// The Japanese eras, and the year before the first of each.
+const ERAS: [(&str, i16); 3] = [("令和", 2018), ("平成", 1988), ("昭和", 1925)];
+
 /// The ways to write a date. Where two overlap, one with a year wins, and then the earlier of these.
-static FORMS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+static FORMS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     let month = format!(r"(?<name>{})", list("months").alternatives());
     let day = r"(?<day>\d{1,2})(?:st|nd|rd|th|er|\.?o)?";
-    let year = r"(?:\.?(?:,?\s+(?:del?\s+)?|[-/,]|)(?<year>(?:1[89]|2[01])\d\d)\b|[-/](?<short>\d\d)\b|\b)";
+    let full = r"(?<year>(?:1[89]|2[01])\d\d)";
+    // Two digits after a space are a year only if no more than a time follows.
+    let short = r"(?:[-/]|,? ?['’])(?<short>\d\d)\b|,? (?<last>\d\d)(?:$|,? (?:at )?\d\d?:)";
+    let year = format!(r"(?:\.?(?:,?\s+(?:del?\s+)?|[-/,]|){full}\b|{short}|\b)");
+    let era = ERAS.map(|(name, _)| name).join("|");
     [
-        r"\b(?<year>\d{4})\s?[-/.年]\s?(?<month>\d{1,2})\s?[-/.月]\s?(?<day>\d{1,2})(?:t\d|\b)".into(),
-        r"\b(?<one>\d{1,2})(?<mark>[-/]|\. ?)(?<other>\d{1,2})(?<again>[-/]|\. ?)(?:(?<year>\d{4})|(?<short>\d\d))\b"
-            .into(),
+        format!(r"\b{full}\s?[-/.年년]\s?(?<month>\d{{1,2}})\s?[-/.月월]\s?(?<day>\d{{1,2}})(?:t\d|\b)"),
+        format!(r"\b(?<one>\d{{1,2}})(?<mark>[-/]|\. ?)(?<other>\d{{1,2}})(?<again>[-/]|\. ?)(?:{full}|(?<short>\d\d))\b"),
         format!(r"\b{day}(?:\.?\s*|[-/]|\s+(?:of|de)\s+){month}{year}"),
         format!(r"\b{month}(?:\.?\s*|[-/]){day}{year}"),
+        format!(r"\b{full}(?:\. |-| m\. ){month}(?:\.? |-)(?<day>\d{{1,2}})\b"),
+        format!(r"(?:(?:(?<era>{era})(?<reign>\d\d?)|\b(?<short>\d\d))[年년] ?|\b)(?<month>\d{{1,2}})[月월] ?(?<day>\d{{1,2}})[日일]"),
         r"\b(?<one>\d{1,2})(?:/(?<other>\d{1,2})\b|(?<mark>\.)(?<month>\d{1,2})\.)".into(),
     ]
     .map(|form: String| pattern(&form))
 });
+/// A year of another calendar, beside what would otherwise be a date with no year.
+static OTHER_YEAR: LazyLock<Regex> = LazyLock::new(|| pattern(r"^,? (?:1[34]|25)\d\d\b"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}\p{M}]+"));
 static AGO: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\b(?:(?:vor|il y a|hace|ha) (?<count>\d{1,4}) (?<unit>[a-z]+)|(?<n>\d{1,4}|an?) ?(?<of>[a-z]+) ago\b)")
 });
@@ -38,12 +52,60 @@ pub(super) enum Yearless {
     Closest,
 }
 
-/// A date as a folded text shows it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Year {
+    Full(i16),
+    TwoDigits(i16),
+    None,
+}
+
+/// A date as a prepared text shows it.
 pub(super) struct Shown {
     pub span: Range<usize>,
-    year: Option<i16>,
-    /// Month and day: two pairs if nothing tells which comes first.
-    readings: Vec<(i8, i8)>,
+    pub year: Year,
+    /// Month and day. If there are two pairs, the first takes the day to come first.
+    pub readings: Vec<(i8, i8)>,
+    /// Whether its day comes first, if it is all numbers and only one order makes a date.
+    pub proves_day_first: Option<bool>,
+    /// Its numbers are parted by dots, which nobody does with the month first.
+    pub dotted: bool,
+    /// The weekday before it, from 0 for Monday.
+    pub weekday: Option<i8>,
+}
+
+impl Shown {
+    /// Two bare numbers may be a score or a page count.
+    pub fn is_bare(&self, text: &str) -> bool {
+        self.year == Year::None && !text[self.span.clone()].contains(char::is_alphabetic)
+    }
+
+    /// The readings that an order leaves.
+    pub fn in_order(&self, day_first: Option<bool>) -> &[(i8, i8)] {
+        match (day_first, self.readings.as_slice()) {
+            (Some(true), [first, _]) | (Some(false), [_, first]) => std::slice::from_ref(first),
+            (_, readings) => readings,
+        }
+    }
+}
+
+/// A text folded, with plain digits, and with the months of its language in English.
+pub(super) fn prepare(text: &str, language: &str) -> String {
+    let text = fold(&Plain::of(text).text.replace(is_raised, " "));
+    if ["", "en"].contains(&locale::parts(language).0.as_str()) {
+        return text;
+    }
+    // A word that the lists know stays, as "mar" may be a Tuesday.
+    let month =
+        |word: &str| locale::month_named(word, language).filter(|month| month_number(word) != Some(*month as i8 + 1));
+    WORD.replace_all(&text, |word: &Captures| {
+        month(&word[0]).map_or(&word[0], |month| list("months").head(month)).to_owned()
+    })
+    .into()
+}
+
+/// The year that two digits stand for, if it is no later than `latest`.
+pub(super) fn year_up_to(latest: i16, digits: i16) -> i16 {
+    latest - (latest - digits).rem_euclid(100)
 }
 
 /// The first date in a text. With no year it is the next such day, unless the weekday shown says otherwise.
@@ -52,28 +114,33 @@ pub fn date(text: &str, language: &str, today: Date) -> Result<Date, Unreadable>
 }
 
 pub(super) fn date_by(yearless: Yearless, text: &str, language: &str, today: Date) -> Result<Date, Unreadable> {
-    let text = fold(text);
+    let text = prepare(text, language);
     let Some(shown) = first_shown(&text, language) else { return relative(&text, today).ok_or(Unreadable::Missing) };
-    let weekday = text[..shown.span.start]
-        .split(|mark: char| !mark.is_alphabetic())
-        .rfind(|word| !["", "the", "den", "feira"].contains(word));
-    let weekday = weekday.and_then(weekday_number);
+    let years = match shown.year {
+        Year::Full(year) => [year; 2],
+        Year::TwoDigits(digits) => [year_up_to(today.year() + MOST_YEARS_AHEAD, digits); 2],
+        // The next 29 February may be eight years off.
+        Year::None => [today.year() - 1, today.year() + 8],
+    };
     let resolve = |&(month, day): &(i8, i8)| {
-        let years = shown.year.map_or(today.year() - 1..=today.year() + 8, |year| year..=year);
-        let mut dates: Vec<Date> = years.filter_map(|year| Date::new(year, month, day).ok()).collect();
+        let mut dates: Vec<Date> = (years[0]..=years[1]).filter_map(|year| Date::new(year, month, day).ok()).collect();
         dates.sort_by_key(|&date| (yearless == Yearless::Ahead && date < today, today.duration_until(date).abs()));
         let near = |date: &&Date| (date.year() - today.year()).abs() <= 1;
-        dates.iter().filter(near).find(|&&date| falls_on(date, weekday)).or(dates.first()).copied()
+        dates.iter().filter(near).find(|&&date| falls_on(date, shown.weekday)).or(dates.first()).copied()
     };
-    let mut dates: Vec<Date> = shown.readings.iter().filter_map(resolve).collect();
-    if dates.iter().any(|&date| falls_on(date, weekday)) {
-        dates.retain(|&date| falls_on(date, weekday));
+    let day_first = locale::day_comes_first(language).or(shown.dotted.then_some(true));
+    let mut dates: Vec<Date> = shown.in_order(day_first).iter().filter_map(resolve).collect();
+    if dates.iter().any(|&date| falls_on(date, shown.weekday)) {
+        dates.retain(|&date| falls_on(date, shown.weekday));
     }
-    match dates[..] {
-        [date] => Ok(date),
-        [one, other] => Err(Unreadable::Ambiguous(format!("\"{}\" could be {one} or {other}", &text[shown.span]))),
-        _ => Err(Unreadable::Missing),
-    }
+    Unreadable::unless_one(&text[shown.span], dates)
+}
+
+/// Whether a text opens with a date, or with its weekday.
+pub fn starts_with_date(text: &str, language: &str) -> bool {
+    let text = prepare(text, language);
+    let is_weekday = |before: &str| !before.contains(char::is_alphanumeric) || list("weekdays").whole(before).is_some();
+    first_shown(&text, language).is_some_and(|shown| is_weekday(&text[..shown.span.start]))
 }
 
 /// Whether a label in a date strip or calendar means the `wanted` day.
@@ -114,12 +181,12 @@ fn weekday_number(word: &str) -> Option<i8> {
     list("weekdays").whole(word).map(|entry| entry.line as i8)
 }
 
-fn falls_on(date: Date, weekday: Option<i8>) -> bool {
+pub(super) fn falls_on(date: Date, weekday: Option<i8>) -> bool {
     Some(date.weekday().to_monday_zero_offset()) == weekday
 }
 
 /// "Tomorrow" or "3 days ago".
-fn relative(text: &str, today: Date) -> Option<Date> {
+pub(super) fn relative(text: &str, today: Date) -> Option<Date> {
     if let Some(entry) = list("near days").within(text) {
         return today.checked_add((entry.line as i64 - 2).days()).ok();
     }
@@ -138,47 +205,74 @@ pub(super) fn first_shown(text: &str, language: &str) -> Option<Shown> {
     let firsts =
         FORMS.iter().filter_map(|form| form.captures_iter(text).find_map(|found| shown(text, &found, language)));
     let firsts: Vec<Shown> = firsts.collect();
-    // Two bare numbers may be a score or a page count, so any other form is better.
-    let bare = |shown: &Shown| shown.year.is_none() && !text[shown.span.clone()].contains(char::is_alphabetic);
-    let earliest = firsts.iter().min_by_key(|shown| (bare(shown), shown.span.start))?.span.clone();
+    let earliest = firsts.iter().min_by_key(|shown| (shown.is_bare(text), shown.span.start))?.span.clone();
     let rivals = firsts.into_iter().filter(|shown| shown.span.start < earliest.end && earliest.start < shown.span.end);
-    rivals.min_by_key(|shown| shown.year.is_none())
+    rivals.min_by_key(|shown| shown.year == Year::None)
+}
+
+/// The dates of a prepared text, in order.
+pub(super) fn all_shown<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = Shown> + 'a {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let mut shown = first_shown(&text[from..], language)?;
+        shown.span = from + shown.span.start..from + shown.span.end;
+        from = shown.span.end;
+        Some(shown)
+    })
 }
 
 fn shown(text: &str, found: &Captures, language: &str) -> Option<Shown> {
-    let span = found.get(0)?.range();
+    let mut span = found.get(0)?.range();
+    span.end = found.name("last").map_or(span.end, |year| year.end());
     let group = |name: &str| found.name(name).map(|group| group.as_str().trim());
     // Part of a time, a price or a longer number.
     let joined = |mark: Option<char>, beyond: Option<char>| {
         mark.is_some_and(|mark| ":./".contains(mark)) && beyond.is_some_and(|digit| digit.is_ascii_digit())
     };
     let (mut before, mut after) = (text[..span.start].chars().rev(), text[span.end..].chars());
-    let year =
-        caught(found, "year").or(caught(found, "short").map(|short: i16| short + if short < 70 { 2000 } else { 1900 }));
+    let in_era = || Some(ERAS.iter().find(|(name, _)| Some(*name) == group("era"))?.1 + caught::<i16>(found, "reign")?);
+    let mut year = match (caught(found, "year").or_else(in_era), caught(found, "short").or(caught(found, "last"))) {
+        (Some(year), _) => Year::Full(year),
+        (_, digits) => digits.map_or(Year::None, Year::TwoDigits),
+    };
     let runs_on = group("year").is_none()
         && (joined(after.next(), after.next()) || text[span.end..].starts_with(char::is_numeric));
     let leads_on = text[span.start..].starts_with(char::is_numeric) && joined(before.next(), before.next());
+    let has_other_year =
+        OTHER_YEAR.is_match(&text[span.end..]) || text[..span.start].trim_end().ends_with(['年', '년']);
     // These short months are also English words: "4 out of 5".
     let english = matches!(group("name"), Some("out" | "set" | "ago"))
         && ["", "en"].contains(&locale::parts(language).0.as_str());
     if runs_on
         || leads_on
-        || english && year.is_none()
+        || (english || has_other_year) && year == Year::None
         || group("again").is_some_and(|again| Some(again) != group("mark"))
     {
         return None;
     }
-    let mut readings = match (caught(found, "one"), caught(found, "other")) {
-        (Some(one), Some(other)) => vec![(other, one), (one, other)],
-        (day, _) => {
+    let mut readings = match (caught::<i8>(found, "one"), caught(found, "other"), year) {
+        (Some(digits), Some(month), Year::TwoDigits(day)) if locale::year_comes_first(language) => {
+            year = Year::TwoDigits(digits.into());
+            vec![(month, i8::try_from(day).ok()?)]
+        }
+        (Some(one), Some(other), _) => vec![(other, one), (one, other)],
+        (day, ..) => {
             vec![(caught(found, "month").or_else(|| month_number(group("name")?))?, day.or(caught(found, "day"))?)]
         }
     };
-    readings.retain(|&(month, day)| Date::new(year.unwrap_or(2000), month, day).is_ok());
+    // With its century unknown, any year may be a leap year.
+    let trial = if let Year::Full(year) = year { year } else { 2000 };
+    let is_day = |&(month, day): &(i8, i8)| Date::new(trial, month, day).is_ok();
+    let proves_day_first = match &readings[..] {
+        [one, other] if is_day(one) != is_day(other) => Some(is_day(one)),
+        _ => None,
+    };
+    readings.retain(is_day);
     readings.dedup();
-    let day_first = locale::day_comes_first(language).or((group("mark") == Some(".")).then_some(true));
-    if let Some(day_first) = day_first.filter(|_| readings.len() == 2) {
-        readings.remove(usize::from(day_first));
-    }
-    (!readings.is_empty()).then_some(Shown { span, year, readings })
+    let weekday = text[..span.start]
+        .split(|mark: char| !mark.is_alphabetic())
+        .rfind(|word| !["", "the", "den", "feira"].contains(word))
+        .and_then(weekday_number);
+    let dotted = group("mark") == Some(".");
+    (!readings.is_empty()).then_some(Shown { span, year, readings, proves_day_first, dotted, weekday })
 }

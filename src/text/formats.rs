@@ -37,7 +37,7 @@ pub fn has_date_pattern(hint: &str) -> bool {
 pub fn format_date(date: Date, hint: &str, language: &str) -> String {
     let hint = fold(hint);
     let usual = || Some(in_order(locale::day_comes_first(language)?, &locale::date_mark(language).to_string(), "%Y"));
-    let year_first = ["zh", "ja", "ko", "hu", "lt", "sv"].contains(&locale::parts(language).0.as_str());
+    let year_first = locale::year_comes_first(language);
     let format =
         spelt_format(&hint).or_else(|| example_format(&hint, language)).or_else(|| usual().filter(|_| !year_first));
     date.strftime(format.as_deref().unwrap_or("%Y-%m-%d")).to_string()

@@ -1,5 +1,9 @@
 //! How a language tag's readers write numbers and dates.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::names::fold;
 use super::vocabulary::list;
 use super::{clip, words};
 
@@ -29,40 +33,69 @@ pub(super) fn parts(tag: &str) -> (String, String) {
     (parts.next().unwrap_or_default().into(), parts.find(|part| part.len() == 2).unwrap_or_default().into())
 }
 
-fn among(code: &str, codes: &str) -> bool {
-    codes.split(' ').any(|one| one == code)
+/// What Unicode's CLDR says of a language, or of one region's use of it.
+struct Conventions {
+    decimal: char,
+    year_first: bool,
+    /// In a date with no year.
+    day_first: bool,
+    date_mark: char,
+    /// The names of each month, parted by commas. A region has none of its own.
+    months: &'static str,
 }
 
-const POINT_LANGUAGES: &str = "en zh ja ko hi bn ta te mr gu kn ml th he ms fil ga cy sw";
-const COMMA_LANGUAGES: &str =
-    "de fr es pt it nl ca da sv nb nn no fi is pl cs sk sl hr sr bg ro hu el tr ru uk lt lv et id vi";
+static CONVENTIONS: LazyLock<HashMap<&str, Conventions>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let [tag, decimal, dated, yearless, mark, months] = line.split('|').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let (decimal, date_mark) = (decimal.parse().ok()?, mark.parse().ok()?);
+        Some((
+            tag,
+            Conventions { decimal, year_first: dated == "year", day_first: yearless == "day", date_mark, months },
+        ))
+    };
+    include_str!("locales.txt").lines().filter(|line| !line.starts_with('#')).filter_map(row).collect()
+});
 
-pub(super) fn decimal_mark(tag: &str) -> Option<char> {
+fn conventions(tag: &str) -> Option<&'static Conventions> {
     let (language, region) = parts(tag);
-    match (language.as_str(), region.as_str()) {
-        ("de" | "it", "ch" | "li") => Some('.'),
-        ("es", region) if among(region, "mx us pr do gt hn ni pa pe sv") => Some('.'),
-        (language, _) if among(language, POINT_LANGUAGES) => Some('.'),
-        (language, _) => among(language, COMMA_LANGUAGES).then_some(','),
-    }
+    CONVENTIONS.get(format!("{language}-{region}").as_str()).or_else(|| CONVENTIONS.get(language.as_str()))
 }
 
-/// Whether 03/04 is the third of April. English does not say without a region.
+/// English in a country that writes a decimal comma is seen with either mark.
+pub(super) fn decimal_mark(tag: &str) -> Option<char> {
+    Some(conventions(tag)?.decimal).filter(|mark| *mark == '.' || parts(tag).0 != "en")
+}
+
+/// Whether 03/04 is the third of April. English does not say without a region, and some regions use both orders.
 pub(super) fn day_comes_first(tag: &str) -> Option<bool> {
     let (language, region) = parts(tag);
     match (language.as_str(), region.as_str()) {
         _ if is_guessed(tag) => None,
-        ("en", "us" | "ph") | ("zh" | "ja" | "ko" | "hu" | "lt" | "fil", _) => Some(false),
-        ("en", "" | "ca" | "za") | ("es", "us") => None,
-        _ => decimal_mark(tag).map(|_| true),
+        ("en", "" | "ca" | "za") | ("es", "us") | ("fr", "ca") => None,
+        _ => Some(conventions(tag)?.day_first),
     }
+}
+
+pub(super) fn year_comes_first(tag: &str) -> bool {
+    day_comes_first(tag).is_some() && conventions(tag).is_some_and(|conventions| conventions.year_first)
 }
 
 /// What stands between the numbers of a date.
 pub(super) fn date_mark(tag: &str) -> char {
-    match parts(tag).0.as_str() {
-        "nl" => '-',
-        language if among(language, "de da nb nn no fi is pl cs sk sl hr sr bg ro tr ru uk lv et") => '.',
-        _ => '/',
-    }
+    conventions(tag).map_or('/', |conventions| conventions.date_mark)
+}
+
+/// The month, from 0, that a folded word names in the tag's language.
+pub(super) fn month_named(word: &str, tag: &str) -> Option<usize> {
+    static MONTHS: LazyLock<HashMap<&str, HashMap<String, usize>>> = LazyLock::new(|| {
+        let named =
+            |(month, names): (usize, &'static str)| names.split_whitespace().map(move |name| (fold(name), month));
+        CONVENTIONS
+            .iter()
+            .map(|(tag, row)| (*tag, row.months.split(',').enumerate().flat_map(named).collect()))
+            .collect()
+    });
+    MONTHS.get(parts(tag).0.as_str())?.get(word).copied()
 }

@@ -8,27 +8,37 @@ mod conflicts;
 mod currency;
 mod dates;
 mod difference;
+mod digits;
 mod filter;
 mod formats;
+mod hints;
+mod labels;
 mod locale;
 mod meaning;
 mod measure;
 mod names;
 mod numbers;
+mod parts;
 mod phrases;
 mod prose;
 mod rewording;
 mod statements;
 mod terms;
+mod read_date;
+mod read_number;
+mod signs;
 mod vocabulary;
 
 pub use actions::{Action, Risk, Wording, is_bin, is_light_question, risk_of_control, risk_of_question};
 pub use clock::time;
 pub use currency::{currency_code, currency_codes_in, grouped_amount, is_sign_of};
-pub use dates::{date, date_matches, month_caption, month_number};
 pub use difference::{Difference, Named, Wanted, only_modifies};
+pub use dates::{date, date_matches, month_caption, month_number, starts_with_date};
+pub use digits::{is_raised, raised};
 pub use filter::Filter;
 pub use formats::{format_date, format_time, has_date_pattern};
+pub use hints::{Habits, Hints, Period};
+pub use labels::*;
 pub use locale::guess_language;
 pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
 pub use measure::{Measure, Ranking};
@@ -39,6 +49,8 @@ pub use prose::*;
 pub use rewording::Rewording;
 pub use statements::{Stance, bears_out};
 pub use terms::BREAK;
+pub use read_date::read_date;
+pub use read_number::read_number;
 
 #[cfg(test)]
 mod tests;
@@ -49,6 +61,18 @@ pub enum Unreadable {
     Missing,
     /// A clause that explains both readings.
     Ambiguous(String),
+}
+
+impl Unreadable {
+    /// The reading of `shown`, if it has exactly one.
+    fn unless_one<T: PartialEq + std::fmt::Display>(shown: &str, mut readings: Vec<T>) -> Result<T, Self> {
+        let other = readings.iter().find(|other| **other != readings[0]);
+        if let Some(other) = other {
+            let shown = clip(&shown.split_whitespace().collect::<Vec<_>>().join(" "), 80);
+            return Err(Self::Ambiguous(format!("\"{shown}\" could be {} or {other}", readings[0])));
+        }
+        readings.pop().ok_or(Self::Missing)
+    }
 }
 
 /// Compiles a pattern of this module, whose `\d` and `\b` are ASCII: that keeps it fast on any text.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::digits::Plain;
 use super::vocabulary::list;
 use super::{Unreadable, locale, pattern};
 
@@ -18,8 +19,22 @@ const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 /// More digits than this are an identifier, which a float would round.
 const MOST_DIGITS: usize = 15;
 
-static NUMERAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[1-9]\d{0,2}(?:[ \u{a0}\u{202f}\u{2009}'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+"));
+/// The letters that multiply in Chinese, Japanese and Korean. Those of 10,000 and more close a group: 2千万 is 2000万.
+const MULTIPLIERS: [(&str, f64); 5] = [("百백", 1e2), ("千천", 1e3), ("万萬만", 1e4), ("億亿억", 1e8), ("兆", 1e12)];
+/// Sizes of video, which look like pence.
+const RESOLUTIONS: [&str; 5] = ["144", "240", "360", "480", "720"];
+
+static NUMERAL: LazyLock<Regex> = LazyLock::new(|| {
+    let group = format!(r"\d+(?:[.,]\d+)*[{}]+", MULTIPLIERS.map(|(letters, _)| letters).concat());
+    let forms = [
+        &format!(r"{group}(?: ?{group})*(?:\d+(?:,\d+)?| \d+(?:,\d+)?원)?"),
+        r"\b\d(?:\.\d+)?[eE][-+]?\d\d?\b",
+        r"[1-9]\d{0,2}(?:[ \u{a0}\u{202f}\u{2009}'’]\d{3})+(?:[.,]\d+)?",
+        r"\d+(?:[.,]\d+)*|\.\d+",
+    ];
+    pattern(&forms.join("|"))
+});
+static PENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(p)(?:$|[\s/,;)]|\.(?:$|\s))| ?(pence|cents?)\b)"));
 static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
     let codes = format!("{POINT_CURRENCIES} {COMMA_CURRENCIES}").replace(' ', "|");
     pattern(&format!(
@@ -31,7 +46,7 @@ static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Money {
     /// None if it can be read in two ways.
     pub value: Option<f64>,
-    /// As shown.
+    /// As shown, but pence are pounds and cents are dollars.
     pub currency: String,
     /// The bytes of the text that hold the number and its currency.
     pub span: Range<usize>,
@@ -52,16 +67,29 @@ pub fn number(text: &str, language: &str) -> Result<f64, Unreadable> {
 
 /// Every amount of money in a text.
 pub fn amounts(text: &str, language: &str) -> Vec<Money> {
-    let money =
-        |Figure { value, currency, span }| Some(Money { value: value.ok(), currency: text[currency?].into(), span });
+    let money = |Figure { value, currency, span }| {
+        Some(Money { value: value.ok(), currency: main_unit(&text[currency?]).into(), span })
+    };
     figures(text, language).into_iter().filter_map(money).collect()
 }
 
+/// The currency in which a figure's value is counted, given the sign that it shows.
+pub(super) fn main_unit(sign: &str) -> &str {
+    match sign {
+        "p" | "pence" => "£",
+        "¢" => "$",
+        sign => sign,
+    }
+}
+
 pub(super) fn figures(text: &str, language: &str) -> Vec<Figure> {
-    let numerals = numerals(text);
-    let currencies = currencies(text, &numerals);
-    let figures =
-        numerals.into_iter().zip(currencies).map(|(digits, currency)| figure(text, digits, currency, language));
+    let plain = Plain::of(text);
+    let numerals = numerals(&plain.text);
+    let currencies = currencies(&plain.text, &numerals);
+    let figures = numerals.into_iter().zip(currencies).map(|(digits, currency)| {
+        let Figure { value, currency, span } = figure(&plain.text, digits, currency, language);
+        Figure { value, currency: currency.map(|sign| plain.source(sign)), span: plain.source(span) }
+    });
     figures.filter(|figure| figure.value != Err(Unreadable::Missing)).collect()
 }
 
@@ -72,9 +100,16 @@ fn numerals(text: &str) -> Vec<Range<usize>> {
         if found.as_str().starts_with('.') && before.ends_with(|mark: char| mark.is_alphanumeric() || mark == '.') {
             span.start += 1;
         }
-        // "$5 100 sold", "A4 100 sheets", "10:30 250 seats" and "12 2027" hold two numbers each.
+        // A currency is no part of the numeral, and 千克 is a kilogram.
+        let is_unit = found.as_str().ends_with('千') && text[span.end..].starts_with(['克', '米', '瓦', '卡']);
+        if is_unit || found.as_str().ends_with('원') {
+            span.end -= '千'.len_utf8();
+        }
+        // "$5 100 sold", "A4 100 sheets", "K-12 100", "10:30 250 seats" and "12 2027" hold two numbers each.
         let letters = before.chars().rev().take(2).take_while(char::is_ascii_alphabetic).count();
-        let ungrouped = letters == 1 || before.ends_with(['$', '£', '₹', ':', '/']) && !before.ends_with("R$");
+        let ungrouped = letters == 1
+            || before.ends_with(['$', '£', '₹', ':', '/', '#']) && !before.ends_with("R$")
+            || before.strip_suffix('-').is_some_and(|before| before.ends_with(char::is_alphabetic));
         if let Some(space) = found.as_str().find(' ').filter(|_| ungrouped) {
             span.end = found.start() + space;
         } else if text[span.end..].starts_with(|mark: char| mark.is_ascii_digit()) {
@@ -147,7 +182,19 @@ fn scale(word: &str) -> Option<f64> {
     [1e3, 1e5, 1e6, 1e7, 1e9].get(entry.line).copied()
 }
 
+/// The "p" or "cents" after a numeral.
+fn pence(text: &str, digits: &Range<usize>) -> Option<Range<usize>> {
+    let found = PENCE.captures(&text[digits.end..])?;
+    let (unit, shown) = (found.get(1).or(found.get(2))?, &text[digits.clone()]);
+    let is_size = RESOLUTIONS.contains(&shown) || shown.bytes().take_while(u8::is_ascii_digit).count() > 3;
+    let is_joined = text[..digits.start].ends_with(|mark: char| mark.is_alphabetic() || mark == ':');
+    (!is_size && !is_joined).then(|| digits.end + unit.start()..digits.end + unit.end())
+}
+
 fn figure(text: &str, digits: Range<usize>, currency: Option<Range<usize>>, language: &str) -> Figure {
+    let pence = currency.is_none().then(|| pence(text, &digits)).flatten();
+    let in_hundredths = pence.is_some() || currency.clone().is_some_and(|sign| &text[sign] == "¢");
+    let currency = currency.or(pence);
     let mut span =
         currency.as_ref().map_or(digits.clone(), |sign| sign.start.min(digits.start)..sign.end.max(digits.end));
     let (shown, leads) = (&text[digits.clone()], span.start < digits.start);
@@ -157,12 +204,17 @@ fn figure(text: &str, digits: Range<usize>, currency: Option<Range<usize>>, lang
         sign => Some(if writes_comma(sign) { '.' } else { ',' }).filter(|&mark| shown.contains(mark)),
     });
     let mut value = match locale::decimal_mark(language) {
+        _ if shown.contains(['e', 'E']) => shown.parse().map_err(|_| Unreadable::Missing),
+        _ if shown.contains(|letter| multiplier(letter).is_some()) => in_myriads(shown),
         // A guess is only a hint too: it can tell that a mark groups, never that three decimals follow.
         Some(decimal) if locale::is_guessed(language) => {
             value(shown, None, grouping.or(shown.chars().find(|mark| ".,".contains(*mark) && *mark != decimal)))
         }
         decimal => value(shown, decimal, grouping),
     };
+    if in_hundredths {
+        value = value.map(|value| (value * 1e4).round() / 1e6);
+    }
 
     let after = text[digits.end..].trim_start_matches(SPACES);
     let word = after.split(|mark: char| !mark.is_alphabetic()).next().unwrap_or_default();
@@ -177,12 +229,33 @@ fn figure(text: &str, digits: Range<usize>, currency: Option<Range<usize>>, lang
 
     let signed = text[..span.start].strip_suffix(['-', '−', '–']);
     let signed =
-        signed.filter(|rest| rest.chars().next_back().is_none_or(|mark| mark.is_whitespace() || "(:=".contains(mark)));
+        signed.filter(|rest| rest.chars().next_back().is_none_or(|mark| mark.is_whitespace() || "([:=".contains(mark)));
     if signed.is_some() || text[span.start..digits.start].contains(['-', '−']) {
         value = value.map(|value| -value);
         span.start = signed.map_or(span.start, str::len);
     }
     Figure { value, currency, span }
+}
+
+fn multiplier(letter: char) -> Option<f64> {
+    MULTIPLIERS.iter().find(|(letters, _)| letters.contains(letter)).map(|(_, times)| *times)
+}
+
+/// What a numeral such as 1億2000万 is worth.
+fn in_myriads(shown: &str) -> Result<f64, Unreadable> {
+    let (mut total, mut group) = (0.0, 0.0);
+    for piece in shown.split_inclusive(|letter| multiplier(letter).is_some()) {
+        let digits = piece.trim_matches(|mark: char| !mark.is_ascii_digit());
+        let count = if digits.is_empty() { 0.0 } else { value(digits, Some('.'), None)? };
+        match piece.chars().next_back().and_then(multiplier) {
+            Some(times) if times >= 1e4 => (total, group) = (total + (group + count) * times, 0.0),
+            Some(times) => group += count * times,
+            // In speech, 1万5 is fifteen thousand.
+            None if digits.len() == 1 => return Err(Unreadable::Ambiguous(format!("\"{shown}\" may be cut short"))),
+            None => group += count,
+        }
+    }
+    Ok(((total + group) * 100.0).round() / 100.0)
 }
 
 /// What a numeral is worth. Only a lone mark before three digits needs the language's `decimal` or a currency's `grouping`.

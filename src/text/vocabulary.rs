@@ -21,6 +21,7 @@ const SOURCES: &[&str] = &[
     include_str!("vocabulary/language.txt"),
     include_str!("vocabulary/measures.txt"),
     include_str!("vocabulary/situations.txt"),
+    include_str!("vocabulary/values.txt"),
     include_str!("vocabulary/walls.txt"),
 ];
 const LONGEST_GAP: usize = 4;

@@ -7,6 +7,7 @@ mod gate;
 pub mod presses;
 mod reading;
 mod targets;
+mod values;
 
 use super::{Node, Snapshot};
 

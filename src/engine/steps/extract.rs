@@ -12,6 +12,7 @@ use super::navigate::click_through;
 use crate::dom::columns::{Part, cell, column_of};
 use crate::dom::lists::{List, lists};
 use crate::dom::paging::{Load, pager};
+use crate::dom::values::Reader;
 use crate::dom::verdict::Verdict;
 use crate::dom::{Found, Node, Snapshot};
 use crate::engine::actor::input::{Input, Purpose};
@@ -100,12 +101,21 @@ async fn read_load(
         state.parts = Some(place_fields(cx, &list, lost.collect()).await?);
     }
     let (load, mut rows) = (Load::of(&list), Vec::new());
+    let reader = Reader::new(list.container.snapshot, &cx.task.definition().browser);
+    let shown = |item, field: &String, kind, column| {
+        let placed = state.parts.as_ref().and_then(|parts| parts.get(field));
+        placed.map_or_else(|| cell(column, item, field, kind, today), |part| part.find(item))
+    };
+    let habits = |((field, kind), column): ((&String, &ValueKind), &Option<usize>)| {
+        let cells: Vec<_> = list.items.iter().filter_map(|item| shown(*item, field, *kind, *column)).collect();
+        text::Habits::of(cells.iter().map(|cell| cell.text.as_str()), list.container.language())
+    };
+    let habits: Vec<_> = step.fields.iter().zip(&columns).map(habits).collect();
     for item in list.items.iter().skip(state.last_load.overlap(&load, state.page_turned)) {
         let mut row = Map::new();
-        for ((field, kind), column) in step.fields.iter().zip(&columns) {
-            let placed = state.parts.as_ref().and_then(|parts| parts.get(field));
-            let shown = placed.map_or_else(|| cell(*column, *item, field, *kind, today), |part| part.find(*item));
-            let value = match shown.map(|shown| shown.value(*kind, today)) {
+        for (((field, kind), column), habits) in step.fields.iter().zip(&columns).zip(&habits) {
+            let value = match shown(*item, field, *kind, *column).map(|shown| reader.cell(&shown, *kind, field, habits))
+            {
                 Some(Err(Unreadable::Ambiguous(why))) => {
                     return Err(Failure::ambiguous(format!("{field} cannot be read safely: {why}")).into());
                 }

@@ -25,6 +25,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "controls",
     "layers",
     "hosts",
+    "seams",
     "look",
     "aim",
     "fields",

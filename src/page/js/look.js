@@ -3,6 +3,8 @@
 const MAX_ELEMENTS = 250_000;
 const MAX_TEXT = 4_000_000;
 const MAX_DEPTH = 600;
+/** A longer tooltip is not a date. */
+const MAX_STAMP = 60;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
 const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
 /** What these hold is their value or their fallback, not text of the page. */
@@ -55,6 +57,7 @@ class Walk {
   elements = 0;
   characters = 0;
   iconDue = false;
+  seams = new Seams();
 
   get overflowed() {
     return this.elements > MAX_ELEMENTS || this.characters > MAX_TEXT;
@@ -109,13 +112,17 @@ class Walk {
       eachChild(element, (child) => {
         const { nodeType } = child;
         if (nodeType === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
-        else if (nodeType === TEXT_NODE && drawn && !inside.faded) this.text(child.nodeValue ?? "", element, style);
+        else if (nodeType === TEXT_NODE && drawn && !inside.faded) {
+          const shown = this.text(child.nodeValue ?? "", element, style);
+          if (shown) this.seams.words(child, element, opening, style);
+        }
       });
     }
 
     const empty = this.tokens.length === start || (this.tokens.length === start + 1 && this.tokens[start] === " ");
     if (drawn && !inside.faded) suspectHost(element, empty);
     if (empty && !opening.control && !(drawn && !inside.faded && this.keepsEmpty(element, opening, inside))) {
+      if (drawn) this.seams.emptyBox(element, style);
       const spaced = this.tokens.length > start;
       this.tokens.length = start - 1;
       if (spaced && start > 1) this.tokens.push(" ");
@@ -138,6 +145,8 @@ class Walk {
     if (!element.hasAttributes()) return opening;
     const classes = element.getAttribute("class");
     if (classes) opening.class = classes.slice(0, 120);
+    const stamp = element.getAttribute("datetime") ?? element.getAttribute("title");
+    if (stamp && stamp.length <= MAX_STAMP && /\b(?:19|20)\d\d\b/.test(stamp)) opening.stamp = stamp.toWellFormed();
     if (showsSelected(element, classes)) opening.selected = true;
     if (element.getAttribute("aria-current") === "step") opening.current = true;
     if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
@@ -208,15 +217,17 @@ class Walk {
    * @param {string} text
    * @param {Element} holder
    * @param {CSSStyleDeclaration} style
+   * @returns {boolean} whether it has words
    */
   text(text, holder, style) {
     const blank = !text.trim();
-    if (!blank && isPictureText(text, holder)) return;
+    if (!blank && isPictureText(text, holder)) return false;
     const keepsLines = !blank && text.includes("\n") && style.whiteSpace.startsWith("pre");
     const shown = blank ? " " : text.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, " ").replace(PRIVATE_USE, "");
-    if (shown === " " && this.tokens[this.tokens.length - 1] === " ") return;
+    if (shown === " " && this.tokens[this.tokens.length - 1] === " ") return false;
     this.characters += shown.length;
     if (shown) this.tokens.push(shown);
+    return !blank && !!shown;
   }
 
   /**

@@ -84,6 +84,13 @@ interface Opening {
   box?: number;
   floats?: boolean;
   struck?: boolean;
+  /** Its digits are drawn small, against the number before them. */
+  raised?: boolean;
+  /** A margin parts its digits from the number before them. */
+  apart?: boolean;
+  /** The element in which an empty box follows its last words. */
+  blank_in?: number;
+  stamp?: string;
   muted?: boolean;
   selected?: boolean;
   current?: boolean;

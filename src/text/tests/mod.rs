@@ -2,6 +2,7 @@ mod dates;
 mod differences;
 mod measures;
 mod numbers;
+mod values;
 mod wording;
 
 use jiff::civil::Date;
@@ -35,7 +36,7 @@ fn all<Value: Clone>(texts: &'static str, value: Value) -> Vec<(&'static str, Va
 
 const PIECES: &str = "0 1 7 12 31 99 000 299 2027 9999 99999999999999999999 . , : / - − – + ' ( ) $ € ₹ R$ kr USD k million h m min pm am \
     mar May de of out ago vor today wed between and under rated stars first choose ★ é ß İ 日 年 月 ½ ٣ \u{a0} \u{202f} \u{301} \n \0 \
-    dd mm yyyy jj hh % years « \"";
+    dd mm yyyy jj hh % years ² ٫ ٬ ， ５ 万 千 원 p CR e ⁄ \u{200f} \t « \"";
 
 proptest! {
     #![proptest_config(seeded(2000))]
@@ -47,7 +48,7 @@ proptest! {
         today in select(vec![TODAY, Date::MAX, Date::MIN]),
     ) {
         for money in amounts(&text, language) {
-            prop_assert!(text[money.span].contains(&money.currency));
+            prop_assert!(text[money.span].contains(&money.currency) || ["£", "$"].contains(&&*money.currency));
         }
         let measures = Measure::ALL.map(|measure| measure.of(&text, language, today));
         prop_assert!(measures.into_iter().chain([number(&text, language)]).flatten().all(f64::is_finite));
@@ -57,6 +58,12 @@ proptest! {
         let _ =
             (date_matches(&text, TODAY, language, today), month_caption(&text), Ranking::parse(&text), quoted(&text));
         let _ = (counts_several(&text), risk_of_control(&text), risk_of_question(&text), is_divider(&text));
+        let (habits, period) = (&Habits::of([text.as_str()], language), Period::named_by(&text, language));
+        let (label, locale, now) = (text.as_str(), language, today.into());
+        let hints = Hints { label, language, locale, now, column: habits, page: habits, period, marked: None };
+        prop_assert!(read_number(&text, &hints).into_iter().all(f64::is_finite));
+        let label = Label::new("de", false);
+        let _ = (read_date(&text, &hints), label.fits(&text), label.stated_in(&text), label.counted_in(&text));
         let _ = Filter::parse(&text).map(|filter| filter.holds(&text, language, today));
     }
 }
