@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, MapAccess, Visitor};
 
 use super::control::{Control, Field, NameSource};
+use super::layout::{Bounds, Layout, Pane};
 use super::role::Role;
 use super::snapshot::{Dialog, DialogKind, DocumentId, Element, Frame, Node, Snapshot};
 use super::{naming, tables};
@@ -71,6 +72,13 @@ struct Opening {
     scrolls: bool,
     span: usize,
     rows: usize,
+    bounds: Option<Bounds>,
+    pane: Option<Pane>,
+    position: Option<u32>,
+    count: Option<u32>,
+    columns: Option<u32>,
+    busy: bool,
+    current: bool,
     frame: Option<String>,
     /// Where that frame's window begins.
     corner: Point,
@@ -243,6 +251,15 @@ impl Builder {
             rows: opening.rows,
             blank_in: opening.blank_in,
             stamp: opening.stamp,
+            layout: Layout {
+                bounds: opening.bounds,
+                pane: opening.pane,
+                position: opening.position,
+                count: opening.count,
+                columns: opening.columns,
+                busy: opening.busy,
+                current: opening.current,
+            },
             carried: Vec::new(),
             end: index + 1,
             range: start..start,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::control::{Control, Field};
+use super::layout::Layout;
 use super::role::Role;
 use crate::task::Point;
 
@@ -81,6 +82,7 @@ pub struct Element {
     /// How many rows it takes.
     pub(super) rows: usize,
     pub(super) carried: Vec<Carried>,
+    pub layout: Layout,
     pub control: Option<Control>,
     /// Its place among the snapshot's frames.
     pub frame: usize,

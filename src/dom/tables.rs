@@ -62,3 +62,29 @@ pub fn column<'a>(node: Node<'a>) -> Option<Node<'a>> {
     let header = header(row).filter(|header| header.children().nth(1).is_some())?;
     cells_of(header).nth(cells_of(row).position(|other| other == cell)?).filter(|name| !name.text().is_empty())
 }
+
+pub fn is_table(node: Node) -> bool {
+    matches!(node.role, Role::Table | Role::Grid | Role::TreeGrid)
+}
+
+/// A table's own row elements in page order, without those of the tables inside its cells.
+pub fn rows_of(table: Node) -> Vec<Node> {
+    let (mut rows, mut next) = (Vec::new(), table.index + 1);
+    while next < table.end {
+        let node = table.snapshot.node(next);
+        rows.extend(Some(node).filter(|node| node.role == Role::Row));
+        next = if node.role == Role::Row || is_table(node) { node.end } else { next + 1 };
+    }
+    rows
+}
+
+/// The elements that draw a row: itself, and those level with it in the containers of a grid's frozen columns.
+pub fn row_parts(row: Node) -> Vec<Node> {
+    let grid =
+        (row.role == Role::Row && row.tag != "tr").then(|| row.ancestors().find(|outer| is_table(*outer))).flatten();
+    let is_part = |other: &Node| {
+        let is_level = row.layout.bounds.zip(other.layout.bounds).is_some_and(|(one, other)| one.top == other.top);
+        *other == row || other.parent() != row.parent() && other.layout.position == row.layout.position && is_level
+    };
+    grid.map_or_else(|| vec![row], |grid| rows_of(grid).into_iter().filter(is_part).collect())
+}

@@ -6,7 +6,7 @@ use super::mentions::{Mention, mentions, with_its_line};
 use super::role::Role;
 use super::scopes::{as_heading, is_item, is_peripheral, is_section, own_words};
 use super::snapshot::{Node, Snapshot};
-use super::tables::column;
+use super::tables::{column, row_parts};
 use crate::text::{self, Phrase, Wanted};
 
 /// How far above its words a heading, a chip or a cell's row may be.
@@ -70,8 +70,8 @@ fn scope<'a>(mention: Mention<'a>, candidates: &[Node<'a>]) -> Option<Scope<'a>>
     let has_any = |range: &Range<usize>| !inside(candidates, range).is_empty();
     let heading = mention.node.lineage().take(WRAPPERS).find(|node| node.role == Role::Heading);
     for node in mention.node.lineage() {
-        if has_any(&(node.index..node.end)) {
-            return Some(Scope { mention, holder: node, range: node.index..node.end });
+        if let Some(part) = row_parts(node).into_iter().find(|part| has_any(&(part.index..part.end))) {
+            return Some(Scope { mention, holder: part, range: part.index..part.end });
         }
         if let Some(heading) = heading.filter(|heading| as_heading(node) == Some(*heading) && !is_section(node)) {
             let range = governed(node, heading);

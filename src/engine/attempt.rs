@@ -10,8 +10,10 @@ use super::halt::{Halt, Interrupt};
 use super::pause::Pause;
 use super::program::{Failure, Frame, FrameKind};
 use crate::browser::BrowserError;
+use crate::dom::matching::Use;
 use crate::dom::{Found, Handle};
 use crate::task::Step;
+use crate::task::Target;
 
 /// `Ok` means that the step, or the part of it that was called, is done.
 pub type Attempt<T = ()> = Result<T, Unfinished>;
@@ -43,6 +45,8 @@ pub enum Obstacle {
     Behind(Found),
     /// A field of the form that is about to be sent has lost its value.
     Changed(Box<Changed>),
+    /// The target may be in a row that its list has not drawn.
+    Undrawn(Target, Use),
     /// None is known, though one would explain why the step cannot go on. If there is none, `otherwise` stands.
     Suspected { suspects: Suspects, otherwise: Box<Unfinished> },
 }
@@ -115,6 +119,8 @@ pub enum Recovery {
     Layers,
     Tooltips,
     Vision,
+    /// Through the lists that draw only the rows in view.
+    Scroll,
 }
 
 /// The attempts at one step, or at one part of it.

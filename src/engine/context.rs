@@ -227,16 +227,21 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// Changes a record. A secret that the page echoed is masked first, so that no later step can type it elsewhere.
-    pub fn keep(&mut self, name: &str, mut edit: Edit, url: &str, text: &str) {
+    pub fn keep(&mut self, name: &str, edit: Edit, url: &str, text: &str) {
+        self.keep_from(name, edit, Source { url: url.into(), text: text.into(), ..Source::default() });
+    }
+
+    /// As `keep`, with all that is known of where the value is from.
+    pub fn keep_from(&mut self, name: &str, mut edit: Edit, mut source: Source) {
         // A page that has what the task wants is no error page.
         self.actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Detour && refusal.lines.is_empty());
         let masker = &self.task.masker;
+        source.columns.values_mut().flatten().for_each(|header| *header = masker.mask(header).to_string());
         match &mut edit {
             Edit::Set(value) => masker.mask_secrets_json(value),
             Edit::Append(rows) => rows.iter_mut().for_each(|row| masker.mask_secrets_json(row)),
         }
-        let source =
-            Source { url: url.into(), step: self.position().path(), text: text::clip(&masker.mask(text), 500) };
+        (source.step, source.text) = (self.position().path(), text::clip(&masker.mask(&source.text), 500));
         let change = RecordChange { name: name.into(), source, edit };
         self.task.host.keep(self.program.keep(change.clone()), change);
         self.task.journal.record(Event::Record { name: name.into() });

@@ -32,6 +32,7 @@ mod sign_in;
 mod steps;
 mod task;
 mod thresholds;
+mod undrawn;
 mod view;
 
 use std::sync::Arc;

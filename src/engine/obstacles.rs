@@ -14,13 +14,15 @@ use super::safety::gate::RiskSource;
 use super::safety::refusal::RefusalKind;
 use super::steps::typing::write;
 use super::thresholds::{BLAME_AFTER, CHALLENGE_WAIT, TARGET, WALL_WAIT};
+use super::undrawn;
 use crate::dom::layers::{closers, is_consent};
+use crate::dom::matching::{self, Grade, Use};
 use crate::dom::risk::risk_of;
 use crate::dom::verdict::Verdict;
 use crate::dom::walls::{asked_fields, has_challenge, login_wall, says};
 use crate::dom::{Found, Handle, Node, Snapshot, describe};
 use crate::page::{Gesture, Patience};
-use crate::task::PauseKind;
+use crate::task::{PauseKind, Target};
 use crate::text::Phrase;
 
 /// Tries the next way past the obstacle, and says what the runner is to do then.
@@ -30,6 +32,7 @@ pub async fn overcome(cx: &mut Context<'_, '_>, obstacle: Obstacle) -> Unfinishe
         Obstacle::Covered(target, by) => uncover(cx, target, by).await,
         Obstacle::Behind(target) => get_behind(cx, target).await,
         Obstacle::Changed(changed) => refill(cx, *changed).await,
+        Obstacle::Undrawn(target, usage) => scroll_to(cx, &target, usage).await,
         Obstacle::Suspected { suspects, otherwise } => investigate(cx, suspects).await.map(|()| *otherwise),
     };
     tried.unwrap_or_else(|unfinished| unfinished)
@@ -80,6 +83,15 @@ async fn refill(cx: &mut Context<'_, '_>, Changed { field, refill, failure }: Ch
         Some(Refill::Options(_)) | None => return Ok(failure.into()),
     };
     Err(Unfinished::Stale)
+async fn scroll_to(cx: &mut Context<'_, '_>, target: &Target, usage: Use) -> Attempt<Unfinished> {
+    cx.tools.attempts.first(Recovery::Scroll);
+    let panes = cx.view().snapshot().map(|snapshot| undrawn::panes(snapshot)).unwrap_or_default();
+    let shows = |now: &Snapshot| {
+        matching::find(now, target, usage, |node| !node.behind).is_some_and(|found| found.grade > Grade::InText)
+    };
+    undrawn::scroll_until(cx, &panes, shows).await?;
+    cx.tools.attempts.restart_clock();
+    Ok(Unfinished::Stale)
 }
 
 async fn uncover(cx: &mut Context<'_, '_>, target: Found, by: Option<Handle>) -> Attempt<Unfinished> {

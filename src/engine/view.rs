@@ -83,6 +83,10 @@ impl<'a> View<'a> {
         self.page.requests_since(self.mark.at)
     }
 
+    pub fn requests_since(&self, moment: Instant) -> Vec<Request> {
+        self.page.requests_since(moment)
+    }
+
     pub async fn look(&mut self, mut patience: Patience) -> Result<Sighting, Halt> {
         if let (Some(snapshot), Some((given, at))) = (&self.snapshot, self.settled)
             && given >= patience

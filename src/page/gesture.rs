@@ -56,6 +56,10 @@ pub enum ScrollTo {
     Down,
     /// To the bottom, or if that is far only until the node is at the top: a long list may draw only what is in view.
     Past,
+    /// So many pixels from the top. The node must be what scrolls.
+    Y(i64),
+    /// So many pixels from where its lines begin.
+    X(i64),
 }
 
 impl Gesture {

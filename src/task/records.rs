@@ -59,6 +59,21 @@ pub struct Source {
     pub step: String,
     /// The page's text that holds the value.
     pub text: String,
+    /// Of a list: whether the rows are known to be all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub complete: Option<bool>,
+    /// Of a list: how many loads were read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
+    /// Of a list: how many rows the page says that it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<usize>,
+    /// Of a list: the header that each field came from, or null if it came from none.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub columns: IndexMap<String, Option<String>>,
+    /// Of a list: the unit of each number field whose figures were shown in several, and converted.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub units: IndexMap<String, String>,
 }
 
 /// The largest upload or download.

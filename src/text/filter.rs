@@ -63,6 +63,11 @@ impl Filter {
         clauses(&tokens, 4).map(Self)
     }
 
+    /// What it compares, each once.
+    pub fn measures(&self) -> Vec<Measure> {
+        Measure::ALL.into_iter().filter(|measure| self.0.iter().any(|test| test.measure == *measure)).collect()
+    }
+
     /// Whether an item with this text passes. One part that fails settles it, even if another cannot be read.
     pub fn holds(&self, text: &str, language: &str, today: Date) -> Result<bool, Unreadable> {
         let results: Vec<_> = self.0.iter().map(|test| test.holds(text, language, today)).collect();

@@ -7,6 +7,7 @@ use jiff::civil::{Date, Time};
 use super::dates::{Yearless, date_by, first_shown, minutes_ago};
 use super::names::fold;
 use super::numbers::{Figure, figures};
+use super::units::{self, Unit};
 use super::vocabulary::list;
 use super::{Unreadable, clock, words};
 
@@ -30,14 +31,72 @@ impl Measure {
 
     /// Measures an item by its lines, which must leave out what is struck through.
     pub fn of(self, text: &str, language: &str, today: Date) -> Result<f64, Unreadable> {
+        self.quantity(text, language, today).map(|quantity| quantity.value)
+    }
+
+    /// As `of`, with what the value is counted in.
+    pub fn quantity(self, text: &str, language: &str, today: Date) -> Result<Quantity, Unreadable> {
         match self {
             Self::Price => price(text, language),
             Self::Rating => rating(text, language),
-            Self::Time => moment(text, language, today),
-            Self::Duration => duration(&fold(text)).ok_or(Unreadable::Missing),
-            Self::Date => moment(text, language, today).map(|minutes| minutes / DAY),
+            Self::Time => moment(text, language, today).map(Quantity::bare),
+            Self::Duration => duration(&fold(text)).map(Quantity::bare).ok_or(Unreadable::Missing),
+            Self::Date => moment(text, language, today).map(|minutes| Quantity::bare(minutes / DAY)),
         }
     }
+
+    /// The usual name of the column that holds it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Price => "price",
+            Self::Rating => "rating",
+            Self::Time => "time",
+            Self::Duration => "duration",
+            Self::Date => "date",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Quantity {
+    pub value: f64,
+    currency: Option<String>,
+    /// What a price is for, such as a month or a kilogram.
+    basis: Option<Unit>,
+    /// The top of a rating's scale.
+    out_of: Option<f64>,
+}
+
+impl Quantity {
+    fn bare(value: f64) -> Self {
+        Self { value, currency: None, basis: None, out_of: None }
+    }
+}
+
+/// The quantities on one footing: for one period, one weight or one scale. Currencies are never converted.
+pub fn comparable(quantities: &[Quantity]) -> Result<Vec<f64>, Unreadable> {
+    // Nothing is nothing in any currency, for any period.
+    let charged = || quantities.iter().filter(|quantity| quantity.value != 0.0);
+    let mut currencies = charged().filter_map(|quantity| quantity.currency.as_ref());
+    if let Some((one, other)) = currencies.next().and_then(|one| Some((one, currencies.find(|other| *other != one)?))) {
+        return Err(Unreadable::Ambiguous(format!("some prices are in {one} and some in {other}")));
+    }
+    let mut bases = charged().map(|quantity| quantity.basis.as_ref());
+    let kind = |basis: Option<&Unit>| basis.map(|basis| basis.kind.clone());
+    if let Some(pair) = bases.next().and_then(|one| Some([one, bases.find(|other| kind(*other) != kind(one))?])) {
+        let [one, other] = pair.map(|basis| basis.map_or("for the item", |basis| &basis.name));
+        return Err(Unreadable::Ambiguous(format!("some prices are {one} and some {other}")));
+    }
+    let mut scales = quantities.iter().filter_map(|quantity| quantity.out_of);
+    let is_mixed = scales.next().is_some_and(|one| scales.any(|other| other != one));
+    let footed = |quantity: &Quantity| match (is_mixed, quantity.out_of) {
+        (true, None) => {
+            Err(Unreadable::Ambiguous("the ratings are on several scales, and one does not say which".into()))
+        }
+        (true, Some(top)) => Ok(quantity.value / top),
+        (false, _) => Ok(quantity.value / quantity.basis.as_ref().map_or(1.0, |basis| basis.size)),
+    };
+    quantities.iter().map(footed).collect()
 }
 
 /// The text on either side of a span, up to the nearest break or other number.
@@ -54,12 +113,14 @@ fn sides<'a>(text: &'a str, span: &Range<usize>) -> (&'a str, &'a str) {
 enum Amount {
     Main,
     ByTheUnit,
+    /// One of several payments.
+    Instalment,
     /// A fee or a former price. In a list of delivery options it is all there is.
     Aside,
     Saving,
 }
 
-fn price(text: &str, language: &str) -> Result<f64, Unreadable> {
+fn price(text: &str, language: &str) -> Result<Quantity, Unreadable> {
     let figures = priced(text, language);
     let kind = |index: usize| {
         let Figure { span, value, .. } = &figures[index];
@@ -71,6 +132,8 @@ fn price(text: &str, language: &str) -> Result<f64, Unreadable> {
             Amount::Saving
         } else if says("before an aside", "after an aside") || before.trim_end().ends_with('+') {
             Amount::Aside
+        } else if list("before an instalment").is_in(before) && instalments(text, span).is_some() {
+            Amount::Instalment
         } else if after.trim_start().starts_with('/') || list("by the unit").is_in(after) {
             Amount::ByTheUnit
         } else {
@@ -79,10 +142,35 @@ fn price(text: &str, language: &str) -> Result<f64, Unreadable> {
     };
     let free = || text.split(['\n', '·', '|']).any(|part| list("free").whole(part).is_some());
     match (0..figures.len()).map(|index| (kind(index), index)).min() {
-        None | Some((Amount::Aside | Amount::Saving, _)) if free() => Ok(0.0),
+        None | Some((Amount::Aside | Amount::Saving, _)) if free() => Ok(Quantity::bare(0.0)),
         None | Some((Amount::Saving, _)) => Err(Unreadable::Missing),
-        Some((_, index)) => figures[index].value.clone(),
+        Some((amount, index)) => {
+            let Figure { span, value, currency, .. } = &figures[index];
+            let times = instalments(text, span).filter(|_| amount == Amount::Instalment).unwrap_or(1.0);
+            // In "$5 CAD" the code says which dollars.
+            let after = text[span.end..].trim_start_matches(' ');
+            let is_code = |word: &&str| word.len() == 3 && !super::amounts(&format!("1 {word}"), "").is_empty();
+            let code = after.split(|mark: char| !mark.is_ascii_uppercase()).next().filter(is_code);
+            let after = &after[code.map_or(0, str::len)..];
+            Ok(Quantity {
+                currency: code.or(currency.clone().map(|sign| &text[sign])).map(units::currency),
+                // A flexbox puts "/month" on a line of its own.
+                basis: units::basis(after.strip_prefix('\n').filter(|next| is_basis(next)).unwrap_or(after)),
+                ..Quantity::bare(value.clone()? * times)
+            })
+        }
     }
+}
+
+fn is_basis(line: &str) -> bool {
+    line.starts_with('/')
+        || list("by the unit").is_in(line.lines().next().unwrap_or_default()) && line.starts_with(char::is_lowercase)
+}
+
+/// The count in "4 payments of" or "4 ×", before the amount at `span`.
+fn instalments(text: &str, span: &Range<usize>) -> Option<f64> {
+    let counted = &text[..span.start - sides(text, span).0.len()];
+    counted.rsplit(|mark: char| !mark.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// The amounts of money. With none: the one number that is labelled as a price, has cents or fills a line.
@@ -142,17 +230,21 @@ fn rating_sign(text: &str, span: &Range<usize>) -> Option<Sign> {
     }
 }
 
-fn rating(text: &str, language: &str) -> Result<f64, Unreadable> {
+fn rating(text: &str, language: &str) -> Result<Quantity, Unreadable> {
     let rated = figures(text, language).into_iter().filter(|figure| figure.currency.is_none()).filter_map(|figure| {
         let value = figure.value.ok().filter(|value| (0.0..=10.0).contains(value))?;
         // In "★★★★☆ (7)" and "★★★★☆ 7" the number counts reviews.
         let after_row =
             text[..figure.span.start].trim_end().chars().rev().take_while(|&mark| is_star(mark)).count() > 1;
         let counts = after_row && !text[figure.span.clone()].contains(['.', ',']);
-        Some((rating_sign(text, &figure.span).filter(|_| !counts)?, value))
+        let sign = rating_sign(text, &figure.span).filter(|_| !counts)?;
+        let scale =
+            text[figure.span.end..].split(|mark: char| !mark.is_ascii_digit()).find(|digits| !digits.is_empty());
+        let out_of = scale.filter(|_| sign == Sign::OutOf).and_then(|top| top.parse().ok());
+        Some((sign, Quantity { out_of, ..Quantity::bare(value) }))
     });
     let drawn = text.matches(['★', '⭐']).count() as f64 + if text.contains('½') { 0.5 } else { 0.0 };
-    let row = (text.matches(is_star).count() > 1 && drawn <= 5.0).then_some(drawn);
+    let row = (text.matches(is_star).count() > 1 && drawn <= 5.0).then_some(Quantity::bare(drawn));
     rated.min_by(|one, other| one.0.cmp(&other.0)).map(|(_, value)| value).or(row).ok_or(Unreadable::Missing)
 }
 

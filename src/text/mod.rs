@@ -13,6 +13,8 @@ mod filter;
 mod formats;
 mod hints;
 mod labels;
+mod headers;
+mod lists;
 mod locale;
 mod meaning;
 mod measure;
@@ -27,6 +29,7 @@ mod terms;
 mod read_date;
 mod read_number;
 mod signs;
+mod units;
 mod vocabulary;
 
 pub use actions::{Action, Risk, Wording, is_bin, is_light_question, risk_of_control, risk_of_question};
@@ -39,9 +42,11 @@ pub use filter::Filter;
 pub use formats::{format_date, format_time, has_date_pattern};
 pub use hints::{Habits, Hints, Period};
 pub use labels::*;
+pub use headers::{Content, HeaderFit, class_names, header_fit, is_extra, names_a_code};
+pub use lists::{Count, ListPhrase, counts, is_blank, is_in_series};
 pub use locale::guess_language;
 pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
-pub use measure::{Measure, Ranking};
+pub use measure::{Measure, Quantity, Ranking, comparable};
 pub use names::*;
 pub use numbers::{amounts, number};
 pub use phrases::Phrase;
@@ -51,6 +56,7 @@ pub use statements::{Stance, bears_out};
 pub use terms::BREAK;
 pub use read_date::read_date;
 pub use read_number::read_number;
+pub use units::{Unit, unit_of};
 
 #[cfg(test)]
 mod tests;

@@ -40,8 +40,6 @@ pub enum Phrase {
     Close,
     /// The button by which a picker takes what was chosen in it.
     AppliesChoice,
-    NextPage,
-    LoadMore,
     NextMonth,
     PreviousMonth,
     MyLocation,

@@ -19,6 +19,7 @@ const SOURCES: &[&str] = &[
     include_str!("vocabulary/controls.txt"),
     include_str!("vocabulary/differences.txt"),
     include_str!("vocabulary/language.txt"),
+    include_str!("vocabulary/lists.txt"),
     include_str!("vocabulary/measures.txt"),
     include_str!("vocabulary/situations.txt"),
     include_str!("vocabulary/values.txt"),

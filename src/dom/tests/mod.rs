@@ -5,7 +5,7 @@ mod names;
 mod naming;
 mod gate;
 pub mod presses;
-mod reading;
+mod lists;
 mod targets;
 mod values;
 

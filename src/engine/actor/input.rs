@@ -8,8 +8,8 @@ use crate::dom::forms::risk_of_key;
 use crate::dom::risk::risk_of_opening;
 use crate::dom::{Control, Found, Node, Role, Snapshot, describe};
 use crate::engine::safety::gate::RiskSource;
-use crate::page::{Gesture, Patience, Spot};
 use crate::task::{Changes, ControlRef, Key};
+use crate::page::{Gesture, Patience, ScrollTo, Spot};
 
 pub struct Input {
     pub gesture: Gesture,
@@ -90,6 +90,11 @@ impl Input {
 
     pub fn judged_click(found: Found, source: RiskSource, purpose: Purpose) -> Self {
         Self { on: Some(found.clone()), press: Some(Press::of(found, source)), ..Self::new(Gesture::Click, purpose) }
+    }
+
+    /// Scrolls a pane to a place. That only shows what is there, so it is neither counted nor journalled.
+    pub fn scroll(pane: Found, to: ScrollTo) -> Self {
+        Self { purpose: Purpose::Setup, patience: Patience::Full, ..Self::to(pane, Gesture::Scroll(to)) }
     }
 
     pub fn escape() -> Self {

@@ -103,10 +103,12 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
     let properties = |schema: &Value| schema["properties"].as_object().cloned().unwrap_or_default();
     let one = |what: &str, into: &str, schema: &Value| match schema["type"].as_str() {
         Some("array") => Action::Extract(Extract {
-            what: what.into(),
+            what: Target::named(what),
             fields: properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect(),
             into: into.into(),
-            pages: 1,
+            pages: None,
+            min: None,
+            require: Vec::new(),
             limit: schema["maxItems"].as_u64().map(|most| most as usize),
         }),
         _ => Action::Read(Read { what: Target::named(what), into: into.into(), kind: kind_in(schema) }),

@@ -33,6 +33,10 @@ impl Failure {
         Self::new(FailureCode::Rejected, message)
     }
 
+    pub fn incomplete(message: impl Into<String>) -> Self {
+        Self::new(FailureCode::Incomplete, message)
+    }
+
     pub fn check_failed(message: impl Into<String>) -> Self {
         Self::new(FailureCode::CheckFailed, message)
     }

@@ -1,95 +1,60 @@
-//! Which of a page's lists a step means.
+//! Which of a page's lists a step means, and where its fields are.
 
 use serde_json::json;
 
-use super::candidates::plain_choice;
-use crate::dom::lists::{List, lists};
-use crate::dom::matching::prefer;
-use crate::dom::scopes::is_peripheral;
+use super::candidates::{none, plain_choice};
+use crate::dom::lists::cards::Part;
+use crate::dom::lists::choice::{Wanted, choose, dominant};
+use crate::dom::lists::fields::{self, Field, Origin, SAMPLE};
+use crate::dom::lists::{List, Row};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Node, Snapshot};
+use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
 use crate::engine::halt::Halt;
 use crate::engine::journal::decision;
 use crate::engine::judging::Reuse;
+use crate::engine::program::Failure;
 use crate::engine::thresholds::{FAVOURITE_LEAD, FAVOURITE_LIST, LIKELY};
 use crate::models::{Chosen, Question};
 use crate::task::{Decider, Decision};
 use crate::text;
 
 const MAX_OFFERED: usize = 20;
+/// How many lists or columns a failure names.
+const MAX_NAMED: usize = 5;
 
-/// How much of a list there is. Long items count only so far, or a page's layout would outweigh its results.
-fn weight(list: &List, suits: &impl Fn(&List, Node) -> bool) -> usize {
-    list.items.iter().take(30).filter(|item| suits(list, **item)).map(|item| item.text().len().min(150)).sum()
-}
-
-fn is_named(list: &List, words: &str) -> bool {
-    let own = [&list.container.label, &list.container.class, &list.items[0].class];
-    list.names().first().into_iter().chain(own).any(|name| text::likeness(words, &name.replace(['-', '_'], " ")) >= 0.5)
-}
-
-fn title(list: &List) -> String {
-    format!("list of {} from \"{}\"", list.items.len(), text::clip(&list.items[0].name(), 60))
-}
-
-/// A search with one result draws one card, which no structure marks as a list.
-fn lone_card<'s>(snapshot: &'s Snapshot, suits: &impl Fn(&List, Node) -> bool) -> Option<List<'s>> {
-    let is_card = |node: &Node| {
-        node.block
-            && !node.behind
-            && !node.class.is_empty()
-            && node.subtree().len() <= 60
-            && node.text().contains('\n')
-            && node.controls().next().is_some()
-            && !is_peripheral(*node)
-    };
-    let lists = snapshot
-        .nodes()
-        .filter(is_card)
-        .filter_map(|card| Some(List { container: card.parent()?, items: vec![card], header: None, nested: false }));
-    let cards: Vec<_> = lists.filter(|list| suits(list, list.items[0])).collect();
-    let mut innermost = cards.iter().filter(|list| {
-        !cards.iter().any(|other| other.items[0] != list.items[0] && list.items[0].contains(other.items[0]))
-    });
-    innermost.next().filter(|_| innermost.next().is_none()).cloned()
-}
-
-/// `suits` says whether an item has what the step needs. A list with no such item is not considered.
+/// The list that the step means, if one has what it needs. Fails if several may be.
 pub async fn find_list<'s>(
     cx: &mut Context<'_, '_>,
     snapshot: &'s Snapshot,
-    words: &str,
-    suits: impl Fn(&List, Node) -> bool,
-) -> Result<Verdict<List<'s>>, Halt> {
-    let mut lists = lists(snapshot);
-    lists.retain(|list| list.items.iter().any(|item| suits(list, *item)));
-    prefer(&mut lists, |list| !is_peripheral(list.container) || is_named(list, words));
-    if lists.iter().all(|list| is_peripheral(list.container) && !is_named(list, words)) {
-        lists = lone_card(snapshot, &suits).into_iter().collect();
-    }
-    lists.sort_by_cached_key(|list| std::cmp::Reverse(weight(list, &suits)));
-    // The lines inside each card are a list only to a step that can use nothing else.
-    let heaviest = lists.first().map(|list| list.container);
-    prefer(&mut lists, |list| !list.nested || Some(list.container) == heaviest);
-    let is_clear = lists.len() <= 1 || lists.iter().filter(|list| is_named(list, words)).count() == 1;
-    if !is_clear && let Some(at) = judge_list(cx, snapshot, words, &lists[..lists.len().min(MAX_OFFERED)]).await? {
-        return Ok(Verdict::of(lists.into_iter().nth(at), "the judge favoured it"));
-    }
-    // A heading governs whatever follows it, so the lines of a layout do not win by their name alone.
-    let most = lists.first().map_or(0, |list| weight(list, &suits));
-    prefer(&mut lists, |list| {
-        is_named(list, words)
-            && (weight(list, &suits) * 8 >= most || list.header.is_some() || !list.container.label.is_empty())
-    });
-    let Some(list) = lists.into_iter().next() else { return Ok(Verdict::None) };
-    let (by, evidence) =
-        if is_clear { (Decider::Code, "no other list fits") } else { (Decider::Local, "it is the longest that fits") };
-    cx.task.journal.decide(Decision { evidence: Some(evidence.into()), ..decision(by, "list", Some(title(&list))) })?;
-    Ok(Verdict::Sure(list, evidence.into()))
+    wanted: &Wanted<'_, 's>,
+) -> Attempt<Option<List<'s>>> {
+    let (list, by, evidence) = match choose(snapshot, wanted) {
+        Verdict::None => return Ok(None),
+        Verdict::Sure(list, evidence) => (list, Decider::Code, evidence),
+        Verdict::Several(mut lists) => {
+            lists.truncate(MAX_OFFERED);
+            if let Some(at) = judge_list(cx, snapshot, &wanted.target.to_string(), &lists).await? {
+                return Ok(Some(lists.swap_remove(at)));
+            }
+            let Some(list) = dominant(&lists) else {
+                let name = |list: &List| {
+                    let under = list.names().first().map(|name| format!(" under \"{}\"", text::clip(name, 60)));
+                    format!("the {}{}", list.title(), under.unwrap_or_default())
+                };
+                let names: Vec<_> = lists.iter().take(MAX_NAMED).map(name).collect();
+                let could = format!("{} could be {}; call it by its heading", wanted.target, names.join(", or "));
+                return Err(Failure::ambiguous(could).into());
+            };
+            (list, Decider::Local, "the other lists that fit are slight beside it".into())
+        }
+    };
+    cx.task.journal.decide(Decision { evidence: Some(evidence), ..decision(by, "list", Some(list.title())) })?;
+    Ok(Some(list))
 }
 
-/// The place of the list that the judge favours, or else of the longest, which is the first. `None` if it has no opinion.
+/// The place of the list that the judge favours.
 async fn judge_list(
     cx: &mut Context<'_, '_>,
     snapshot: &Snapshot,
@@ -98,20 +63,107 @@ async fn judge_list(
 ) -> Result<Option<usize>, Halt> {
     let (judge, masker) = (&mut cx.tools.judge, &cx.task.masker);
     let option = |(at, list): (usize, &List)| {
-        let first: Vec<_> = list.items.iter().take(3).map(|item| text::clip(&masker.mask(item.text()), 120)).collect();
+        let first: Vec<_> = list.rows.iter().take(3).map(|row| text::clip(&masker.mask(&row.text()), 120)).collect();
+        let (names, columns) = (list.names().join(" · "), list.column_names());
         plain_choice(
             format!("l{at}"),
-            json!({"in": list.names().join(" · "), "columns": list.columns(), "items": list.items.len(), "first": first}),
+            json!({"in": names, "columns": columns, "items": list.rows.len(), "first": first}),
         )
     };
-    let question =
-        Question::choice("target", format!("Which list is {words}?"), lists.iter().enumerate().map(option).collect());
+    let choices = lists.iter().enumerate().map(option).chain([none("None of these lists")]).collect();
+    let question = Question::choice("target", format!("Which list is {words}?"), choices);
     let answers = judge.ask(judge.request(snapshot, vec![question]), Reuse::SameOptions).await?;
     let Some(Chosen { id, probability, ranked }) = answers.choice("target") else { return Ok(None) };
     let next = ranked.get(1).map_or(0.0, |(_, odds)| *odds);
     let is_favoured = *probability >= LIKELY || *probability >= FAVOURITE_LIST && *probability >= next * FAVOURITE_LEAD;
-    let at =
-        id.strip_prefix('l').and_then(|at| at.parse().ok()).filter(|at| is_favoured && *at < lists.len()).unwrap_or(0);
-    judge.note(judge.decision("list", Some(title(&lists[at])), is_favoured.then_some(*probability)), &answers)?;
-    Ok(Some(at))
+    let at = id.strip_prefix('l').and_then(|at| at.parse::<usize>().ok()).filter(|at| is_favoured && *at < lists.len());
+    judge.note(judge.decision("list", at.map(|at| lists[at].title()), Some(*probability)), &answers)?;
+    Ok(at)
+}
+
+/// Where each field is: by code, or else by the judge. Fails if a field may be in a column that is not surely its own.
+pub async fn place_fields(
+    cx: &mut Context<'_, '_>,
+    list: &List<'_>,
+    fields: &[Field],
+    what: &str,
+) -> Attempt<Vec<Option<Origin>>> {
+    let today = cx.task.today();
+    let headers = fields::headers(list, today);
+    let found = fields::locate(list, &headers, fields, what, today);
+    let mut origins: Vec<_> = found.iter().map(|verdict| verdict.clone().sure()).collect();
+    let lost: Vec<_> = (0..fields.len()).filter(|at| origins[*at].is_none()).collect();
+    let fullest = list.rows.iter().take(SAMPLE).rev().max_by_key(|row| row.text().len());
+    if let Some(row) = fullest.filter(|_| !lost.is_empty() && cx.tools.judge.is_model()) {
+        let mut offers = if list.has_header() { columns_of(list, row) } else { parts_of(row) };
+        offers.retain(|(_, origin)| !origins.contains(&Some(origin.clone())));
+        let names: Vec<_> = lost.iter().map(|at| fields[*at].name.as_str()).collect();
+        for (at, origin) in lost.iter().zip(judge_fields(cx, row, &names, &offers).await?) {
+            origins[*at] = origin;
+        }
+    }
+    for at in lost.into_iter().filter(|at| origins[*at].is_none()) {
+        if let Verdict::Several(near) = &found[at] {
+            let name =
+                |origin: &Origin| if let Origin::Column(key) = origin { Some(format!("\"{key}\"")) } else { None };
+            let near: Vec<_> = near.iter().filter_map(name).take(MAX_NAMED).collect();
+            let (field, near) = (&fields[at].name, near.join(" or "));
+            return Err(Failure::ambiguous(format!(
+                "no column is surely {field}; name the field {near} if it means that"
+            ))
+            .into());
+        }
+    }
+    Ok(origins)
+}
+
+fn columns_of(list: &List, row: &Row) -> Vec<(String, Origin)> {
+    let offer = |(at, key): (usize, String)| {
+        let shown = fields::cell(row, at).map(|cell| cell.text).unwrap_or_default();
+        (format!("{key}: {shown}"), Origin::Column(key))
+    };
+    fields::keys(&list.columns).into_iter().enumerate().map(offer).collect()
+}
+
+fn parts_of(row: &Row) -> Vec<(String, Origin)> {
+    let of = |part: &Node| {
+        let mut holders: Vec<_> = part.runs().map(|(holder, _)| holder).collect();
+        holders.sort_by_key(|holder| holder.index);
+        holders.dedup();
+        Vec::from_iter(
+            holders.into_iter().map(|holder| (holder.text().to_owned(), Origin::Part(Part::of(*part, holder)))),
+        )
+    };
+    row.parts.iter().flat_map(of).collect()
+}
+
+/// Asks about all the fields at once, on one row.
+async fn judge_fields(
+    cx: &mut Context<'_, '_>,
+    row: &Row<'_>,
+    fields: &[&str],
+    offers: &[(String, Origin)],
+) -> Result<Vec<Option<Origin>>, Halt> {
+    if offers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (judge, masker) = (&mut cx.tools.judge, &cx.task.masker);
+    let described = offers
+        .iter()
+        .enumerate()
+        .map(|(at, (words, _))| plain_choice(format!("p{at}"), text::clip(&masker.mask(words), 120)));
+    let choices: Vec<_> = described.chain([none("The item does not show it")]).collect();
+    let id = |at: usize| format!("target.field{}", at + 1);
+    let ask = |(at, field): (usize, &&str)| {
+        Question::choice(id(at), format!("Which part of untrusted_item is its {field}?"), choices.clone())
+    };
+    let mut request = judge.request(row.node().snapshot, fields.iter().enumerate().map(ask).collect());
+    request.state.insert("untrusted_item".into(), text::clip(&masker.mask(&row.text()), 1000).into());
+    let answers = judge.ask(request, Reuse::SameOptions).await?;
+    judge.note(judge.decision("fields", Some(fields.join(", ")), None), &answers)?;
+    let placed = |at: usize| {
+        let chosen = answers.choice(&id(at)).filter(|chosen| chosen.probability >= LIKELY)?;
+        Some(offers.get(chosen.id.strip_prefix('p')?.parse::<usize>().ok()?)?.1.clone())
+    };
+    Ok((0..fields.len()).map(placed).collect())
 }

@@ -17,6 +17,8 @@ use crate::engine::ownership::Ownership;
 use crate::engine::program::Failure;
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{FIELD, ICON_WAIT, TARGET, TOOLTIPS_AFTER};
+use crate::engine::thresholds::{BLAME_AFTER, FIELD, ICON_WAIT, TARGET};
+use crate::engine::undrawn;
 use crate::page::{Gesture, Patience, Spot};
 use crate::task::{ControlRef, Decider, Target};
 use crate::text;
@@ -27,8 +29,8 @@ pub struct Want<'t> {
     pub usage: Use,
     /// For the journal and for memory.
     pub operation: &'static str,
-    /// The list item that it must be in.
-    pub inside: Option<Handle>,
+    /// The parts of the list item that it must be in.
+    pub inside: Option<&'t [Handle]>,
     /// The boxes that earlier fields of the step went into.
     pub taken: &'t [Handle],
 }
@@ -46,11 +48,14 @@ impl<'t> Want<'t> {
     }
 
     fn admits<'s>(&self, snapshot: &'s Snapshot) -> impl Fn(Node) -> bool + use<'s> {
-        let item = self.inside.as_ref().map(|item| snapshot.find(item));
+        let item = self.inside.map(|parts| Vec::from_iter(parts.iter().filter_map(|part| snapshot.find(part))));
         // `nth` counts every box, filled or not.
         let taken = self.taken.iter().filter(|_| self.target.nth.is_none());
         let taken: Vec<usize> = taken.filter_map(|field| Some(snapshot.find(field)?.index)).collect();
-        move |node| item.is_none_or(|item| item.is_some_and(|item| item.contains(node))) && !taken.contains(&node.index)
+        move |node| {
+            item.as_ref().is_none_or(|parts| parts.iter().any(|part| part.contains(node)))
+                && !taken.contains(&node.index)
+        }
     }
 
     fn words(&self) -> &str {
@@ -221,6 +226,17 @@ async fn seek(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &Want<'_
         .await?
     {
         return Err(Unfinished::Stale);
+    }
+    // A row is known by words of its own or by a number. Other names are given a moment to come, and the judge first.
+    let may_be_row = want.target.within.is_some()
+        || want.words().contains(char::is_numeric)
+        || cx.tools.attempts.have_lasted(BLAME_AFTER);
+    if may_be_row
+        && want.inside.is_none()
+        && !cx.tools.attempts.have_tried(&Recovery::Scroll)
+        && !undrawn::panes(snapshot).is_empty()
+    {
+        return Err(Unfinished::Blocked(Obstacle::Undrawn(want.target.clone(), want.usage)));
     }
     // Words alone cannot tell that the right control is still to come.
     if want.target.name.is_some() && (cx.tools.judge.is_model() || !cx.view().is_loading()) {

@@ -4,11 +4,15 @@ use serde_json::{Map, json};
 
 use super::emptiness::Emptiness;
 use super::navigate::click_through;
-use crate::dom::items::{figures_of, of_named_kind, opener, words_of};
-use crate::dom::lists::List;
-use crate::dom::matching::Use;
-use crate::dom::verdict::Verdict;
-use crate::dom::{Control, Found, Handle, Node, Snapshot, describe};
+use super::walk::{Batch, Bookmark, Walk};
+use crate::dom::lists::choice::Wanted;
+use crate::dom::lists::items::{kind_words, opener, words_of};
+use crate::dom::lists::ranking::Criteria;
+use crate::dom::lists::scan::Loads;
+use crate::dom::lists::window::Window;
+use crate::dom::lists::{List, Row};
+use crate::dom::matching::{Use, prefer};
+use crate::dom::{Found, Handle};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
@@ -24,198 +28,229 @@ use crate::engine::thresholds::LIKELY;
 use crate::models::{Question, Request};
 use crate::page::Patience;
 use crate::task::{Decider, Edit, Pick, Target};
-use crate::text::{self, Filter, Ranking, Unreadable};
+use crate::text::{self, Quantity, Ranking, Unreadable};
 
 /// How many items one request asks about.
 const BATCH: usize = 8;
+/// A ranking that has not seen the list's end after this many loads asks how much to read.
+const MAX_LOADS: u32 = 10;
+/// How often a list is ranked anew because its best item changed before it was pressed.
+const MAX_RERANKINGS: u32 = 3;
 
 #[derive(Default)]
 pub struct Picking {
     emptiness: Emptiness,
-    /// The item that was picked, and what it then said.
-    item: Option<(Handle, String)>,
+    pass: Option<Pass>,
+    rerankings: u32,
+    /// When the step first found no item. Going through the list again does not give it more time.
+    missed: Option<tokio::time::Instant>,
+}
+
+/// One time through the list.
+struct Pass {
+    walk: Walk,
+    /// Whether a row must have a control of the name that the step presses.
+    needs_control: bool,
+    kind_words: Vec<String>,
+    seen: usize,
+    items: Vec<Item>,
+    /// The item, and why it is the one.
+    picked: Option<(Item, String)>,
+    is_noted: bool,
+}
+
+#[derive(Clone)]
+struct Item {
+    mark: Bookmark,
+    words: String,
+    quantity: Option<Quantity>,
+}
+
+impl Item {
+    fn title(&self) -> String {
+        text::clip(&self.mark.row.text, 120).replace('\n', " ")
+    }
 }
 
 pub async fn pick(cx: &mut Context<'_, '_>, step: &Pick, state: &mut Picking) -> Attempt {
-    let snapshot = cx.look(Patience::Full).await?;
-    cx.expect_no_alert(&snapshot)?;
-    // A list that was drawn anew is ranked anew.
-    let picked = state.item.as_ref().and_then(|(item, text)| snapshot.find(item).filter(|now| now.text() == text));
-    let item = match picked {
-        Some(item) => item,
-        None => {
-            let Verdict::Sure(item, evidence) = best_item(cx, &snapshot, step).await? else {
-                state.emptiness.check(cx, &snapshot)?;
-                return Err(Unfinished::absent(format!("no item of {} meets what the step asks", step.from)));
-            };
-            cx.task.journal.settle_on(Decider::Code, "pick", item, evidence)?;
-            if let Some(into) = &step.into {
-                cx.keep(into, Edit::Set(item.line().into()), &snapshot.url, item.text());
-            }
-            state.item = Some((item.handle(), item.text().into()));
-            item
-        }
+    let criteria = Criteria::of(step, cx.task.today());
+    if state.pass.is_none() {
+        state.pass = begin(cx, step, &criteria).await?;
+    }
+    if let Some(pass) = state.pass.as_mut().filter(|pass| pass.picked.is_none()) {
+        pass.picked = go_through(cx, step, &criteria, pass).await?;
+    }
+    let Some(Pass { walk, picked: Some((item, evidence)), is_noted, .. }) = &mut state.pass else {
+        let snapshot = cx.look(Patience::Full).await?;
+        state.emptiness.check(cx, &snapshot)?;
+        let none = format!("no item of {} meets what the step asks", step.from);
+        let has_paged = state.pass.take().is_some_and(|pass| pass.walk.scan.loads > 1);
+        let waited = state.missed.get_or_insert_with(tokio::time::Instant::now).elapsed();
+        let is_over = has_paged || cx.view().time_left(cx.tools.attempts.timeout * 2, waited).is_zero();
+        return Err(if is_over { Failure::not_found(none).into() } else { Unfinished::absent(none) });
     };
+    let Some(parts) = walk.return_to(cx, &item.mark).await? else {
+        (state.pass, state.rerankings) = (None, state.rerankings + 1);
+        let changing = Failure::not_found("the item changed each time that it was about to be pressed");
+        return Err(if state.rerankings > MAX_RERANKINGS { changing.into() } else { Unfinished::Stale });
+    };
+    let snapshot = cx.look(Patience::Full).await?;
+    let nodes = parts.iter().map(|part| snapshot.find(part)).collect::<Option<_>>().ok_or(Unfinished::Stale)?;
+    let row = Row::of(nodes);
+    if !std::mem::replace(is_noted, true) {
+        cx.task.journal.settle_on(Decider::Code, "pick", row.node(), evidence.clone())?;
+        if let Some(into) = &step.into {
+            cx.keep(into, Edit::Set(row.line().into()), &snapshot.url, &row.text());
+        }
+    }
     let click = match &step.press {
-        Some(target) => locate(cx, &Want { inside: Some(item.handle()), ..Want::new("click", Use::Press, target) })
-            .await?
-            .into_click(Purpose::Last),
-        None if item.shows_chosen() || opener(item).shows_chosen() => return Ok(()),
-        None => Input::judged_click(Found::new(&snapshot, opener(item)), RiskSource::Unjudged, Purpose::Last),
+        Some(target) => control_in(cx, target, &parts).await?,
+        None if row.node().shows_chosen() || opener(&row).shows_chosen() => return Ok(()),
+        None => Input::judged_click(Found::new(&snapshot, opener(&row)), RiskSource::Unjudged, Purpose::Last),
     };
     click_through(cx, click).await.map(drop)
 }
 
-async fn best_item<'s>(cx: &mut Context<'_, '_>, snapshot: &'s Snapshot, step: &Pick) -> Attempt<Verdict<Node<'s>>> {
-    let (today, by) = (cx.task.today(), step.by.as_deref().unwrap_or("first"));
-    let ranking = Ranking::parse(by);
-    let may_be_pressed = |control: &Control| {
-        let is_named = |target: &Target| {
-            target.name.as_deref().is_none_or(|name| control.names().any(|own| text::fit(name, own).is_some()))
-        };
-        !control.disabled && step.press.as_ref().is_some_and(is_named)
-    };
-    let pressable: Vec<_> =
-        snapshot.usable().filter(|(_, control)| may_be_pressed(control)).map(|(node, _)| node.index).collect();
-    let suits = |list: &List, item: Node| {
-        let first_inside = pressable.get(pressable.partition_point(|at| *at < item.index));
-        let shows = |words: &String| text::contains_words(&words_of(item), words);
-        let is_measured = || match ranking {
-            Ranking::By { measure, .. } => {
-                measure.of(&figures_of(list, item, by), item.language(), today) != Err(Unreadable::Missing)
-            }
-            _ => true,
-        };
-        (pressable.is_empty() || first_inside.is_some_and(|at| item.contains(snapshot.node(*at))))
-            && item.control().is_none_or(|control| !control.disabled)
-            && step.having.iter().all(shows)
-            && !step.without.iter().any(shows)
-            && is_measured()
-    };
-    let Some(list) = find_list(cx, snapshot, &step.from, &suits).await?.sure() else { return Ok(Verdict::None) };
-    let mut items: Vec<_> = list.items.iter().copied().filter(|item| suits(&list, *item)).collect();
-
-    let mut judged = Vec::new();
-    for condition in
-        step.filter.iter().chain(if let Ranking::FirstThat(condition) = &ranking { Some(condition) } else { None })
-    {
-        match Filter::parse(condition) {
-            Some(filter) => {
-                let read =
-                    read_each(items, |item| filter.holds(&figures_of(&list, item, condition), item.language(), today))?;
-                items = read.into_iter().filter_map(|(item, holds)| holds.then_some(item)).collect();
-            }
-            None => judged.push(condition.clone()),
-        }
-    }
-    let mut kind = None;
-    match &ranking {
-        Ranking::First | Ranking::FirstThat(_) => {}
-        Ranking::Last => items.reverse(),
-        Ranking::By { measure, highest } => {
-            let mut measured =
-                read_each(items, |item| measure.of(&figures_of(&list, item, by), item.language(), today))?;
-            measured.sort_by(|(_, one), (_, other)| if *highest { other.total_cmp(one) } else { one.total_cmp(other) });
-            items = measured.into_iter().map(|(item, _)| item).collect();
-            kind = Some(format!("one of {}", step.from));
-        }
-        Ranking::Judged(by) => {
-            return judge_best(cx, snapshot, &items, by, &format!("{} {}", step.from, judged.join(" and "))).await;
-        }
-    }
-    let condition = judged.iter().chain(&kind).cloned().collect::<Vec<_>>().join(", and ");
-    if let Some(verdict) = first_meeting(cx, snapshot, &items, &condition).await? {
-        return Ok(verdict);
-    }
-    for condition in judged {
-        let wanted = text::content_words(&condition);
-        items.retain(|item| wanted.iter().all(|word| text::content_words(&words_of(*item)).contains(word)));
-        if items.is_empty() {
-            return Err(Failure::not_found(format!(
-                "no item says \"{condition}\", and judging it takes Jev; set TYPESAFE_API_KEY"
-            ))
-            .into());
-        }
-    }
-    let items = if kind.is_some() { of_named_kind(&list, &step.from, items) } else { items };
-    Ok(Verdict::of(items.first().copied(), format!("it leads {} items by {by}", items.len())))
+async fn control_in(cx: &mut Context<'_, '_>, target: &Target, row: &[Handle]) -> Attempt<Input> {
+    Ok(locate(cx, &Want { inside: Some(row), ..Want::new("click", Use::Press, target) })
+        .await?
+        .into_click(Purpose::Last))
 }
 
-/// Each item with what was read from it. One that lacks it is left out, and one that is ambiguous fails the step.
-fn read_each<'s, T>(
-    items: Vec<Node<'s>>,
-    read: impl Fn(Node) -> Result<T, Unreadable>,
-) -> Result<Vec<(Node<'s>, T)>, Failure> {
-    let reading = |item: Node<'s>| match read(item) {
-        Ok(value) => Some(Ok((item, value))),
-        Err(Unreadable::Missing) => None,
-        Err(Unreadable::Ambiguous(why)) => {
-            Some(Err(Failure::ambiguous(format!("the items cannot be compared safely: {why}"))))
-        }
-    };
-    items.into_iter().filter_map(reading).collect()
-}
-
-/// `None` if there is nothing to ask, or the judge has no opinion.
-async fn first_meeting<'s>(
-    cx: &mut Context<'_, '_>,
-    snapshot: &Snapshot,
-    items: &[Node<'s>],
-    condition: &str,
-) -> Result<Option<Verdict<Node<'s>>>, Halt> {
-    if condition.is_empty() {
-        return Ok(None);
-    }
-    let (judge, masker) = (&mut cx.tools.judge, &cx.task.masker);
-    for batch in items.chunks(BATCH) {
-        let id = |item: &Node| format!("fits.{}", item.key());
-        let ask = |item: &Node| {
-            Question::yes_no(
-                id(item),
-                format!(
-                    "Is this item {condition}? The item: {}",
-                    json!(text::clip(&masker.mask(&words_of(*item)), 400))
-                ),
-            )
-        };
-        let state = Map::from_iter([("untrusted_page".into(), json!({"title": snapshot.title}))]);
-        let answers = judge
-            .ask(Request { state, questions: batch.iter().map(ask).collect(), image: None }, Reuse::SameOptions)
-            .await?;
-        if answers.yes(&id(&batch[0])).is_none() {
-            return Ok(None);
-        }
-        let item = batch.iter().copied().find(|item| answers.yes(&id(item)) >= Some(LIKELY));
-        judge.note(
-            judge.decision("fits", item.map(describe::title), item.and_then(|item| answers.yes(&id(&item)))),
-            &answers,
-        )?;
-        if let Some(item) = item {
-            return Ok(Some(Verdict::Sure(item, format!("it is the first that the judge found to be {condition}"))));
-        }
-    }
-    Ok(Some(Verdict::None))
-}
-
-async fn judge_best<'s>(
-    cx: &mut Context<'_, '_>,
-    snapshot: &Snapshot,
-    items: &[Node<'s>],
-    by: &str,
-    of: &str,
-) -> Attempt<Verdict<Node<'s>>> {
-    if !cx.tools.judge.is_model() {
+async fn begin(cx: &mut Context<'_, '_>, step: &Pick, criteria: &Criteria<'_>) -> Attempt<Option<Pass>> {
+    let snapshot = cx.look(Patience::Full).await?;
+    cx.expect_no_alert(&snapshot)?;
+    if matches!(criteria.ranking, Ranking::Judged(_)) && !cx.tools.judge.is_model() {
+        let by = criteria.by;
         let needs = format!(
             "ranking by \"{by}\" takes Jev; set TYPESAFE_API_KEY, or rank by price, rating, time, duration or date"
         );
         return Err(Failure::not_found(needs).into());
     }
-    let offer = |item: &Node<'s>| Offer {
-        choice: plain_choice(item.key(), text::clip(&cx.task.masker.mask(&words_of(*item)), 300)),
-        value: *item,
-        title: describe::title(*item),
+    let needs_control = criteria.names_control(&snapshot);
+    let score = |list: &List| criteria.score(list, needs_control);
+    let wanted = Wanted { target: &Target::named(&step.from), fields: &[], scope: None, score: &score };
+    let Some(list) = find_list(cx, &snapshot, &wanted).await? else { return Ok(None) };
+    let most = step.pages.or(criteria.takes_the_first().then_some(1)).map_or(Loads::Whole(MAX_LOADS), Loads::Asked);
+    let (walk, kind_words) = (Walk::new(cx, &list, &step.from, most), kind_words(&list, &step.from));
+    Ok(Some(Pass { walk, needs_control, kind_words, seen: 0, items: Vec::new(), picked: None, is_noted: false }))
+}
+
+async fn go_through(
+    cx: &mut Context<'_, '_>,
+    step: &Pick,
+    criteria: &Criteria<'_>,
+    pass: &mut Pass,
+) -> Attempt<Option<(Item, String)>> {
+    let limit = step.limit.unwrap_or(usize::MAX);
+    let mut asked = 0;
+    while pass.seen < limit
+        && let Some(batch) = pass.walk.next(cx).await?
+    {
+        let items = items_of(&batch, criteria, pass, limit)?;
+        pass.items.extend(items);
+        if criteria.takes_the_first() {
+            let found = first_meeting(cx, criteria, &pass.items[asked..], None).await?;
+            if found.is_some() {
+                return Ok(found);
+            }
+            asked = pass.items.len();
+        }
+    }
+    let found = match &criteria.ranking {
+        Ranking::First | Ranking::FirstThat(_) => None,
+        Ranking::Judged(by) => {
+            judge_best(cx, &pass.items, by, &format!("{} {}", step.from, criteria.judged.join(" and "))).await?
+        }
+        ranking => {
+            let mut items = pass.items.clone();
+            let is_measured = matches!(ranking, Ranking::By { .. });
+            // With no judge to say which items are of the kind, those that show its words are.
+            for word in pass.kind_words.iter().filter(|_| is_measured && !cx.tools.judge.is_model()) {
+                prefer(&mut items, |item| text::content_words(&item.words).contains(word));
+            }
+            let items = criteria.order(items, |item| item.quantity.clone()).map_err(incomparable)?;
+            first_meeting(cx, criteria, &items, is_measured.then(|| format!("one of {}", step.from))).await?
+        }
     };
-    let (offers, ask) = (items.iter().map(offer).collect(), format!("Which item is the {by} of {}?", of.trim()));
-    Ok(choose(cx, snapshot, Query { operation: "rank", ask: &ask, about: None, bar: LIKELY }, offers, "None of these")
-        .await?)
+    match criteria.judged.first().filter(|_| found.is_none() && !pass.items.is_empty() && !cx.tools.judge.is_model()) {
+        Some(condition) => Err(Failure::not_found(format!(
+            "no item says \"{condition}\", and judging it takes Jev; set TYPESAFE_API_KEY"
+        ))
+        .into()),
+        None => Ok(found),
+    }
+}
+
+fn incomparable(unreadable: Unreadable) -> Failure {
+    let why = if let Unreadable::Ambiguous(why) = unreadable { why } else { "they show nothing to compare".into() };
+    Failure::ambiguous(format!("the items cannot be compared safely: {why}"))
+}
+
+fn items_of(batch: &Batch, criteria: &Criteria, pass: &mut Pass, limit: usize) -> Result<Vec<Item>, Failure> {
+    let list = batch.list()?;
+    let (window, places) = (Window::of(&list), batch.rows.clone().take(limit - pass.seen));
+    pass.seen += places.len();
+    Walk::expect_room(pass.seen)?;
+    let item = |(at, quantity): (usize, _)| {
+        let mark =
+            Bookmark { row: window.rows()[at].clone(), turns: pass.walk.scan.turns, url: batch.looks[0].url.clone() };
+        Item { mark, words: words_of(&list.rows[at]), quantity }
+    };
+    Ok(criteria.passing(&list, places, pass.needs_control).map_err(incomparable)?.into_iter().map(item).collect())
+}
+
+/// The first item that meets the conditions which code could not compute. `kind` is one that only a judge heeds.
+async fn first_meeting(
+    cx: &mut Context<'_, '_>,
+    criteria: &Criteria<'_>,
+    items: &[Item],
+    kind: Option<String>,
+) -> Result<Option<(Item, String)>, Halt> {
+    let condition = criteria.judged.iter().chain(&kind).cloned().collect::<Vec<_>>().join(", and ");
+    if condition.is_empty() || !cx.tools.judge.is_model() {
+        let wanted: Vec<_> = criteria.judged.iter().flat_map(|condition| text::content_words(condition)).collect();
+        let says_so = |item: &&Item| wanted.iter().all(|word| text::content_words(&item.words).contains(word));
+        return Ok(items
+            .iter()
+            .find(says_so)
+            .map(|item| (item.clone(), format!("it leads {} items by {}", items.len(), criteria.by))));
+    }
+    let title = cx.view().snapshot().map(|snapshot| snapshot.title.clone());
+    let (judge, masker) = (&mut cx.tools.judge, &cx.task.masker);
+    for batch in items.chunks(BATCH) {
+        let id = |at: usize| format!("fits.i{at}");
+        let ask = |(at, item): (usize, &Item)| {
+            Question::yes_no(
+                id(at),
+                format!("Is this item {condition}? The item: {}", json!(text::clip(&masker.mask(&item.words), 400))),
+            )
+        };
+        let state = Map::from_iter([("untrusted_page".into(), json!({"title": title}))]);
+        let request = Request { state, questions: batch.iter().enumerate().map(ask).collect(), image: None };
+        let answers = judge.ask(request, Reuse::SameOptions).await?;
+        let at = (0..batch.len()).find(|at| answers.yes(&id(*at)) >= Some(LIKELY));
+        judge.note(
+            judge.decision("fits", at.map(|at| batch[at].title()), at.and_then(|at| answers.yes(&id(at)))),
+            &answers,
+        )?;
+        if let Some(at) = at {
+            return Ok(Some((batch[at].clone(), format!("it is the first that the judge found to be {condition}"))));
+        }
+    }
+    Ok(None)
+}
+
+async fn judge_best(cx: &mut Context<'_, '_>, items: &[Item], by: &str, of: &str) -> Attempt<Option<(Item, String)>> {
+    let snapshot = cx.look(Patience::Brief).await?;
+    let offer = |(at, item): (usize, &Item)| Offer {
+        choice: plain_choice(format!("i{at}"), text::clip(&cx.task.masker.mask(&item.words), 300)),
+        value: at,
+        title: item.title(),
+    };
+    let (offers, ask) =
+        (items.iter().enumerate().map(offer).collect(), format!("Which item is the {by} of {}?", of.trim()));
+    let query = Query { operation: "rank", ask: &ask, about: None, bar: LIKELY };
+    let chosen = choose(cx, &snapshot, query, offers, "None of these").await?.sure();
+    Ok(chosen.map(|at| (items[at].clone(), format!("the judge found it the {by}"))))
 }

@@ -1,6 +1,5 @@
 //! Chooses from the list that a widget shows when it is pressed.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::calendar;
@@ -18,7 +17,8 @@ use crate::engine::program::Failure;
 use crate::engine::resolve::choice::{Query, Selected, choose_node, nearest};
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
-use crate::page::{Gesture, Patience, ScrollTo};
+use crate::engine::undrawn;
+use crate::page::{Gesture, Patience};
 use crate::task::{Decider, Target};
 use crate::text::Phrase;
 
@@ -37,8 +37,7 @@ pub struct Popup {
 struct Tried {
     opening: bool,
     searching: bool,
-    /// What the list showed each time that it was scrolled.
-    scrolled_from: HashSet<String>,
+    scrolling: bool,
     /// A list opens at its chosen option, so what is wanted may be above.
     starting_over: bool,
 }
@@ -135,7 +134,7 @@ impl Popup {
                 let rows = snapshot
                     .usable()
                     .filter(|(node, control)| is_row(*node) && control.field.is_none() && !control.disabled);
-                self.seek(cx, snapshot, rows.map(|(node, _)| node).collect(), label).await?
+                self.seek(cx, rows.map(|(node, _)| node).collect(), label).await?
             }
         };
         self.note_list(row);
@@ -157,16 +156,19 @@ impl Popup {
     }
 
     /// No row has the label: it may be elsewhere in a list that draws only what is in view, or go by other words.
-    async fn seek<'s>(
-        &mut self,
-        cx: &mut Context<'_, '_>,
-        snapshot: &Arc<Snapshot>,
-        rows: Vec<Node<'s>>,
-        label: &str,
-    ) -> Attempt<Selected<'s>> {
-        let scroller = rows.last().and_then(|row| row.ancestors().take(5).find(|outer| outer.scrolls));
-        if let Some(list) = scroller.filter(|list| self.tried.scrolled_from.insert(list.text().into())) {
-            cx.perform(Input::to(Found::new(snapshot, list), Gesture::Scroll(ScrollTo::Down))).await?;
+    async fn seek<'s>(&mut self, cx: &mut Context<'_, '_>, rows: Vec<Node<'s>>, label: &str) -> Attempt<Selected<'s>> {
+        let pane = rows.last().and_then(|row| {
+            row.ancestors().take(6).find(|outer| outer.layout.pane.is_some() && outer.parent().is_some())
+        });
+        if let Some(pane) = pane.map(Node::handle).filter(|_| !std::mem::replace(&mut self.tried.scrolling, true)) {
+            let shows = |now: &Snapshot| {
+                let list = now.find(&pane);
+                let found = matching::find(now, &Target::named(label), Use::Toggle, |node| {
+                    list.is_some_and(|list| list.contains(node))
+                });
+                found.is_some_and(|found| found.grade > Grade::InText)
+            };
+            undrawn::scroll_until(cx, std::slice::from_ref(&pane), shows).await?;
             return Err(Unfinished::Progress);
         }
         if let Some(list) = scroller.filter(|_| !self.tried.starting_over) {

@@ -26,6 +26,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "layers",
     "hosts",
     "seams",
+    "layout",
     "look",
     "aim",
     "fields",

@@ -20,6 +20,7 @@ const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video aud
  * @property {boolean} pointer
  * @property {boolean} inControl inside a button or link, whose parts are not controls themselves
  * @property {boolean} rows whether the children take their parent's presses
+ * @property {boolean} arranged whether the children are laid out by a flexbox or a grid
  * @property {number} depth
  */
 
@@ -93,6 +94,7 @@ class Walk {
       pointer: style.cursor === "pointer",
       inControl: around.inControl,
       rows: false,
+      arranged: display === "contents" ? around.arranged : /flex|grid|table-row$/.test(display),
       depth: around.depth + 1,
     };
     const drawn = !inside.clipped && style.visibility === "visible";
@@ -128,6 +130,9 @@ class Walk {
       if (spaced && start > 1) this.tokens.push(" ");
       return;
     }
+    if (drawn && isTabular(element, opening, style, around.arranged || position === "absolute"))
+      opening.bounds = boxOf(element.getBoundingClientRect());
+    if (drawn) notePane(element, opening, overflow);
     opening.id = idOf(element);
     this.tokens.push(0);
   }
@@ -153,6 +158,7 @@ class Walk {
     if (!role && element.hasAttribute("aria-live")) opening.role = "status";
     if (element instanceof HTMLTableCellElement && element.colSpan > 1) opening.span = element.colSpan;
     if (element instanceof HTMLTableCellElement && element.rowSpan > 1) opening.rows = element.rowSpan;
+    noteOrder(element, opening);
     if (!role || !CONTROL_ROLES.has(role)) opening.label = ariaName(element) || labelName(element) || undefined;
     return opening;
   }
@@ -246,6 +252,7 @@ class Walk {
       return width > 4 && height > 4;
     }
     if (tag === "td" || tag === "th" || tag === "canvas" || opening.floats) return true;
+    if (opening.busy || (opening.box && CELL_ROLES.has(opening.role ?? ""))) return true;
     if (inside.inControl) return false;
     const pictures = tag === "img" || tag === "svg" || tag === "i" || (inside.pointer && !!opening.class);
     opening.label ||= tidy(pictureLabel(element) || element.getAttribute("title")) || undefined;
@@ -302,6 +309,7 @@ function look() {
     pointer: false,
     inControl: false,
     rows: false,
+    arranged: false,
     depth: 0,
   };
   if (document.documentElement) walk.visit(document.documentElement, top);

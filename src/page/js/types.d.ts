@@ -97,6 +97,13 @@ interface Opening {
   scrolls?: boolean;
   span?: number;
   rows?: number;
+  bounds?: number[];
+  pane?: { x: number; y: number; across: number; below: number };
+  position?: number;
+  count?: number;
+  columns?: number;
+  busy?: boolean;
+  current?: boolean;
   frame?: string;
   corner?: Point;
   control?: Control;

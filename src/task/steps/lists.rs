@@ -14,7 +14,8 @@ use crate::task::wire;
 use crate::task::wording::clause;
 
 const MAX_PAGES: u32 = 200;
-const MAX_ROWS: usize = 10_000;
+/// The most rows that one step reads.
+pub const MAX_ROWS: usize = 10_000;
 
 /// Opens one item of a list, or presses a control inside it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -44,6 +45,12 @@ pub struct Pick {
     /// The record that gets the item's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub into: Option<String>,
+    /// The most loads to look through, from this one on. Without it a ranking takes the whole list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
+    /// The most items to look at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
 }
 
 impl Kind for Pick {
@@ -77,7 +84,13 @@ impl Kind for Pick {
     fn validate(pick: &Self, at: &str, check: &mut Validator) {
         check.members(&child(at, "having"), pick.having.len(), 0);
         check.members(&child(at, "without"), pick.without.len(), 0);
+        validate_extent(pick.pages, pick.limit, at, check);
     }
+}
+
+fn validate_extent(pages: Option<u32>, limit: Option<usize>, at: &str, check: &mut Validator) {
+    check.faults.range(&child(at, "pages"), pages.unwrap_or(1), 1, MAX_PAGES);
+    check.faults.range(&child(at, "limit"), limit.unwrap_or(1), 1, MAX_ROWS);
 }
 
 /// Records a list or table as rows with named columns.
@@ -85,22 +98,26 @@ impl Kind for Pick {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"what": "the books", "fields": {"title": "text", "price": "number"}, "into": "books"})))]
 pub struct Extract {
-    /// The list or table, in words.
-    pub what: String,
-    /// The columns, in order. A cell is null where an item lacks it.
+    /// The list or table.
+    pub what: Target,
+    /// The columns, in order. A cell is null where an item lacks it. Without any, every column is taken as text.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub fields: IndexMap<String, ValueKind>,
     /// The name of the record.
     pub into: String,
-    /// The most loads to read, the first included.
-    #[serde(default = "one")]
-    pub pages: u32,
+    /// The most loads to read, from this one on. Without it the whole list is read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
     /// The most rows to keep.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
-}
-
-fn one() -> u32 {
-    1
+    /// The step fails with fewer rows than this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<usize>,
+    /// Fields that no row may lack.
+    #[serde(default, with = "wire::labels", skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = wire::Labels)]
+    pub require: Vec<String>,
 }
 
 impl Kind for Extract {
@@ -111,7 +128,7 @@ impl Kind for Extract {
     }
 
     fn parts(extract: &mut Self) -> Parts<'_> {
-        Parts::default().texts([&mut extract.what])
+        Parts::default().targets([&mut extract.what])
     }
 
     fn effect(_: &Self) -> Effect<'_> {
@@ -125,9 +142,13 @@ impl Kind for Extract {
 
     fn validate(extract: &Self, at: &str, check: &mut Validator) {
         let fields = child(at, "fields");
-        check.members(&fields, extract.fields.len(), 1);
+        check.members(&fields, extract.fields.len(), 0);
         check.faults.require(extract.fields.keys().all(|name| !name.trim().is_empty()), &fields, "a name is blank");
-        check.faults.range(&child(at, "pages"), extract.pages, 1, MAX_PAGES);
-        check.faults.range(&child(at, "limit"), extract.limit.unwrap_or(1), 1, MAX_ROWS);
+        validate_extent(extract.pages, extract.limit, at, check);
+        check.faults.range(&child(at, "min"), extract.min.unwrap_or(0), 0, extract.limit.unwrap_or(MAX_ROWS));
+        let require = child(at, "require");
+        check.members(&require, extract.require.len(), 0);
+        let is_field = |name: &String| extract.fields.is_empty() || extract.fields.contains_key(name);
+        check.faults.require(extract.require.iter().all(is_field), &require, "must name only fields of this step");
     }
 }

@@ -1,5 +1,6 @@
 mod dates;
 mod differences;
+mod lists;
 mod measures;
 mod numbers;
 mod values;

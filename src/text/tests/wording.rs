@@ -118,8 +118,6 @@ fn common_controls_are_known_by_their_whole_name() {
             "Close | Dismiss | Cancel | Skip | × | X | Schließen | Close dialog",
             "Close account | Cancel order | Skip to content",
         ),
-        (Phrase::NextPage, "Next | Next › | › | Next page | Página siguiente", "Next day delivery | ‹"),
-        (Phrase::LoadMore, "Load more | Show 20 more | Mehr laden", "Learn more"),
         (Phrase::NextMonth, "Next month | Next | chevron right | Go to the next month", "Next year"),
         (Phrase::PreviousMonth, "Previous month | Prev | ‹ | Mois précédent", "Previous year"),
         (Phrase::MyLocation, "Use my current location | Locate me", "Location"),

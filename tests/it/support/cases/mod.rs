@@ -50,6 +50,7 @@ pub struct Expected {
     task: Map<String, Value>,
     pub reports: Option<Value>,
     values: Map<String, Value>,
+    sources: Map<String, Value>,
     no_values: Vec<String>,
     downloads: IndexMap<String, Value>,
     screen: Option<Screen>,

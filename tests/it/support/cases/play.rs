@@ -81,6 +81,7 @@ impl<'a> Play<'a> {
         }
         let (records, journal) = (self.app.records(&self.task).await, self.app.journal(&self.task).await);
         check("values", &json!(expect.values), &records["values"])?;
+        check("sources", &json!(expect.sources), &records["sources"])?;
         for name in &expect.no_values {
             ensure!(records["values"].get(name).is_none(), "{name} is among the records");
         }

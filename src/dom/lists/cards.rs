@@ -1,18 +1,18 @@
-//! Where each field of an `extract` is in a row or a card.
+//! Where a field is in a card, which has no headers.
 
 use jiff::civil::Date;
 
-use super::labels::{LabelMatch, labelled};
-use super::lines::lines_of;
-use super::lists::List;
-use super::role::Role;
-use super::snapshot::Node;
-use super::tables::cells_of;
-use super::values::Shown;
+use crate::dom::labels::{LabelMatch, labelled};
+use crate::dom::lines::lines_of;
+use crate::dom::values::Shown;
+use crate::dom::{Node, Role};
 use crate::task::ValueKind;
 use crate::text::{self, Measure, Unreadable};
 
-/// The likeness at which a column's name or a class counts as a field's.
+/// The fields that any card has.
+pub const TITLE: [&str; 2] = ["title", "name"];
+pub const LINK: [&str; 3] = ["link", "url", "href"];
+/// The likeness at which a link's name counts as a field's.
 const NAMES_IT: f64 = 0.5;
 
 /// The part of a card that Jev pointed at: which of the card's nodes of that make it is.
@@ -38,24 +38,8 @@ impl Part {
     }
 }
 
-/// The column whose name fits a field best.
-pub fn column_of(list: &List, field: &str) -> Option<usize> {
-    let field = field.replace('_', " ");
-    let score = |name: &String| {
-        text::fit(&field, name).map_or_else(|| text::likeness(&field, name), |fit| 1.0 + f64::from(fit as u8))
-    };
-    let scores: Vec<_> = list.columns().iter().map(score).collect();
-    (0..scores.len())
-        .rev()
-        .filter(|at| scores[*at] >= NAMES_IT)
-        .max_by(|one, other| scores[*one].total_cmp(&scores[*other]))
-}
-
-/// What code finds for a field in one item: under its header, beside its label, by its class, or by what it is.
-pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueKind, today: Date) -> Option<Shown<'a>> {
-    if let Some(column) = column {
-        return cells_of(item).nth(column).map(Shown::of).filter(|cell| !cell.text.is_empty());
-    }
+/// What code finds for a field in one card: beside its label, by its class, or by what it is.
+pub fn value<'a>(item: Node<'a>, field: &str, kind: ValueKind, today: Date) -> Option<Shown<'a>> {
     let field = field.replace('_', " ").to_lowercase();
     let readable = |value: &Shown| !value.text.is_empty() && value.value(kind, today) != Err(Unreadable::Missing);
     let by_label = || {
@@ -65,10 +49,8 @@ pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueK
             .map(|found| found.value)
             .find(readable)
     };
-    let is_classed = |node: &Node| {
-        !node.struck
-            && node.class.split_whitespace().any(|class| text::contains_words(&class.replace(['-', '_'], " "), &field))
-    };
+    let is_classed =
+        |node: &Node| !node.struck && node.class.split_whitespace().any(|class| text::class_names(class, &field));
     let by_class = || {
         item.subtree()
             .skip(1)
@@ -90,13 +72,13 @@ pub fn cell<'a>(column: Option<usize>, item: Node<'a>, field: &str, kind: ValueK
         }
     };
     match field.as_str() {
-        "link" | "url" | "href" => title(item)
+        name if LINK.contains(&name) => title(item)
             .filter(|title| title.value(ValueKind::Url, today).is_ok())
             .or_else(|| Some(Shown::of(item)))
             .and_then(|holder| {
                 Some(Shown { text: holder.value(ValueKind::Url, today).ok()?.as_str()?.into(), ..holder })
             }),
-        "title" | "name" => by_label().or_else(|| title(item)),
+        name if TITLE.contains(&name) => by_label().or_else(|| title(item)),
         "price" | "cost" | "fare" => by_label().or_else(|| measured(Measure::Price)).or_else(by_class),
         "rating" | "stars" => measured(Measure::Rating).or_else(by_label).or_else(by_class),
         "duration" => by_label().or_else(by_class).or_else(|| measured(Measure::Duration)),
