@@ -17,6 +17,7 @@ mod engine;
 mod models;
 
 mod page;
+mod prefer;
 
 mod browser;
 

@@ -105,7 +105,9 @@ async fn put_profile(
         return Err(Problem::bad_parameter(format!("A profile's name {PLAIN_NAME_RULE}.")));
     }
     let state = match &body.0 {
-        cookies @ Value::Array(_) => StorageState { cookies: decode(cookies)?, origins: Vec::new() },
+        cookies @ Value::Array(list) if !list.is_empty() => {
+            StorageState { cookies: decode(cookies)?, origins: Vec::new() }
+        }
         whole => decode(whole)?,
     };
     check(&state)?;

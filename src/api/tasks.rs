@@ -21,9 +21,8 @@ use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store::tasks::NewTask;
-use crate::task::{FieldError, Limits, SecretMaterial, Status, Task, TaskBody, TaskId, TaskSpec, decode};
 use crate::store::{self, POLL, Topic};
-use crate::task::{FieldError, Limits, Status, Task, TaskId, TaskSpec, decode};
+use crate::task::{FieldError, Limits, Status, Task, TaskBody, TaskId, TaskSpec, decode};
 use crate::vault::{Masker, mask_request, masker_for};
 
 const MAX_WAIT_SECONDS: u32 = 60;

@@ -103,7 +103,7 @@ impl Context {
         let session = self.tab()?.session;
         let mut replies = setup.apply(self.protocol(), &session, true);
         self.0.state.send_modify(|state| state.setup = Some(Arc::new(setup)));
-        replies.extend(interception(&self.state()).map(|enable| self.protocol().send(&session, enable)));
+        replies.extend(interception(&self.state(), true).map(|enable| self.protocol().send(&session, enable)));
         futures_util::future::try_join_all(replies.into_iter().map(Reply::done)).await.map(drop)
     }
 
@@ -133,7 +133,10 @@ impl Context {
         command: C,
     ) -> impl Future<Output = Result<T>> + use<C, T> {
         let (reply, context, session) = (self.protocol().send(session, command), self.clone(), session.to_owned());
-        let limit = self.state().busy_until.map_or(DEADLINE, |until| DEADLINE.max(until - Instant::now()));
+        let limit = self
+            .state()
+            .busy_until
+            .map_or(DEADLINE, |until| DEADLINE.max(until.saturating_duration_since(Instant::now())));
         async move {
             let held = |state: &State| state.tab_of(&session).is_some_and(|tab| tab.dialog.is_some() || tab.crashed);
             let answered = tokio::select! {

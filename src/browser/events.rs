@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use super::context::Shared;
-use super::protocol::{Listener, ROOT};
+use super::protocol::{Listener, ROOT, text};
 use super::setup::interception;
 use super::shown;
 use super::state::*;
@@ -61,9 +61,9 @@ fn hear_requests() -> network::EnableParams {
 impl Listener for Shared {
     fn event(self: Arc<Self>, session: &str, method: &str, params: &RawValue) {
         let handle = match method.split_once('.') {
-            Some(("Target", "attachedToTarget")) => return self.attached(session, params),
-            Some(("Target" | "Inspector", _)) => Self::session_event,
-            Some(("Page", _)) => Self::page_event,
+            Some(("Target", "attachedToTarget")) => return attached(self, session, params),
+            Some(("Target" | "Inspector", _)) => session_event,
+            Some(("Page", _)) => page_event,
             Some((
                 "Network",
                 "requestWillBeSent"
@@ -75,9 +75,9 @@ impl Listener for Shared {
                 | "webSocketClosed"
                 | "webSocketFrameSent"
                 | "webSocketFrameReceived",
-            )) => Self::network_event,
-            Some(("Runtime", name)) if name.starts_with("executionContext") => Self::world_event,
-            Some(("Browser" | "Fetch" | "Input", _) | ("Runtime", "bindingCalled")) => Self::transfer_event,
+            )) => super::network::network_event,
+            Some(("Runtime", name)) if name.starts_with("executionContext") => world_event,
+            Some(("Browser" | "Fetch" | "Input", _) | ("Runtime", "bindingCalled")) => transfer_event,
             _ => return,
         };
         // Events are read loosely: the typed ones reject any value that a newer Chrome adds to an enum.
@@ -91,236 +91,227 @@ impl Listener for Shared {
     }
 }
 
-pub(super) fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
+fn attached(shared: Arc<Shared>, parent: &str, params: &RawValue) {
+    let Ok(Attached { session_id: session, target_info: info }) = serde_json::from_str(params.get()) else {
+        return;
+    };
+    let is_tab = parent == ROOT;
+    if is_tab && info.browser_context_id.as_ref() != Some(shared.id.inner()) {
+        return;
+    }
+    let protocol = shared.protocol();
+    if !is_tab && info.r#type != "iframe" {
+        // What a worker sends is the page's doing too.
+        protocol.route(&session, Arc::downgrade(&shared) as _);
+        protocol.send(&session, hear_requests());
+        protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
+        return shared.state.send_modify(|state| _ = state.workers.insert(session));
+    }
+    protocol.route(&session, Arc::downgrade(&shared) as _);
+    shared.state.send_modify(|state| {
+        let tab = state.tab_of(parent).map_or(&info.target_id, |tab| &tab.id).clone();
+        state.sessions.insert(session.clone(), (tab, info.target_id.clone()));
+        protocol.send(&session, page::EnableParams::default());
+        protocol.send(&session, runtime::EnableParams {});
+        protocol.send(&session, hear_requests());
+        protocol.send(&session, page::SetInterceptFileChooserDialogParams::new(true));
+        protocol.send(&session, emulation::SetFocusEmulationEnabledParams::new(true));
+        protocol.send(&session, auto_attach(&["iframe", "worker", "worklet"]));
+        if let Some(setup) = &state.setup {
+            setup.apply(protocol, &session, is_tab);
+        }
+        if let Some(enable) = interception(state, is_tab) {
+            protocol.send(&session, enable);
+        }
+        protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
+        if !is_tab {
+            return;
+        }
+        let navigation = state.windows_due.pop().map_or(Navigation::Idle, Navigation::Asked);
+        if state.tabs.len() >= MAX_TABS {
+            protocol.send(ROOT, target::CloseTargetParams::new(info.target_id));
+            return;
+        }
+        if state.tab().is_none() {
+            state.current.clone_from(&info.target_id);
+        }
+        state.tabs.push(Tab { id: info.target_id, session, opener: info.opener_id, navigation, ..Tab::default() });
+    });
 }
 
-impl Shared {
-    fn attached(self: Arc<Self>, parent: &str, params: &RawValue) {
-        let Ok(Attached { session_id: session, target_info: info }) = serde_json::from_str(params.get()) else {
-            return;
-        };
-        let is_tab = parent == ROOT;
-        if is_tab && info.browser_context_id.as_ref() != Some(self.id.inner()) {
-            return;
+fn session_event(shared: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
+    match method {
+        "Target.detachedFromTarget" => {
+            let detached = text(&params["sessionId"]);
+            if state.sessions.contains_key(&detached) || state.workers.contains(&detached) {
+                shared.protocol().end_session(&detached, BrowserError::Gone);
+                state.detach(&detached);
+            }
         }
-        let protocol = self.protocol();
-        if !is_tab && info.r#type != "iframe" {
-            // What a worker sends is the page's doing too.
-            protocol.route(&session, Arc::downgrade(&self) as _);
-            protocol.send(&session, hear_requests());
-            protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
-            return self.state.send_modify(|state| _ = state.workers.insert(session));
-        }
-        protocol.route(&session, Arc::downgrade(&self) as _);
-        self.state.send_modify(|state| {
-            let tab = state.tab_of(parent).map_or(&info.target_id, |tab| &tab.id).clone();
-            state.sessions.insert(session.clone(), (tab, info.target_id.clone()));
-            protocol.send(&session, page::EnableParams::default());
-            protocol.send(&session, runtime::EnableParams {});
-            protocol.send(&session, hear_requests());
-            protocol.send(&session, page::SetInterceptFileChooserDialogParams::new(true));
-            protocol.send(&session, emulation::SetFocusEmulationEnabledParams::new(true));
-            protocol.send(&session, auto_attach(&["iframe", "worker", "worklet"]));
-            if let Some(setup) = &state.setup {
-                setup.apply(protocol, &session, is_tab);
+        "Inspector.targetCrashed" => match state.tabs.iter_mut().find(|tab| tab.session == session) {
+            Some(tab) => {
+                tab.crashed = true;
+                shared.protocol().end_session(session, BrowserError::Crashed);
             }
-            if let Some(enable) = interception(state).filter(|_| is_tab) {
-                protocol.send(&session, enable);
-            if state.catches_files {
-                shown::intercept(protocol, state, &session);
+            None => {
+                shared.protocol().end_session(session, BrowserError::Gone);
+                state.detach(session);
             }
-            protocol.send(&session, runtime::RunIfWaitingForDebuggerParams {});
-            if !is_tab {
-                return;
-            }
-            let navigation = state.windows_due.pop().map_or(Navigation::Idle, Navigation::Asked);
-            if state.tabs.len() >= MAX_TABS {
-                protocol.send(ROOT, target::CloseTargetParams::new(info.target_id));
-                return;
-            }
-            if state.tab().is_none() {
-                state.current.clone_from(&info.target_id);
-            }
-            state.tabs.push(Tab { id: info.target_id, session, opener: info.opener_id, navigation, ..Tab::default() });
-        });
+        },
+        _ => {}
     }
+}
 
-    fn session_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        match method {
-            "Target.detachedFromTarget" => {
-                let detached = text(&params["sessionId"]);
-                if state.sessions.contains_key(&detached) || state.workers.contains(&detached) {
-                    self.protocol().end_session(&detached, BrowserError::Gone);
-                    state.detach(&detached);
+fn page_event(shared: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
+    let frame = text(params.get("frameId").unwrap_or(&params["frame"]["id"]));
+    match method {
+        "Page.windowOpen" if state.windows_due.len() < MAX_TABS => state.windows_due.push(Instant::now()),
+        "Page.fileChooserOpened" => {
+            let (node, takes_several) = (params["backendNodeId"].as_i64(), params["mode"] == "selectMultiple");
+            state.chooser = node.map(|node| Chooser { session: session.into(), node, takes_several });
+        }
+        "Page.frameAttached" => {
+            state.new_frames.push_front(frame.clone());
+            state.new_frames.truncate(MAX_NEW_FRAMES);
+        }
+        "Page.loadEventFired" => {
+            // The tab's first, blank page loads too.
+            let tab = state.tab_of(session).filter(|tab| tab.url.starts_with("http")).map(|tab| tab.id.clone());
+            state.printer.iter_mut().for_each(|printer| printer.has_loaded |= Some(&printer.tab) == tab.as_ref());
+        }
+        "Page.javascriptDialogOpening" => match DialogKind::deserialize(&params["type"]) {
+            // The task has already decided to leave.
+            Ok(DialogKind::BeforeUnload) | Err(_) => {
+                shared.protocol().send(session, page::HandleJavaScriptDialogParams::new(true));
+            }
+            Ok(kind) => {
+                if let Some(tab) = state.tab_of_mut(session) {
+                    let (message, url) = (text(&params["message"]), text(&params["url"]));
+                    tab.dialog = Some(Dialog { kind, message, text: text(&params["defaultPrompt"]), url });
                 }
             }
-            "Inspector.targetCrashed" => match state.tabs.iter_mut().find(|tab| tab.session == session) {
-                Some(tab) => {
-                    tab.crashed = true;
-                    self.protocol().end_session(session, BrowserError::Crashed);
-                }
-                None => {
-                    self.protocol().end_session(session, BrowserError::Gone);
-                    state.detach(session);
-                }
-            },
-            _ => {}
-        }
+        },
+        "Page.javascriptDialogClosed" => state.tab_of_mut(session).into_iter().for_each(|tab| tab.dialog = None),
+        "Page.frameNavigated" | "Page.frameDetached" => state.traffic.abandon(|request| request.frame == frame),
+        _ => {}
     }
-
-    fn page_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        let frame = text(params.get("frameId").unwrap_or(&params["frame"]["id"]));
-        match method {
-            "Page.windowOpen" if state.windows_due.len() < MAX_TABS => state.windows_due.push(Instant::now()),
-            "Page.fileChooserOpened" => {
-                let (node, takes_several) = (params["backendNodeId"].as_i64(), params["mode"] == "selectMultiple");
-                state.chooser = node.map(|node| Chooser { session: session.into(), node, takes_several });
-            }
-            "Page.frameAttached" => {
-                state.new_frames.push_front(frame.clone());
-                state.new_frames.truncate(MAX_NEW_FRAMES);
-            }
-            "Page.loadEventFired" => {
-                // The tab's first, blank page loads too.
-                let tab = state.tab_of(session).filter(|tab| tab.url.starts_with("http")).map(|tab| tab.id.clone());
-                state.printer.iter_mut().for_each(|printer| printer.has_loaded |= Some(&printer.tab) == tab.as_ref());
-            }
-            "Page.javascriptDialogOpening" => match DialogKind::deserialize(&params["type"]) {
-                // The task has already decided to leave.
-                Ok(DialogKind::BeforeUnload) | Err(_) => {
-                    self.protocol().send(session, page::HandleJavaScriptDialogParams::new(true));
-                }
-                Ok(kind) => {
-                    if let Some(tab) = state.tab_of_mut(session) {
-                        let (message, url) = (text(&params["message"]), text(&params["url"]));
-                        tab.dialog = Some(Dialog { kind, message, text: text(&params["defaultPrompt"]), url });
-                    }
-                }
-            },
-            "Page.javascriptDialogClosed" => state.tab_of_mut(session).into_iter().for_each(|tab| tab.dialog = None),
-            "Page.frameNavigated" | "Page.frameDetached" => state.traffic.abandon(|request| request.frame == frame),
-            _ => {}
+    if method == "Page.frameNavigated" && state.catches_files {
+        shown::save_if_made(shared.protocol(), state, session, &params["frame"]);
+    }
+    let Some(tab) = state.framed_by(&frame) else { return };
+    let asked = matches!(tab.navigation, Navigation::Asked(_));
+    match method {
+        "Page.frameRequestedNavigation"
+            if params["disposition"] == "currentTab"
+                && text(&params["url"]).starts_with("http")
+                && tab.navigation == Navigation::Idle =>
+        {
+            tab.navigation = Navigation::Asked(Instant::now());
         }
-        if method == "Page.frameNavigated" && state.catches_files {
-            shown::save_if_made(self.protocol(), state, session, &params["frame"]);
-        }
-        let Some(tab) = state.framed_by(&frame) else { return };
-        let asked = matches!(tab.navigation, Navigation::Asked(_));
-        match method {
-            "Page.frameRequestedNavigation"
-                if params["disposition"] == "currentTab"
-                    && text(&params["url"]).starts_with("http")
-                    && tab.navigation == Navigation::Idle =>
-            {
-                tab.navigation = Navigation::Asked(Instant::now());
-            }
-            "Page.frameNavigated" => {
-                let frame = &params["frame"];
-                match frame["unreachableUrl"].as_str() {
-                    Some(url) => {
-                        tab.url = url.into();
-                        tab.failure.get_or_insert_with(|| (url.into(), "net::ERR_FAILED".into()));
-                    }
-                    None => (tab.url, tab.failure) = (text(&frame["url"]) + &text(&frame["urlFragment"]), None),
+        "Page.frameNavigated" => {
+            let frame = &params["frame"];
+            match frame["unreachableUrl"].as_str() {
+                Some(url) => {
+                    tab.url = url.into();
+                    tab.failure.get_or_insert_with(|| (url.into(), "net::ERR_FAILED".into()));
                 }
-                tab.documents += 1;
+                None => (tab.url, tab.failure) = (text(&frame["url"]) + &text(&frame["urlFragment"]), None),
+            }
+            tab.documents += 1;
+            tab.navigation = Navigation::Idle;
+        }
+        "Page.navigatedWithinDocument" => {
+            tab.url = text(&params["url"]);
+            if asked {
                 tab.navigation = Navigation::Idle;
             }
-            "Page.navigatedWithinDocument" => {
-                tab.url = text(&params["url"]);
-                if asked {
-                    tab.navigation = Navigation::Idle;
-                }
-            }
-            _ => {}
         }
+        _ => {}
     }
+}
 
-    fn world_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        if method == "Runtime.executionContextCreated" {
-            let made = &params["context"];
-            let context = made["id"].as_i64().map(|id| ScriptContext { id, unique: text(&made["uniqueId"]) });
-            let worlds = state.worlds.entry((session.to_owned(), text(&made["auxData"]["frameId"]))).or_default();
-            if made["auxData"]["isDefault"] == true {
-                *worlds = Worlds { page: context, ..Worlds::default() };
-            } else if made["name"] == OWN_WORLD {
-                worlds.own = context;
-            }
-            return;
+fn world_event(_: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
+    if method == "Runtime.executionContextCreated" {
+        let made = &params["context"];
+        let context = made["id"].as_i64().map(|id| ScriptContext { id, unique: text(&made["uniqueId"]) });
+        let worlds = state.worlds.entry((session.to_owned(), text(&made["auxData"]["frameId"]))).or_default();
+        if made["auxData"]["isDefault"] == true {
+            *worlds = Worlds { page: context, ..Worlds::default() };
+        } else if made["name"] == OWN_WORLD {
+            worlds.own = context;
         }
-        let ended = params["executionContextUniqueId"].as_str();
-        state.worlds.retain(|(owner, _), worlds| {
-            let holds = |unique| [&worlds.page, &worlds.own].into_iter().flatten().any(|world| world.unique == unique);
-            owner != session || ended.is_some_and(|unique| !holds(unique))
-        });
+        return;
     }
+    let ended = params["executionContextUniqueId"].as_str();
+    state.worlds.retain(|(owner, _), worlds| {
+        let holds = |unique| [&worlds.page, &worlds.own].into_iter().flatten().any(|world| world.unique == unique);
+        owner != session || ended.is_some_and(|unique| !holds(unique))
+    });
+}
 
-    fn transfer_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        let guid = text(&params["guid"]);
-        let cancel = || {
-            let cancel =
-                browser::CancelDownloadParams { guid: guid.clone(), browser_context_id: Some(self.id.clone()) };
-            self.protocol().send(ROOT, cancel);
-        };
-        match method {
-            "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
-            "Browser.downloadWillBegin" => {
-                let frame = text(&params["frameId"]);
-                let mut inner_frames = state.worlds.keys().map(|(_, frame)| frame).chain(&state.new_frames);
-                if !inner_frames.any(|known| *known == frame) && state.framed_by(&frame).is_none() {
-                    return;
-                }
-                if state.downloads.len() >= MAX_DOWNLOADS {
-                    return cancel();
-                }
-                let name = text(&params["suggestedFilename"]);
-                state.downloads.push(Download { guid, name, progress: DownloadProgress::Running, is_printout: false });
+fn transfer_event(shared: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
+    let guid = text(&params["guid"]);
+    let cancel = || {
+        let cancel = browser::CancelDownloadParams { guid: guid.clone(), browser_context_id: Some(shared.id.clone()) };
+        shared.protocol().send(ROOT, cancel);
+    };
+    match method {
+        "Input.dragIntercepted" => state.drag = Some(params["data"].clone()),
+        "Browser.downloadWillBegin" => {
+            let frame = text(&params["frameId"]);
+            let mut inner_frames = state.worlds.keys().map(|(_, frame)| frame).chain(&state.new_frames);
+            if !inner_frames.any(|known| *known == frame) && state.framed_by(&frame).is_none() {
+                return;
             }
-            "Runtime.bindingCalled" if state.catches_files && state.printout.is_none() => {
-                keep_printout(state, session, params["payload"].as_str().unwrap_or_default());
+            if state.downloads.len() >= MAX_DOWNLOADS {
+                return cancel();
             }
-            "Browser.downloadProgress" => {
-                let running =
-                    |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
-                let Some(download) = state.downloads.iter_mut().find(running) else { return };
-                let over = |key: &str| params[key].as_f64().is_some_and(|bytes| bytes > MAX_FILE_BYTES as f64);
-                download.progress = match params["state"].as_str() {
-                    _ if over("totalBytes") || over("receivedBytes") => {
-                        cancel();
-                        DownloadProgress::TooLarge
-                    }
-                    Some("completed") => DownloadProgress::Complete,
-                    Some("canceled") => DownloadProgress::Failed,
-                    _ => DownloadProgress::Running,
+            let name = text(&params["suggestedFilename"]);
+            state.downloads.push(Download { guid, name, progress: DownloadProgress::Running, is_printout: false });
+        }
+        "Runtime.bindingCalled" if state.catches_files && state.printout.is_none() => {
+            keep_printout(state, session, params["payload"].as_str().unwrap_or_default());
+        }
+        "Browser.downloadProgress" => {
+            let running =
+                |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
+            let Some(download) = state.downloads.iter_mut().find(running) else { return };
+            let over = |key: &str| params[key].as_f64().is_some_and(|bytes| bytes > MAX_FILE_BYTES as f64);
+            download.progress = match params["state"].as_str() {
+                _ if over("totalBytes") || over("receivedBytes") => {
+                    cancel();
+                    DownloadProgress::TooLarge
+                }
+                Some("completed") => DownloadProgress::Complete,
+                Some("canceled") => DownloadProgress::Failed,
+                _ => DownloadProgress::Running,
+            };
+        }
+        "Fetch.authRequired" => http_auth::answer(shared.protocol(), state, session, params),
+        "Fetch.requestPaused" => {
+            let (id, url) = (text(&params["requestId"]), text(&params["request"]["url"]));
+            // Frames may come from anywhere: a shop's card form is another site's.
+            let is_tab = state.framed_by(&text(&params["frameId"])).is_some();
+            if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() {
+                shown::pass_response(shared.protocol(), session, params, is_tab);
+            } else if let Some(printer) = state.printer.as_ref().filter(|printer| params["frameId"] == printer.tab) {
+                shown::serve_copy(shared.protocol(), session, id, &printer.html);
+            } else if state.serving_blanks {
+                let page = fetch::FulfillRequestParams {
+                    response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
+                    body: Some(data_encoding::BASE64.encode(b"<link rel=icon href=data:,>").into()),
+                    ..fetch::FulfillRequestParams::new(id, 200)
                 };
+                shared.protocol().send(session, page);
+            } else if is_tab && state.setup.as_ref().is_some_and(|setup| !setup.allows(&url)) {
+                shared
+                    .protocol()
+                    .send(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+            } else {
+                shared.protocol().send(session, fetch::ContinueRequestParams::new(id));
             }
-            "Fetch.authRequired" => http_auth::answer(self.protocol(), state, session, params),
-            "Fetch.requestPaused" => {
-                let (id, url) = (text(&params["requestId"]), text(&params["request"]["url"]));
-                // Frames may come from anywhere: a shop's card form is another site's.
-                let is_tab = state.framed_by(&text(&params["frameId"])).is_some();
-                if params.get("responseStatusCode").or(params.get("responseErrorReason")).is_some() {
-                    shown::pass_response(self.protocol(), session, params, is_tab);
-                } else if let Some(printer) = state.printer.as_ref().filter(|printer| params["frameId"] == printer.tab)
-                {
-                    shown::serve_copy(self.protocol(), session, id, &printer.html);
-                } else if state.serving_blanks {
-                    let page = fetch::FulfillRequestParams {
-                        response_headers: Some(vec![fetch::HeaderEntry::new("Content-Type", "text/html")]),
-                        body: Some(data_encoding::BASE64.encode(b"<link rel=icon href=data:,>").into()),
-                        ..fetch::FulfillRequestParams::new(id, 200)
-                    };
-                    self.protocol().send(session, page);
-                } else if is_tab && state.setup.as_ref().is_some_and(|setup| !setup.allows(&url)) {
-                    self.protocol()
-                        .send(session, fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
-                } else {
-                    self.protocol().send(session, fetch::ContinueRequestParams::new(id));
-                }
-            }
-            _ => {}
         }
+        _ => {}
     }
 }
 

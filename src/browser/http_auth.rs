@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::protocol::Protocol;
-use super::setup::interception;
+use super::setup::intercept;
 use super::state::State;
 use super::{Context, Result};
 use crate::task::HttpLogin;
@@ -38,10 +38,8 @@ pub async fn add_login(browser: &Context, login: HttpLogin) -> Result<()> {
         state.http_logins.push(login);
     });
     for tab in browser.tabs() {
-        let enable = interception(&browser.state());
-        if let Some(enable) = enable {
-            browser.protocol().send(&tab.session, enable).done().await?;
-        }
+        let reply = intercept(browser.protocol(), &browser.state(), &tab.session);
+        reply.done().await?;
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use super::context::Shared;
-use super::events::text;
 use super::http_auth;
+use super::protocol::text;
 use super::state::{Navigation, State};
 use super::traffic::{ABORTED, Request, RequestKind};
 
@@ -23,75 +23,73 @@ fn header<'a>(response: &'a Value, wanted: &str) -> Option<&'a str> {
     response["headers"].as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
 }
 
-impl Shared {
-    pub(super) fn network_event(&self, state: &mut State, session: &str, method: &str, params: &Value) {
-        let id = text(&params["requestId"]);
-        match method {
-            "Network.requestWillBeSent" => begin(state, session, params),
-            "Network.webSocketCreated" if state.sockets.len() < MAX_SOCKETS => {
-                drop(state.sockets.insert(id, text(&params["url"])))
-            }
-            "Network.webSocketClosed" => drop(state.sockets.remove(&id)),
-            "Network.webSocketFrameSent" => {
-                let url = state.sockets.get(&id).cloned().unwrap_or_default();
-                state.traffic.repeat(Request {
-                    id: id.clone(),
-                    session: session.into(),
-                    ..Request::new(RequestKind::Message, url, true)
-                });
-                self.end_when_silent(id, SILENCE);
-            }
-            "Network.webSocketFrameReceived" => state.traffic.end(&id),
-            "Network.responseReceived" => {
-                let response = &params["response"];
-                let status = response["status"].as_u64().unwrap_or_default();
-                state.traffic.answer(&id, status);
-                if status == 401
-                    && params["type"] == "Document"
-                    && header(response, "www-authenticate").is_some_and(http_auth::takes_password)
-                    && let Some(tab) = state.framed_by(&text(&params["frameId"]))
-                {
-                    tab.challenged = true;
-                }
-                // Neither has a body whose end Chrome would report.
-                if status == 204 || response["mimeType"] == "text/event-stream" {
-                    state.traffic.end(&id);
-                } else if params["type"] == "Fetch"
-                    && header(response, "cache-control").is_some_and(|rule| rule.contains("no-store"))
-                {
-                    self.end_when_silent(id, header(response, "content-length").map_or(STREAM_SILENCE, |_| SILENCE));
-                }
-            }
-            "Network.dataReceived" => state.traffic.note_chunk(&id),
-            "Network.loadingFinished" => state.traffic.end(&id),
-            "Network.loadingFailed" => {
-                let error = text(&params["errorText"]);
-                state.traffic.fail(&id, error.clone());
-                if let Some(tab) = state.tab_of_mut(session)
-                    && let Navigation::Fetching { request, url } = &tab.navigation
-                    && *request == id
-                {
-                    // A download, a 204 and a navigation that another replaced all abort, and leave the page alone.
-                    tab.challenged |= error == http_auth::UNANSWERED;
-                    tab.failure = (error != ABORTED).then(|| (url.clone(), error));
-                    tab.navigation = Navigation::Idle;
-                }
-            }
-            _ => {}
+pub(super) fn network_event(shared: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
+    let id = text(&params["requestId"]);
+    match method {
+        "Network.requestWillBeSent" => begin(state, session, params),
+        "Network.webSocketCreated" if state.sockets.len() < MAX_SOCKETS => {
+            drop(state.sockets.insert(id, text(&params["url"])))
         }
-    }
-
-    /// Many pages look only at a reply's status, and Chrome reports no end for an unstored body that is never read.
-    fn end_when_silent(&self, id: String, silence: Duration) {
-        let state = self.state.clone();
-        tokio::spawn(async move {
-            let mut is_open = true;
-            while is_open {
-                sleep(silence).await;
-                state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id));
+        "Network.webSocketClosed" => drop(state.sockets.remove(&id)),
+        "Network.webSocketFrameSent" => {
+            let url = state.sockets.get(&id).cloned().unwrap_or_default();
+            state.traffic.repeat(Request {
+                id: id.clone(),
+                session: session.into(),
+                ..Request::new(RequestKind::Message, url, true)
+            });
+            end_when_silent(shared, id, SILENCE);
+        }
+        "Network.webSocketFrameReceived" => state.traffic.end(&id),
+        "Network.responseReceived" => {
+            let response = &params["response"];
+            let status = response["status"].as_u64().unwrap_or_default();
+            state.traffic.answer(&id, status);
+            if status == 401
+                && params["type"] == "Document"
+                && header(response, "www-authenticate").is_some_and(http_auth::takes_password)
+                && let Some(tab) = state.framed_by(&text(&params["frameId"]))
+            {
+                tab.challenged = true;
             }
-        });
+            // Neither has a body whose end Chrome would report.
+            if status == 204 || response["mimeType"] == "text/event-stream" {
+                state.traffic.end(&id);
+            } else if params["type"] == "Fetch"
+                && header(response, "cache-control").is_some_and(|rule| rule.contains("no-store"))
+            {
+                end_when_silent(shared, id, header(response, "content-length").map_or(STREAM_SILENCE, |_| SILENCE));
+            }
+        }
+        "Network.dataReceived" => state.traffic.note_chunk(&id),
+        "Network.loadingFinished" => state.traffic.end(&id),
+        "Network.loadingFailed" => {
+            let error = text(&params["errorText"]);
+            state.traffic.fail(&id, error.clone());
+            if let Some(tab) = state.tab_of_mut(session)
+                && let Navigation::Fetching { request, url } = &tab.navigation
+                && *request == id
+            {
+                // A download, a 204 and a navigation that another replaced all abort, and leave the page alone.
+                tab.challenged |= error == http_auth::UNANSWERED;
+                tab.failure = (error != ABORTED).then(|| (url.clone(), error));
+                tab.navigation = Navigation::Idle;
+            }
+        }
+        _ => {}
     }
+}
+
+/// Many pages look only at a reply's status, and Chrome reports no end for an unstored body that is never read.
+fn end_when_silent(shared: &Shared, id: String, silence: Duration) {
+    let state = shared.state.clone();
+    tokio::spawn(async move {
+        let mut is_open = true;
+        while is_open {
+            sleep(silence).await;
+            state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id));
+        }
+    });
 }
 
 fn begin(state: &mut State, session: &str, params: &Value) {

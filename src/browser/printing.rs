@@ -3,13 +3,13 @@
 //! By the time that Chrome could print it, the page may have closed its window or put its content back, and Chrome
 //! cannot print one frame alone. So the page hands over a copy, which is drawn in a tab of its own.
 
-use chromiumoxide::cdp::browser_protocol::{network, page, target};
+use chromiumoxide::cdp::browser_protocol::{fetch, network, page, target};
 use data_encoding::BASE64;
 
 use super::context::{Context, refused};
 use super::error::{BrowserError, Result};
 use super::protocol::{DEADLINE, ROOT};
-use super::setup::intercept_documents;
+use super::setup::documents;
 use super::state::{Printer, Printout, State, Tab};
 
 pub async fn to_pdf(context: &Context, printout: Printout) -> Result<Vec<u8>> {
@@ -33,7 +33,8 @@ async fn print_in(context: &Context, tab: &Tab, Printout { url, html }: Printout
     let (protocol, session) = (context.protocol(), &tab.session);
     context.0.state.send_modify(|state| state.printer = Some(Printer { tab: tab.id.clone(), html, has_loaded: false }));
     protocol.send(session, network::SetBypassServiceWorkerParams::new(true)).done().await?;
-    protocol.send(session, intercept_documents()).done().await?;
+    let hold = fetch::EnableParams::builder().pattern(documents(fetch::RequestStage::Request)).build();
+    protocol.send(session, hold).done().await?;
     protocol.send(session, page::NavigateParams::new(url)).done().await?;
     // A picture that never comes is left out, as it would be on paper.
     context.until(DEADLINE, |state| state.printer.as_ref().is_some_and(|printer| printer.has_loaded)).await?;

@@ -189,6 +189,11 @@ impl Protocol {
     }
 }
 
+/// A field of an event, or nothing if it has none.
+pub fn text(value: &serde_json::Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
 /// Replaces each escaped half of a surrogate pair that stands alone, which JSON allows and serde does not.
 fn mend_surrogates(json: &str) -> Cow<'_, str> {
     if !json.contains(r"\ud") && !json.contains(r"\uD") {

@@ -71,116 +71,113 @@ fn evaluation(expression: String, context: &ScriptContext) -> runtime::EvaluateP
     }
 }
 
-impl Context {
-    /// Our world in the current tab's main frame, or in a frame that `parent`'s document holds.
-    /// `source` is run once in each world, when it is made.
-    pub async fn world(&self, inner: Option<(&World, &str)>, source: &str) -> Result<World> {
-        let key = match inner {
-            None => self.tab().map(|tab| (tab.session, tab.id))?,
-            Some((parent, frame)) => {
-                let state = self.state();
-                let own_session = state.sessions.iter().find(|(_, (_, target))| target == frame);
-                (own_session.map_or(&parent.session, |(session, _)| session).clone(), frame.to_owned())
+/// Our world in the current tab's main frame, or in a frame that `parent`'s document holds.
+/// `source` is run once in each world, when it is made.
+pub async fn world(browser: &Context, inner: Option<(&World, &str)>, source: &str) -> Result<World> {
+    let key = match inner {
+        None => browser.tab().map(|tab| (tab.session, tab.id))?,
+        Some((parent, frame)) => {
+            let state = browser.state();
+            let own_session = state.sessions.iter().find(|(_, (_, target))| target == frame);
+            (own_session.map_or(&parent.session, |(session, _)| session).clone(), frame.to_owned())
+        }
+    };
+    let exists = |state: &State| state.worlds.get(&key).is_some_and(|worlds| worlds.own.is_some());
+    if !exists(&browser.state()) {
+        let create = page::CreateIsolatedWorldParams::builder().frame_id(key.1.clone()).world_name(OWN_WORLD);
+        browser.ask::<_, IgnoredAny>(&key.0, create.build().map_err(refused)?).await?;
+        browser.until(Duration::from_millis(100), exists).await?;
+    }
+    let mut own = None;
+    // Whoever made the world may not have got this far. Commands run in order, so nothing need wait for the reply.
+    browser.0.state.send_if_modified(|state| {
+        if let Some(worlds) = state.worlds.get_mut(&key) {
+            own.clone_from(&worlds.own);
+            if let Some(fresh) = own.as_ref().filter(|_| worlds.equipped != own) {
+                browser.protocol().send(&key.0, evaluation(source.to_owned(), fresh));
+                worlds.equipped.clone_from(&own);
             }
-        };
-        let exists = |state: &State| state.worlds.get(&key).is_some_and(|worlds| worlds.own.is_some());
-        if !exists(&self.state()) {
-            let create = page::CreateIsolatedWorldParams::builder().frame_id(key.1.clone()).world_name(OWN_WORLD);
-            self.ask::<_, IgnoredAny>(&key.0, create.build().map_err(refused)?).await?;
-            self.until(Duration::from_millis(100), exists).await?;
         }
-        let mut own = None;
-        // Whoever made the world may not have got this far. Commands run in order, so nothing need wait for the reply.
-        self.0.state.send_if_modified(|state| {
-            if let Some(worlds) = state.worlds.get_mut(&key) {
-                own.clone_from(&worlds.own);
-                if let Some(fresh) = own.as_ref().filter(|_| worlds.equipped != own) {
-                    self.protocol().send(&key.0, evaluation(source.to_owned(), fresh));
-                    worlds.equipped.clone_from(&own);
-                }
-            }
-            false
-        });
-        Ok(World { own: own.ok_or(BrowserError::Gone)?, session: key.0, frame: key.1 })
-    }
+        false
+    });
+    Ok(World { own: own.ok_or(BrowserError::Gone)?, session: key.0, frame: key.1 })
+}
 
-    /// Our world in that document, while it lasts.
-    pub fn world_of(&self, document: &DocumentId) -> Result<World> {
-        let state = self.state();
-        let mut worlds = state.worlds.iter().filter_map(|(key, worlds)| Some((key, worlds.own.as_ref()?)));
-        let ((session, frame), own) = worlds.find(|(_, own)| own.unique == *document.0).ok_or(BrowserError::Gone)?;
-        Ok(World { session: session.clone(), frame: frame.clone(), own: own.clone() })
-    }
+/// Our world in that document, while it lasts.
+pub fn world_of(browser: &Context, document: &DocumentId) -> Result<World> {
+    let state = browser.state();
+    let mut worlds = state.worlds.iter().filter_map(|(key, worlds)| Some((key, worlds.own.as_ref()?)));
+    let ((session, frame), own) = worlds.find(|(_, own)| own.unique == *document.0).ok_or(BrowserError::Gone)?;
+    Ok(World { session: session.clone(), frame: frame.clone(), own: own.clone() })
+}
 
-    /// Sends an expression that gives JSON text, or a promise of it.
-    pub fn evaluate<T: DeserializeOwned>(
-        &self,
-        world: &World,
-        expression: String,
-    ) -> impl Future<Output = Result<T>> + use<T> {
-        let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
-        async move {
-            let json = reply.await?.object()?.value.unwrap_or_else(|| "null".into());
-            serde_json::from_str(&json)
-                .map_err(|fault| refused(format!("a script's reply was not understood: {fault}")))
-        }
+/// Sends an expression that gives JSON text, or a promise of it.
+pub fn evaluate<T: DeserializeOwned>(
+    browser: &Context,
+    world: &World,
+    expression: String,
+) -> impl Future<Output = Result<T>> + use<T> {
+    let reply = browser.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
+    async move {
+        let json = reply.await?.object()?.value.unwrap_or_else(|| "null".into());
+        serde_json::from_str(&json).map_err(|fault| refused(format!("a script's reply was not understood: {fault}")))
     }
+}
 
-    /// Runs a script in the page's own world, with the console's helpers. Nothing that it returns can be trusted.
-    pub fn run_in_page(&self, world: &World, source: String) {
-        let key = (world.session.clone(), world.frame.clone());
-        if let Some(page) = self.state().worlds.get(&key).and_then(|worlds| worlds.page.as_ref()) {
-            let run = runtime::EvaluateParams { include_command_line_api: Some(true), ..evaluation(source, page) };
-            self.protocol().send(&world.session, run);
-        }
+/// Runs a script in the page's own world, with the console's helpers. Nothing that it returns can be trusted.
+pub fn run_in_page(browser: &Context, world: &World, source: String) {
+    let key = (world.session.clone(), world.frame.clone());
+    if let Some(page) = browser.state().worlds.get(&key).and_then(|worlds| worlds.page.as_ref()) {
+        let run = runtime::EvaluateParams { include_command_line_api: Some(true), ..evaluation(source, page) };
+        browser.protocol().send(&world.session, run);
     }
+}
 
-    pub(super) fn element(
-        &self,
-        world: &World,
-        expression: String,
-    ) -> impl Future<Output = Result<RemoteObjectId>> + use<> {
-        let reply = self.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
-        async move { reply.await?.object()?.object_id.ok_or(BrowserError::Gone) }
-    }
+pub(super) fn element(
+    browser: &Context,
+    world: &World,
+    expression: String,
+) -> impl Future<Output = Result<RemoteObjectId>> + use<> {
+    let reply = browser.ask::<_, Evaluated>(&world.session, evaluation(expression, &world.own));
+    async move { reply.await?.object()?.object_id.ok_or(BrowserError::Gone) }
+}
 
-    /// The frame or the closed shadow root of the element that `expression` gives.
-    pub async fn hidden_in(&self, world: &World, expression: String) -> Result<Option<Hidden>> {
-        let element = self.element(world, expression).await?;
-        let describe = dom::DescribeNodeParams::builder().object_id(element).depth(0).pierce(true).build();
-        let described: Value = self.ask(&world.session, describe).await?;
-        let (node, root) = (&described["node"], &described["node"]["shadowRoots"][0]);
-        if let Some(frame) = node["frameId"].as_str() {
-            return Ok(Some(Hidden::Frame(frame.to_owned())));
-        }
-        let Some(id) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed") else {
-            return Ok(None);
-        };
-        let resolve = dom::ResolveNodeParams::builder()
-            .backend_node_id(dom::BackendNodeId::new(id))
-            .execution_context_id(runtime::ExecutionContextId::new(world.own.id))
-            .object_group(HELD);
-        let resolved: Value = self.ask(&world.session, resolve.build()).await?;
-        Ok(resolved["object"]["objectId"].as_str().map(|id| Hidden::ClosedRoot(RemoteObjectId::new(id))))
+/// The frame or the closed shadow root of the element that `expression` gives.
+pub async fn hidden_in(browser: &Context, world: &World, expression: String) -> Result<Option<Hidden>> {
+    let element = element(browser, world, expression).await?;
+    let describe = dom::DescribeNodeParams::builder().object_id(element).depth(0).pierce(true).build();
+    let described: Value = browser.ask(&world.session, describe).await?;
+    let (node, root) = (&described["node"], &described["node"]["shadowRoots"][0]);
+    if let Some(frame) = node["frameId"].as_str() {
+        return Ok(Some(Hidden::Frame(frame.to_owned())));
     }
+    let Some(id) = root["backendNodeId"].as_i64().filter(|_| root["shadowRootType"] == "closed") else {
+        return Ok(None);
+    };
+    let resolve = dom::ResolveNodeParams::builder()
+        .backend_node_id(dom::BackendNodeId::new(id))
+        .execution_context_id(runtime::ExecutionContextId::new(world.own.id))
+        .object_group(HELD);
+    let resolved: Value = browser.ask(&world.session, resolve.build()).await?;
+    Ok(resolved["object"]["objectId"].as_str().map(|id| Hidden::ClosedRoot(RemoteObjectId::new(id))))
+}
 
-    /// Calls `function` with `object` as its `this`.
-    pub async fn call_on(&self, world: &World, object: RemoteObjectId, function: &str) -> Result<()> {
-        let call =
-            runtime::CallFunctionOnParams { object_id: Some(object), ..runtime::CallFunctionOnParams::new(function) };
-        self.ask::<_, Evaluated>(&world.session, call).await?.object().map(drop)
-    }
+/// Calls `function` with `object` as its `this`.
+pub async fn call_on(browser: &Context, world: &World, object: RemoteObjectId, function: &str) -> Result<()> {
+    let call =
+        runtime::CallFunctionOnParams { object_id: Some(object), ..runtime::CallFunctionOnParams::new(function) };
+    browser.ask::<_, Evaluated>(&world.session, call).await?.object().map(drop)
+}
 
-    /// The role and the name that Chrome's own accessibility tree gives an element.
-    pub async fn accessible(&self, world: &World, expression: String) -> Result<(String, String)> {
-        let element = self.element(world, expression).await?;
-        let query = accessibility::GetPartialAxTreeParams::builder().object_id(element).fetch_relatives(false).build();
-        let tree: Value = self.ask(&world.session, query).await?;
-        let read = |key: &str| tree["nodes"][0][key]["value"].as_str().unwrap_or_default().to_owned();
-        Ok((read("role"), read("name")))
-    }
+/// The role and the name that Chrome's own accessibility tree gives an element.
+pub async fn accessible(browser: &Context, world: &World, expression: String) -> Result<(String, String)> {
+    let element = element(browser, world, expression).await?;
+    let query = accessibility::GetPartialAxTreeParams::builder().object_id(element).fetch_relatives(false).build();
+    let tree: Value = browser.ask(&world.session, query).await?;
+    let read = |key: &str| tree["nodes"][0][key]["value"].as_str().unwrap_or_default().to_owned();
+    Ok((read("role"), read("name")))
+}
 
-    pub fn release_objects(&self, world: &World) {
-        self.protocol().send(&world.session, runtime::ReleaseObjectGroupParams::new(HELD));
-    }
+pub fn release_objects(browser: &Context, world: &World) {
+    browser.protocol().send(&world.session, runtime::ReleaseObjectGroupParams::new(HELD));
 }

@@ -56,13 +56,27 @@ impl Setup {
     }
 }
 
-/// Which of a tab's requests Chrome is to hold for us, if any.
-pub(super) fn interception(state: &State) -> Option<fetch::EnableParams> {
+/// Which of a session's requests Chrome is to hold for us, if any. A frame's are held only to catch files.
+pub(super) fn interception(state: &State, is_tab: bool) -> Option<fetch::EnableParams> {
     let guards_hosts = state.setup.as_ref().is_some_and(|setup| !setup.hosts.is_empty());
-    let documents = fetch::RequestPattern::builder().resource_type(network::ResourceType::Document).build();
-    let origins = state.http_logins.iter().map(|login| format!("{}/*", login.origin));
+    let logins = if is_tab { &state.http_logins[..] } else { &[] };
+    let origins = logins.iter().map(|login| format!("{}/*", login.origin));
     let mut patterns: Vec<_> = origins.map(|all| fetch::RequestPattern::builder().url_pattern(all).build()).collect();
-    patterns.extend((guards_hosts || state.serving_blanks).then_some(documents));
-    let handle_auth_requests = Some(!state.http_logins.is_empty());
+    patterns
+        .extend((is_tab && (guards_hosts || state.serving_blanks)).then(|| documents(fetch::RequestStage::Request)));
+    patterns.extend(state.catches_files.then(|| documents(fetch::RequestStage::Response)));
+    let handle_auth_requests = Some(!logins.is_empty());
     (!patterns.is_empty()).then_some(fetch::EnableParams { patterns: Some(patterns), handle_auth_requests })
+}
+
+/// Tells a session what to hold, after the state has changed that.
+pub(super) fn intercept(protocol: &Protocol, state: &State, session: &str) -> Reply {
+    match interception(state, state.tabs.iter().any(|tab| tab.session == session)) {
+        Some(enable) => protocol.send(session, enable),
+        None => protocol.send(session, fetch::DisableParams {}),
+    }
+}
+
+pub(super) fn documents(stage: fetch::RequestStage) -> fetch::RequestPattern {
+    fetch::RequestPattern::builder().resource_type(network::ResourceType::Document).request_stage(stage).build()
 }

@@ -1,27 +1,11 @@
 //! Turns a file that Chrome would only show into a download, while a step is waiting for one.
 
-use chromiumoxide::cdp::browser_protocol::{fetch, network};
+use chromiumoxide::cdp::browser_protocol::fetch;
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde_json::Value;
 
 use super::protocol::Protocol;
 use super::state::State;
-
-/// Makes a session hold back the documents that the state has a reason to see.
-pub fn intercept(protocol: &Protocol, state: &State, session: &str) {
-    let guards_hosts = state.setup.as_ref().is_some_and(|setup| !setup.hosts.is_empty());
-    let stages = [(guards_hosts, fetch::RequestStage::Request), (state.catches_files, fetch::RequestStage::Response)];
-    let documents = |stage| {
-        fetch::RequestPattern::builder().resource_type(network::ResourceType::Document).request_stage(stage).build()
-    };
-    let patterns: Vec<_> =
-        stages.into_iter().filter(|(is_due, _)| *is_due).map(|(_, stage)| documents(stage)).collect();
-    if patterns.is_empty() {
-        protocol.send(session, fetch::DisableParams {});
-    } else {
-        protocol.send(session, fetch::EnableParams::builder().patterns(patterns).build());
-    }
-}
 
 /// In a frame only a PDF counts, since pages load text and pictures into frames for their own ends.
 fn is_file(content_type: &str, is_tab: bool) -> bool {

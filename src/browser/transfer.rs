@@ -3,126 +3,121 @@
 use std::path::Path;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::{dom, fetch, network, storage};
+use chromiumoxide::cdp::browser_protocol::{dom, network, storage};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::context::refused;
+use super::printing;
 use super::protocol::ROOT;
-use super::setup::interception;
+use super::setup::intercept;
 use super::state::{Chooser, Download, DownloadProgress, Printout, State};
-use super::{BrowserError, Context, Result, World};
-use super::{printing, shown};
+use super::{BrowserError, Context, Result, World, script};
 use crate::task::{Cookie, SameSite};
 use crate::vault::Masker;
 
-impl Context {
-    pub fn downloads(&self) -> Vec<Download> {
-        self.state().downloads.clone()
-    }
+pub fn downloads(browser: &Context) -> Vec<Download> {
+    browser.state().downloads.clone()
+}
 
-    /// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
-    pub async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>> {
-        let is_due = |download: &&Download| !ended || download.progress != DownloadProgress::Running;
-        self.until(limit, |state| state.downloads.get(earlier).filter(is_due).is_some()).await?;
-        Ok(self.state().downloads.get(earlier).filter(is_due).cloned())
-    }
+/// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
+pub async fn await_download(
+    browser: &Context,
+    earlier: usize,
+    limit: Duration,
+    ended: bool,
+) -> Result<Option<Download>> {
+    let is_due = |download: &&Download| !ended || download.progress != DownloadProgress::Running;
+    browser.until(limit, |state| state.downloads.get(earlier).filter(is_due).is_some()).await?;
+    Ok(browser.state().downloads.get(earlier).filter(is_due).cloned())
+}
 
-    /// While on, a file that a page shows or prints is a download.
-    pub fn catch_files(&self, on: bool) {
-        self.0.state.send_modify(|state| {
-            (state.catches_files, state.printout) = (on, None);
-            state.sessions.keys().for_each(|session| shown::intercept(self.protocol(), state, session));
-        });
-    }
+/// While on, a file that a page shows or prints is a download.
+pub fn catch_files(browser: &Context, on: bool) {
+    browser.0.state.send_modify(|state| {
+        (state.catches_files, state.printout) = (on, None);
+        state.sessions.keys().for_each(|session| drop(intercept(browser.protocol(), state, session)));
+    });
+}
 
-    /// Secrets are masked in what was printed, which is our picture of a page and not the site's own file.
-    pub async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
-        if download.is_printout {
-            let mut printout = None;
-            self.0.state.send_modify(|state| printout = state.printout.take());
-            let Printout { url, html } = printout.ok_or_else(|| refused("what was printed is gone"))?;
-            return printing::to_pdf(self, Printout { url, html: masker.mask(&html) }).await;
-        }
-        let path = self.0.files.path().join(&download.guid);
-        let bytes = tokio::fs::read(&path).await.map_err(refused)?;
-        let _ = tokio::fs::remove_file(path).await;
-        Ok(bytes)
+/// Secrets are masked in what was printed, which is our picture of a page and not the site's own file.
+pub async fn read_download(browser: &Context, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
+    if download.is_printout {
+        let mut printout = None;
+        browser.0.state.send_modify(|state| printout = state.printout.take());
+        let Printout { url, html } = printout.ok_or_else(|| refused("what was printed is gone"))?;
+        return printing::to_pdf(browser, Printout { url, html: masker.mask(&html) }).await;
     }
+    let path = browser.0.files.path().join(&download.guid);
+    let bytes = tokio::fs::read(&path).await.map_err(refused)?;
+    let _ = tokio::fs::remove_file(path).await;
+    Ok(bytes)
+}
 
-    /// Puts a file where Chrome can read it for as long as the context lives.
-    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        let folder = tempfile::tempdir_in(self.0.files.path()).map_err(refused)?.keep();
-        let path = folder.join(Path::new(name).file_name().unwrap_or("file".as_ref()));
-        tokio::fs::write(&path, bytes).await.map_err(refused)?;
-        Ok(path.display().to_string())
-    }
+/// Puts a file where Chrome can read it for as long as the context lives.
+pub async fn stage_file(browser: &Context, name: &str, bytes: &[u8]) -> Result<String> {
+    let folder = tempfile::tempdir_in(browser.0.files.path()).map_err(refused)?.keep();
+    let path = folder.join(Path::new(name).file_name().unwrap_or("file".as_ref()));
+    tokio::fs::write(&path, bytes).await.map_err(refused)?;
+    Ok(path.display().to_string())
+}
 
-    /// Gives staged files to the file input that `expression` gives.
-    pub async fn attach_files(&self, world: &World, expression: String, paths: &[String]) -> Result<()> {
-        let object_id = Some(self.element(world, expression).await?);
-        let attach = dom::SetFileInputFilesParams { object_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
-        self.ask::<_, IgnoredAny>(&world.session, attach).await.map(drop)
-    }
+/// Gives staged files to the file input that `expression` gives.
+pub async fn attach_files(browser: &Context, world: &World, expression: String, paths: &[String]) -> Result<()> {
+    let object_id = Some(script::element(browser, world, expression).await?);
+    let attach = dom::SetFileInputFilesParams { object_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
+    browser.ask::<_, IgnoredAny>(&world.session, attach).await.map(drop)
+}
 
-    pub fn forget_chooser(&self) {
-        self.0.state.send_modify(|state| state.chooser = None);
-    }
+pub fn forget_chooser(browser: &Context) {
+    browser.0.state.send_modify(|state| state.chooser = None);
+}
 
-    /// Says whether a file chooser has opened.
-    pub async fn await_chooser(&self, limit: Duration) -> Result<bool> {
-        self.until(limit, |state: &State| state.chooser.is_some()).await
-    }
+/// Says whether a file chooser has opened.
+pub async fn await_chooser(browser: &Context, limit: Duration) -> Result<bool> {
+    browser.until(limit, |state: &State| state.chooser.is_some()).await
+}
 
-    /// Gives staged files to the file chooser that a press opened, and says whether it takes that many.
-    pub async fn answer_chooser(&self, paths: &[String]) -> Result<bool> {
-        let Chooser { session, node, takes_several } = self.state().chooser.clone().ok_or(BrowserError::Gone)?;
-        if paths.len() > 1 && !takes_several {
-            return Ok(false);
-        }
-        let backend_node_id = Some(dom::BackendNodeId::new(node));
-        let attach =
-            dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
-        self.ask::<_, IgnoredAny>(&session, attach).await.map(|_| true)
+/// Gives staged files to the file chooser that a press opened, and says whether it takes that many.
+pub async fn answer_chooser(browser: &Context, paths: &[String]) -> Result<bool> {
+    let Chooser { session, node, takes_several } = browser.state().chooser.clone().ok_or(BrowserError::Gone)?;
+    if paths.len() > 1 && !takes_several {
+        return Ok(false);
     }
+    let backend_node_id = Some(dom::BackendNodeId::new(node));
+    let attach = dom::SetFileInputFilesParams { backend_node_id, ..dom::SetFileInputFilesParams::new(paths.to_vec()) };
+    browser.ask::<_, IgnoredAny>(&session, attach).await.map(|_| true)
+}
 
-    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
-        #[derive(Deserialize)]
-        struct Jar {
-            cookies: Vec<Cookie>,
-        }
-        let read = storage::GetCookiesParams { browser_context_id: Some(self.0.id.clone()) };
-        Ok(self.protocol().send(ROOT, read).read::<Jar>().await?.cookies)
+pub async fn cookies(browser: &Context) -> Result<Vec<Cookie>> {
+    #[derive(Deserialize)]
+    struct Jar {
+        cookies: Vec<Cookie>,
     }
+    let read = storage::GetCookiesParams { browser_context_id: Some(browser.0.id.clone()) };
+    Ok(browser.protocol().send(ROOT, read).read::<Jar>().await?.cookies)
+}
 
-    /// Chrome refuses a whole batch for one bad cookie, so each goes alone. Gives the names of those refused.
-    pub async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
-        let send = |cookie: &Cookie| {
-            let cookies = vec![cookie_param(cookie)];
-            self.protocol()
-                .send(ROOT, storage::SetCookiesParams { cookies, browser_context_id: Some(self.0.id.clone()) })
-                .done()
-        };
-        let results = futures_util::future::join_all(cookies.iter().map(send).collect::<Vec<_>>()).await;
-        cookies
-            .iter()
-            .zip(results)
-            .filter(|(_, result)| result.is_err())
-            .map(|(cookie, _)| cookie.name.clone())
-            .collect()
-    }
+/// Chrome refuses a whole batch for one bad cookie, so each goes alone. Gives the names of those refused.
+pub async fn set_cookies(browser: &Context, cookies: &[Cookie]) -> Vec<String> {
+    let send = |cookie: &Cookie| {
+        let cookies = vec![cookie_param(cookie)];
+        browser
+            .protocol()
+            .send(ROOT, storage::SetCookiesParams { cookies, browser_context_id: Some(browser.0.id.clone()) })
+            .done()
+    };
+    let results = futures_util::future::join_all(cookies.iter().map(send).collect::<Vec<_>>()).await;
+    cookies.iter().zip(results).filter(|(_, result)| result.is_err()).map(|(cookie, _)| cookie.name.clone()).collect()
+}
 
-    /// While on, the current tab gets an empty page for any address without a request being made,
-    /// so that an origin's storage can be filled before its own scripts run.
-    pub async fn serve_blank_pages(&self, on: bool) -> Result<()> {
-        let session = self.tab()?.session;
-        self.0.state.send_modify(|state| state.serving_blanks = on);
-        let enable = interception(&self.state());
-        match enable {
-            Some(enable) => self.protocol().send(&session, enable).done().await,
-            None => self.protocol().send(&session, fetch::DisableParams {}).done().await,
-        }
-    }
+/// While on, the current tab gets an empty page for any address without a request being made,
+/// so that an origin's storage can be filled before its own scripts run.
+pub async fn serve_blank_pages(browser: &Context, on: bool) -> Result<()> {
+    let session = browser.tab()?.session;
+    browser.0.state.send_modify(|state| state.serving_blanks = on);
+    let reply = intercept(browser.protocol(), &browser.state(), &session);
+    reply.done().await
 }
 
 fn cookie_param(cookie: &Cookie) -> network::CookieParam {

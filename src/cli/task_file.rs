@@ -59,12 +59,12 @@ fn yaml(text: &str) -> Result<TaskBody> {
     Ok(TaskBody::new(read(is_code)?, &read(is_word)?))
 }
 
-/// As numbers, +447700900123 would lose its plus and 0x1F become 31, in secrets and names too.
+/// As numbers, +447700900123 would lose its plus and 0x1F become 31, in secrets and names too. Twenty digits may not fit.
 fn is_code(plain: &str) -> bool {
     match plain.as_bytes() {
         [b'+', digits @ ..] => !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
         [b'0', b'x' | b'X' | b'o' | b'O' | b'b' | b'B', digits @ ..] => digits.iter().all(u8::is_ascii_hexdigit),
-        _ => false,
+        _ => plain.parse::<i128>().is_ok() && plain.parse::<i64>().is_err(),
     }
 }
 

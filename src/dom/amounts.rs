@@ -144,8 +144,13 @@ fn paid_scope(node: Node) -> (Node, Figures) {
     nearest.unwrap_or((node, Figures::default()))
 }
 
+/// For a dialog, its own amounts come after the totals of the page that it is about.
 pub fn amounts_paid_by(node: Node) -> Vec<Amount> {
-    paid_scope(node).1.amounts
+    let (scope, Figures { amounts, .. }) = paid_scope(node);
+    let page = scope.ancestors().last().filter(|_| is_dialog(scope)).map(amounts_in).unwrap_or_default();
+    let mut totals: Vec<_> = page.into_iter().filter(|amount| Phrase::Total.is_in(&amount.label)).collect();
+    totals.retain(|total| amounts.iter().all(|own| own.value != total.value));
+    [totals, amounts].concat()
 }
 
 /// The most that the press may charge, going by what its approval shows.

@@ -11,7 +11,7 @@ use crate::text::Phrase;
 /// A complaint is a sentence or two, not an article that speaks of errors.
 const MAX_COMPLAINT_BYTES: usize = 300;
 
-fn has_class(node: Node, words: &[&str]) -> bool {
+fn has_class_like(node: Node, words: &[&str]) -> bool {
     let class = node.class.to_lowercase();
     class.split(|letter: char| !letter.is_alphabetic()).any(|word| words.iter().any(|known| word.starts_with(known)))
 }
@@ -21,11 +21,13 @@ fn is_complaint(line: &Line) -> bool {
     let is_alert = near().any(|node| node.role == Role::Alert);
     let is_labelling = near().take(2).any(|node| node.control.is_some() || node.tag == "label");
     let is_styled = near().take(3).any(|node| {
-        has_class(node, &["error", "invalid"]) && node.controls().all(|(_, control)| control.field.is_none())
-    }) || is_alert && near().any(|node| has_class(node, &["danger"]));
+        has_class_like(node, &["error", "invalid"]) && node.controls().all(|(_, control)| control.field.is_none())
+    }) || is_alert && near().any(|node| has_class_like(node, &["danger"]));
     // A record that says "Failed" is data, and so is a heading such as "Errors".
     let is_data = near().any(|node| matches!(node.role, Role::Row | Role::ListItem | Role::Article | Role::Log));
-    let is_message = is_alert || line.node().lineage().any(|node| node.role == Role::Status || node.floats);
+    // A dialog with fields says "Please enter" before anything is wrong.
+    let is_toast = |node: Node| node.floats && node.controls().all(|(_, control)| control.field.is_none());
+    let is_message = is_alert || line.node().lineage().any(|node| node.role == Role::Status || is_toast(node));
     let is_worded = || match is_message && !is_data || is_alert {
         true => Phrase::Failure.within(line.text).is_some(),
         false => !is_data && Phrase::Refusal.within(line.text).is_some(),
@@ -64,4 +66,14 @@ pub fn invalid_fields(scope: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .controls()
         .filter(|(_, control)| control.field.as_ref().is_some_and(|field| field.invalid))
         .map(|(node, _)| node)
+}
+
+/// A new sentence that does not say that anything was taken. It may be a refusal in words of the site's own.
+pub fn new_remark<'a>(now: &'a Snapshot, before: &Snapshot) -> Option<&'a str> {
+    let new: HashSet<_> = new_lines(now, before).into_iter().collect();
+    let is_remark = |line: &Line| {
+        let is_data = line.node().lineage().any(|node| matches!(node.role, Role::Row | Role::ListItem | Role::Article));
+        !is_data && crate::text::is_sentence(line.text) && !Phrase::Acknowledgement.is_in(line.text)
+    };
+    lines(now).find(|line| new.contains(line.text) && is_remark(line)).map(|line| line.text)
 }

@@ -43,9 +43,9 @@ fn shows(snapshot: &Snapshot, words: &str) -> Option<bool> {
     let wanted = Wanted::new(words);
     let language = snapshot.frames.first().map_or("", |frame| &frame.language);
     let steps = steppers::unproven(snapshot);
-    let stance = wanted.stance_in(&statements(snapshot, &steps), language);
+    let stance = text::stance_in(&wanted, &statements(snapshot, &steps), language);
     let may_be_reached = |(step, progress): &(Node, Progress)| {
-        *progress == Progress::Unknown && wanted.stance_in(step.text(), language).is_some()
+        *progress == Progress::Unknown && text::stance_in(&wanted, step.text(), language).is_some()
     };
     match stance {
         Some(Stance::Stated) => Some(true),
@@ -129,6 +129,11 @@ pub fn in_words(condition: &Condition) -> Vec<&str> {
         Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(in_words).collect(),
         _ => Vec::new(),
     }
+}
+
+/// Whether it is the sort of thing that a page says when it has taken something, such as "Saved".
+pub fn is_acknowledgement(condition: &Condition) -> bool {
+    matches!(condition, Condition::Text(words) if Phrase::Acknowledgement.is_in(words))
 }
 
 /// Whether it asks only for things to be there, which a page that is still changing can already prove.

@@ -3,9 +3,9 @@
 use super::control::{Control, NameSource};
 use super::mentions::has_piece;
 use super::role::Role;
-use super::scopes::is_item;
+use super::scopes::{heading_before, is_item};
 use super::snapshot::Node;
-use crate::text::{self, Difference, Fit, Named, Wanted};
+use crate::text::{self, Difference, Fit, Named, Phrase, Wanted};
 
 /// How far around a control its row or card, or its label, is looked for.
 const NEAR_LEVELS: usize = 5;
@@ -71,6 +71,10 @@ pub fn grade(node: Node, control: &Control, wanted: &Wanted, named: Named, withi
     let sort =
         |name: &str, is_icon: bool| if is_icon && !name.contains(char::is_uppercase) { Named::Icon } else { named };
     let own = difference(&control.name, sort(&control.name, control.from == NameSource::Icon));
+    // What a button shows outranks a label that its script has left behind.
+    if own.is_some() && matches!(named, Named::Action | Named::Link) && shows_otherwise(node, wanted) {
+        return None;
+    }
     let grade = match own {
         Some(Difference::Same) if text::fit(wanted.words, &control.name) == Some(Fit::Exact) => {
             return Some(Grade::Exact);
@@ -120,10 +124,26 @@ fn subject(node: Node, control: &Control, named: Named, within: &str) -> String 
         Named::Field if control.from != NameSource::Text && node.text() != control.name => node.text().into(),
         _ => String::new(),
     };
-    format!("{within}\n{own}")
+    let is_in_row = !within.is_empty() && matches!(named, Named::Action | Named::Link);
+    format!("{within}\n{}\n{own}", if is_in_row { kind_of_rows(node) } else { String::new() })
+}
+
+/// What the page calls its rows, so that "Delete invoice" is "Delete" in a list of invoices.
+fn kind_of_rows(node: Node) -> String {
+    let is_search = |control: &&Control| control.field.is_some() && Phrase::SearchBox.is_in(&control.name);
+    let search =
+        node.snapshot.controls().map(|(_, control)| control).find(is_search).map_or("", |control| &control.name);
+    let heading = node.lineage().find_map(heading_before).map_or("", Node::text);
+    format!("{heading}\n{search}")
 }
 
 /// Whether a control's name rules it out, so that not even a judge may take it for the wanted one.
 pub fn conflicts(node: Node, wanted: &Wanted) -> bool {
-    wanted.conflicts_with(&node.name()) && !wanted.is_same(node.text())
+    wanted.conflicts_with(&node.name()) && !wanted.is_same(node.text()) || shows_otherwise(node, wanted)
+}
+
+fn shows_otherwise(node: Node, wanted: &Wanted) -> bool {
+    let is_relabelled =
+        node.control().is_some_and(|control| control.from == NameSource::Accessibility && control.field.is_none());
+    is_relabelled && node.text().contains(char::is_alphabetic) && wanted.conflicts_with(node.text())
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{Line, lines_of};
-use super::pairs::{has_class, values_beside};
+use super::pairs::values_beside;
 use super::role::Role;
 use super::snapshot::Node;
 use super::values::Shown;
@@ -58,7 +58,8 @@ pub fn labelled<'a>(scope: Node<'a>, words: &str, kind: ValueKind) -> Vec<Labell
         if let Some((fit, values)) = in_brackets(line, &fits) {
             return values.into_iter().map(|value| Labelled { strength: fit.into(), value }).collect();
         }
-        let fit = fits(line.text);
+        let has_figure = |cut: usize| text::starts_with_figure(&line.text[cut..]) && fits(&line.text[..cut]).is_some();
+        let fit = fits(line.text).filter(|_| !colons(line.text).take(MOST_CUTS).any(has_figure));
         if kind == ValueKind::Text && fit.is_some() && is_message(line, announces) {
             return one(LabelMatch::Sentence, line.shown(0..line.text.len()));
         }
@@ -140,9 +141,26 @@ fn pairs(line: &Line) -> Vec<Range<usize>> {
         });
         gaps.extend(by_piece.into_iter().chain(by_comma).max_by_key(|gap| gap.end).filter(|_| !is_whole));
     }
+    gaps.extend(after_controls(line).take(MOST_CUTS).map(|at| at..at));
+    // A dash between two pairs is not the first one's minus.
+    for gap in &mut gaps {
+        let before = text[..gap.start].trim_end();
+        gap.start =
+            [" -", " –", " —", " /"].iter().find_map(|dash| before.strip_suffix(dash)).map_or(gap.start, str::len);
+    }
     gaps.sort_by_key(|gap| gap.start);
     let starts = std::iter::once(0).chain(gaps.iter().map(|gap| gap.end));
     starts.zip(gaps.iter().map(|gap| gap.start).chain([text.len()])).map(|(start, end)| start..end.max(start)).collect()
+}
+
+/// Where a label starts that follows a button, or another label with its field.
+fn after_controls<'l>(line: &'l Line) -> impl Iterator<Item = usize> + 'l {
+    line.pieces().zip(line.pieces().skip(1)).filter_map(|((before, _), (holder, piece))| {
+        let follows_button = before.shown_role() == Role::Button && colons(&line.text[piece.clone()]).next().is_some();
+        let follows_field =
+            [before, holder].iter().all(|node| node.tag == "label") && before.controls().next().is_some();
+        (before != holder && (follows_button || follows_field)).then_some(piece.start)
+    })
 }
 
 /// A label and its value in one line, parted by a colon, an element's edge or a space.
@@ -169,7 +187,17 @@ fn in_pair<'a>(line: &Line<'a>, fits: Fits, kind: ValueKind) -> Option<(LabelFit
                 .find(|dash| rest.starts_with(**dash))
                 .filter(|_| !is_element(end - rest.len()));
             let from = end - rest.len() + dash.map_or(0, |dash| dash.len());
-            let value = line.shown(from..end);
+            let mut value = line.shown(from..end);
+            // In a link or a tab, brackets hold a count and not a loss.
+            if value.node.lineage().take(3).any(|outer| outer.control.is_some())
+                && let Some(count) = value
+                    .text
+                    .strip_prefix('(')
+                    .and_then(|rest| rest.strip_suffix(')'))
+                    .filter(|count| count.parse::<u32>().is_ok())
+            {
+                value.text = count.into();
+            }
             let is_one_word = !value.text.contains(|mark: char| mark.is_whitespace() || mark.is_lowercase());
             let opens_with_date =
                 || kind == ValueKind::Date && text::starts_with_date(&value.text, line.node().language());
@@ -218,7 +246,7 @@ fn in_prose<'a>(line: &Line<'a>, label: &Label, kind: ValueKind) -> Option<(Labe
         }
         _ => (is_told
             && text.len() <= LONGEST_MESSAGE
-            && (is_message(line, |node| announces(node) || has_class(node, &MESSAGE_CLASSES))
+            && (is_message(line, |node| announces(node) || node.has_class(&MESSAGE_CLASSES))
                 || text::is_sentence(text) && colons(text).next().is_none()))
         .then(|| (LabelMatch::Message, line.shown(0..text.len()))),
     }

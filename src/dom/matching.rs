@@ -8,7 +8,9 @@ use super::role::Role;
 use super::scopes::{groups, is_peripheral};
 use super::segments::groups_from;
 use super::snapshot::{Node, Snapshot};
+use super::surroundings::is_dialog;
 use super::within::within;
+use crate::prefer::prefer;
 use crate::task::Target;
 use crate::text::{self, Named, Phrase, Wanted};
 
@@ -95,7 +97,19 @@ pub fn find<'a>(
         let is_near = kind.is_some_and(|is_kind| is_kind(control)) || is_titled(node, control, &wanted);
         Some((node, own.max(is_near.then_some(Grade::Near))?))
     };
-    best(controls.clone().filter_map(graded).collect()).or_else(|| {
+    let graded: Vec<_> = controls.clone().filter_map(graded).collect();
+    // Where it is in doubt anyway, a tab with a count is as likely as the rows' buttons of its name.
+    let with_counted = |mut found: Matches<'a>| {
+        if found.nodes.len() > 1 && found.grade.is_literal() && target.within.is_none() {
+            let is_counted = |node: &Node| node.text().ends_with(char::is_numeric) && !node.text().contains('\n');
+            found.nodes.extend(
+                graded.iter().filter(|(_, grade)| *grade == Grade::Piece).map(|(node, _)| *node).filter(is_counted),
+            );
+            found.nodes.sort_by_key(|node| node.index);
+        }
+        found
+    };
+    best(graded.clone()).map(with_counted).or_else(|| {
         // Beside "Save as draft", a heading "Save" is not what is to be pressed: the button is a question for a judge.
         let is_rivalled = controls
             .clone()
@@ -106,6 +120,7 @@ pub fn find<'a>(
                 .all(|outer| outer.control().is_none_or(|control| control.implicit && !conflicts(outer, &wanted)));
             let node = match (usage, &role) {
                 (Use::Fill | Use::Choose, _) => labelled_by(node, usage)
+                    .or_else(|| headed_by(node).filter(|_| usage == Use::Fill))
                     .filter(|_| exact || wanted.difference(node.text(), Named::Field).is_sure())?,
                 (Use::Upload, None) if node.lineage().all(|outer| outer.control.is_none()) => {
                     labelled_by(node, usage).unwrap_or(node)
@@ -142,8 +157,20 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
     }
     let is = |test: fn(&Control) -> bool| move |node: &Node| node.control().is_some_and(test);
     prefer(&mut nodes, |node| node.control().is_some_and(|control| usage.favours(control)));
+    if target.name.is_none() && target.within.is_some() && nodes.iter().all(|node| node.shown_role() == Role::Checkbox)
+    {
+        prefer(&mut nodes, is(|control| Phrase::SelectsRow.is_in(&control.name)));
+    }
     prefer(&mut nodes, is(|control| !control.disabled));
     prefer(&mut nodes, is(|control| !control.faint));
+    // A dialog's cross and its "Close" are one thing.
+    let dialog = |node: &Node<'a>| node.ancestors().find(|outer| is_dialog(*outer));
+    if nodes
+        .iter()
+        .all(|node| Phrase::Close.is(&node.name()) && dialog(node).is_some() && dialog(node) == dialog(&nodes[0]))
+    {
+        prefer(&mut nodes, |node| node.text().contains(char::is_alphabetic));
+    }
     let destination = |node: &Node<'a>| node.control()?.href.as_deref().filter(|href| is_address(href, &snapshot.url));
     let first = nodes.first().copied();
     if first.is_some_and(|first| {
@@ -165,13 +192,6 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
 /// Links that scripts handle all point at the page itself, however much they differ.
 fn is_address(href: &str, page: &str) -> bool {
     href.starts_with("http") && href.split('#').next() != page.split('#').next()
-}
-
-/// Keeps the nodes that pass, unless none does.
-pub fn prefer<T>(nodes: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
-    if nodes.iter().any(&passes) {
-        nodes.retain(passes);
-    }
 }
 
 /// A row of code boxes, or a slider, is known by the title of its group.
@@ -226,6 +246,16 @@ fn labelled_by(label: Node, usage: Use) -> Option<Node> {
     let between = (after + 1..node.index).map(|index| label.snapshot.node(index));
     let is_next = between.into_iter().all(|other| other.contains(node) || other.text().is_empty());
     (usage.suits(control) && is_next && label.control.is_none() && control.from != NameSource::Label).then_some(node)
+}
+
+/// The one box for several lines under a heading such as "Add a comment", whose own label is often only a hint.
+fn headed_by(words: Node) -> Option<Node> {
+    let heading = words.lineage().take(3).find(|outer| outer.role == Role::Heading && outer.tag != "h1")?;
+    let later = heading.parent()?.subtree().skip_while(|node| node.index < heading.end);
+    let mut boxes = later
+        .take_while(|node| node.role != Role::Heading)
+        .filter(|node| node.control().is_some_and(|control| matches!(control.kind(), "textarea" | "editor")));
+    boxes.next().filter(|_| boxes.next().is_none())
 }
 
 pub fn states_length(control: &Control) -> bool {

@@ -32,7 +32,7 @@ pub fn mentions<'a>(snapshot: &'a Snapshot, words: &str) -> Vec<Mention<'a>> {
             let is_line = |run: &str| wanted.is_same(run) && node.text().lines().any(|line| line == run);
             let exact = (wanted.is_same(node.text()) || own().any(is_line)) && !is_in_sentence(node);
             // Neighbouring elements may be kept apart by a margin alone, and then their texts run together.
-            if exact || wanted.is_named_in(with_its_line(node), node.language()) {
+            if exact || text::is_named_in(&wanted, with_its_line(node), node.language()) {
                 found.push(Mention { node, exact });
             }
         }
@@ -40,7 +40,7 @@ pub fn mentions<'a>(snapshot: &'a Snapshot, words: &str) -> Vec<Mention<'a>> {
     for node in snapshot.nodes() {
         let shown = node.control().filter(|control| control.kind() != "password").and_then(|control| control.value());
         let name = shown.unwrap_or(&node.element().label);
-        if !name.is_empty() && holds(name) && wanted.is_named_in(name, node.language()) {
+        if !name.is_empty() && holds(name) && text::is_named_in(&wanted, name, node.language()) {
             found.push(Mention { node, exact: wanted.is_same(name) });
         }
     }
@@ -109,7 +109,9 @@ pub fn has_piece(node: Node, wanted: &Wanted, named: Named) -> bool {
             && rest.is_some_and(|rest| !rest.is_empty())
             && (is_badge && !run.contains(char::is_numeric) || is_apart)
     };
-    lines.len() > 1 && (0..lines.len()).any(is_line) || (0..runs.len()).any(is_run)
+    // A count that is drawn at the right often comes first in the markup.
+    let follows_badge = matches!(runs[..], [(badge, count), (holder, name)] if badge != holder && badge.has_class(&["badge", "count", "counter", "label"]) && count.parse::<u16>().is_ok() && wanted.is_same(name));
+    lines.len() > 1 && (0..lines.len()).any(is_line) || (0..runs.len()).any(is_run) || follows_badge
 }
 
 /// Whether it titles the page or tells of something, so that pressing it would do nothing.

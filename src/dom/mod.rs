@@ -37,7 +37,7 @@ mod snapshot;
 pub mod sources;
 mod steppers;
 pub mod suggestions;
-mod surroundings;
+pub mod surroundings;
 pub mod tables;
 pub mod values;
 pub mod verdict;

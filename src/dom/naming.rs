@@ -29,7 +29,12 @@ pub fn refine(snapshot: &mut Snapshot) {
             let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
             let column = needs_nearby(control).then(|| column(node)).flatten().map(Node::line);
             let quantity = is_quantity(node, control).then(|| "quantity".to_owned());
-            (node.index, nearby, column.into_iter().chain(quantity), stepper_name(node, control))
+            (
+                node.index,
+                nearby,
+                column.into_iter().chain(quantity).chain(unnumbered(control)),
+                stepper_name(node, control),
+            )
         })
         .collect();
     for (index, nearby, aliases, step) in names {
@@ -73,6 +78,13 @@ fn unwrap_control(snapshot: &mut Snapshot, index: usize) {
         snapshot.elements[first].selected |= same && snapshot.elements[index].selected;
         snapshot.elements[index].control = None;
     }
+}
+
+/// A name without its place in a list: "Intro" for "1. Intro" or "(1) Intro".
+fn unnumbered(control: &Control) -> Option<String> {
+    let (mark, rest) = control.name.split_once(' ')?;
+    let number = mark.trim_start_matches(['(', '[', '{']).strip_suffix(['.', ')', ']', '}'])?;
+    (number.parse::<u8>().is_ok() && rest.starts_with(char::is_alphabetic)).then(|| rest.into())
 }
 
 fn needs_nearby(control: &Control) -> bool {
@@ -137,7 +149,7 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         };
         let start = node.snapshot.text.floor_char_boundary(before.end.saturating_sub(NEARBY_BYTES)).max(before.start);
         let above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
-        let is_title = |at: &usize| !is_hint(&above[*at]) && !(*at > 0 && explains(&above[*at], &above[at - 1]));
+        let is_title = |at: &usize| !(is_hint(&above[*at]) || *at > 0 && explains(&above[*at], &above[at - 1]));
         let title = (0..above.len()).rev().take(MAX_HINT_LINES + 1).find(is_title).map(|at| &above[at]);
         let ahead = title.and_then(|line| words(line, line.pieces().last()));
         // Words after a box are the next box's, if there is one.

@@ -44,12 +44,7 @@ pub fn leaves(node: Node) -> bool {
 
 /// A link that goes to another page, and is not drawn as a button.
 pub fn is_plain_link(node: Node) -> bool {
-    leaves(node) && node.shown_role() == Role::Link && !has_class(node, &["btn", "button"])
-}
-
-pub fn has_class(node: Node, words: &[&str]) -> bool {
-    let class = node.class.to_lowercase();
-    class.split(|letter: char| !letter.is_alphabetic()).any(|part| words.contains(&part))
+    leaves(node) && node.shown_role() == Role::Link && !node.has_class(&["btn", "button"])
 }
 
 /// Whether an address itself orders a deletion, as `/items/7/delete` and `?action=delete&id=7` do.

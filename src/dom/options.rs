@@ -2,14 +2,18 @@
 
 use jiff::civil::Date;
 
+use super::control::NameSource;
+use super::control::{Field, SelectOption};
 use super::fields::{iso_date, iso_time, value_of};
 use super::fingerprint::find_again;
-use super::control::{Field, SelectOption};
-use super::matching::{self, Grade, Use, prefer};
+use super::matching::{self, Grade, Use};
+use super::mentions::{Mention, mentions};
+use super::role::Role;
 use super::segments::takes_date;
 use super::snapshot::{Node, Snapshot};
 use super::verdict::Verdict;
 use super::within::within;
+use crate::prefer::prefer;
 use crate::task::Target;
 use crate::text::{self, Difference, Fit, Named, Wanted};
 
@@ -40,10 +44,24 @@ pub fn shown_option<'s>(snapshot: &'s Snapshot, what: Option<&Target>, label: &s
         }
         None if what.is_some() && group.is_none() => Vec::new(),
         None => {
-            let found =
-                matching::find(snapshot, &Target { within: group, ..Target::named(label) }, Use::Toggle, |node| {
+            let titles = group.as_deref().map(|words| mentions(snapshot, words));
+            // Words that another field follows are that field's.
+            let is_under = |title: &Mention, node: Node| {
+                (title.node.index..node.index)
+                    .all(|index| snapshot.node(index).control().is_none_or(|other| other.field.is_none()))
+                    || title.node.role == Role::Heading
+                    || title.node.contains(node)
+                    || title.node.tag == "legend"
+            };
+            let found = matching::find(
+                snapshot,
+                &Target { within: group.clone(), ..Target::named(label) },
+                Use::Toggle,
+                |node| {
                     !node.behind
-                });
+                        && titles.as_ref().is_none_or(|titles| titles.iter().any(|title| is_under(title, node)))
+                },
+            );
             found.filter(|found| found.grade > Grade::Text).map(|found| found.nodes).unwrap_or_default()
         }
     };
@@ -117,4 +135,32 @@ pub fn has_taken_option(widget: Node, row: Node, now: &Snapshot, sent: bool) -> 
     let is_different = shown != face(widget) || after.name() != widget.name() || now.text() != widget.snapshot.text();
     // A menu that acts on a choice shows none.
     !shows_another && (is_different || sent || text::contains_words(&shown, &label))
+}
+
+/// Of the selects that offer an option, those that `words` point at without being their name: by what a select shows
+/// now, as in "Any size", or by its row.
+pub fn selects_meant<'s>(words: &str, selects: &[Node<'s>]) -> Vec<Node<'s>> {
+    let wanted = Wanted::new(words);
+    let shows = |node: &Node| value_of(*node).is_some_and(|shown| wanted.is_same(&shown));
+    let leads_row = |node: &Node| {
+        let row = node.ancestors().take(3).find(|outer| outer.role == Role::Row);
+        row.and_then(|row| row.text().lines().find(|line| line.contains(char::is_alphabetic)))
+            .is_some_and(|first| wanted.is_same(first))
+    };
+    selects.iter().copied().filter(|node| shows(node) || leads_row(node)).collect()
+}
+
+/// Where one label heads a select and a box, as in "Phone [+44] [   ]", text that is no option belongs in the box.
+pub fn box_beside<'s>(select: Node<'s>, words: &str, today: Date) -> Option<Node<'s>> {
+    let field = select.control()?.field.as_deref().filter(|field| field.kind == "select")?;
+    let row = select
+        .ancestors()
+        .take(3)
+        .find(|outer| outer.controls().any(|(node, control)| node != select && control.field.is_some()))?;
+    let mut others = row.controls().filter(|(node, control)| *node != select && control.field.is_some());
+    let (node, control) = others.next().filter(|_| others.next().is_none())?;
+    let is_next = node.index > select.index && node.snapshot.text[select.range.end..node.range.start].trim().is_empty();
+    let is_unnamed = control.name.is_empty() || control.name == select.name() || control.from == NameSource::Nearby;
+    let is_no_option = matches!(option_among(field, words, select.language(), today), Verdict::None);
+    (is_next && is_unnamed && control.is_text_box() && is_no_option).then_some(node)
 }

@@ -85,10 +85,6 @@ fn is_trimming(node: Node) -> bool {
     is_pressed || !text.is_empty() && text.chars().all(|mark| ":?ⓘℹ*. …·".contains(mark))
 }
 
-pub(super) fn has_class(node: Node, words: &[&str]) -> bool {
-    node.class.to_lowercase().split(|mark: char| !mark.is_alphabetic()).any(|word| words.contains(&word))
-}
-
 /// The elements that hold just a node's first words, innermost first.
 fn opening(node: Node) -> impl Iterator<Item = Node> + Clone {
     let first = node.runs().next();
@@ -97,7 +93,7 @@ fn opening(node: Node) -> impl Iterator<Item = Node> + Clone {
 
 /// Whether `other` opens with a label of the same make as this one.
 fn opens_like(label: Node, other: Node) -> bool {
-    let marks_label = |node: &Node| LABEL_TAGS.contains(&node.tag.as_str()) || has_class(*node, &LABEL_CLASSES);
+    let marks_label = |node: &Node| LABEL_TAGS.contains(&node.tag.as_str()) || node.has_class(&LABEL_CLASSES);
     let is_twin = |mine: Node| opening(other).any(|theirs| theirs.tag == mine.tag && theirs.class == mine.class);
     let has_colon = |node: Node| node.runs().next().is_some_and(|(_, run)| run.ends_with([':', '：']));
     opening(label).filter(marks_label).any(is_twin) || has_colon(label) && has_colon(other)
@@ -265,7 +261,7 @@ fn in_box<'a>(
 /// The value beside a box that holds a label over its hint.
 fn past_hint<'a>(around: Node<'a>, hint: Node<'a>, kind: ValueKind) -> Option<Shown<'a>> {
     let is_prose = hint.text().split_whitespace().count() >= 3 && !text::starts_with_figure(hint.text());
-    let is_hint = hint.tag == "small" || has_class(hint, &HINT_CLASSES) || kind == ValueKind::Number && is_prose;
+    let is_hint = hint.tag == "small" || hint.has_class(&HINT_CLASSES) || kind == ValueKind::Number && is_prose;
     let beside = around
         .next_sibling()
         .filter(|next| next.next_sibling().is_none_or(is_trimming) && !next.text().contains('\n'))?;

@@ -2,8 +2,8 @@
 
 use super::role::Role;
 use super::snapshot::Node;
+use super::tables::column;
 use crate::text;
-use super::tables::{column, row_parts};
 
 const MAX_GROUPS: usize = 3;
 const MAX_GROUP_CHARS: usize = 80;

@@ -368,6 +368,12 @@ impl<'a> Node<'a> {
                         .any(|part| part.control().is_some_and(|control| control.checked == Some(true))))
     }
 
+    /// Whether one of these is a word of its classes, as "danger" is of "btn-danger".
+    pub fn has_class(self, words: &[&str]) -> bool {
+        let mut parts = self.class.split(|mark: char| !mark.is_alphabetic());
+        parts.any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
+    }
+
     /// Whether two elements are of one make. A later class is usually a state.
     pub fn looks_like(self, other: Self) -> bool {
         self.make() == other.make()

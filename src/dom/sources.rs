@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::labels::{LabelMatch, Labelled, labelled, strongest};
 use super::lines::lines;
-use super::matching::{Grade, Matches, Use, prefer};
+use super::matching::{Grade, Matches, Use};
 use super::role::Role;
 use super::scopes::{context, groups, is_peripheral, is_section};
 use super::snapshot::{Node, Snapshot};
-use super::within::within;
 use super::values::{Reader, Shown};
 use super::verdict::Verdict;
+use super::within::within;
+use crate::prefer::prefer;
 use crate::task::{Target, ValueKind};
 use crate::text::{self, Label, Phrase, Unreadable};
 

@@ -15,10 +15,6 @@ pub enum Progress {
     Unknown,
 }
 
-fn has_class(node: Node, words: &[&str]) -> bool {
-    node.class.split([' ', '-', '_']).any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
-}
-
 /// The steps that the page does not show as reached. Their labels are there whatever has happened.
 pub fn unproven(snapshot: &Snapshot) -> Vec<(Node<'_>, Progress)> {
     let is_label = |step: &Node| step.text().split_whitespace().nth(MAX_LABEL_WORDS).is_none();
@@ -30,14 +26,14 @@ pub fn unproven(snapshot: &Snapshot) -> Vec<(Node<'_>, Progress)> {
         if !STEPS.contains(&steps.len()) || !steps.iter().all(|step| step.tag == steps[0].tag && is_label(step)) {
             continue;
         }
-        let is_called_so = has_class(list, &["stepper", "steps", "progress", "progressbar", "tracker"])
-            || steps.iter().all(|step| has_class(*step, &["step"]))
+        let is_called_so = list.has_class(&["stepper", "steps", "progress", "progressbar", "tracker"])
+            || steps.iter().all(|step| step.has_class(&["step"]))
             || list.role == Role::ProgressBar;
         let stated = steps.iter().rposition(|step| has(step, &|part| part.current_step)).filter(|_| {
             steps[0].tag != "div"
                 || steps.iter().all(|step| step.looks_like(steps[0]) || has(step, &|part| part.current_step))
         });
-        let is_reached = |part: Node| has_class(part, &["active", "current", "done", "complete", "completed"]);
+        let is_reached = |part: Node| part.has_class(&["active", "current", "done", "complete", "completed"]);
         let shown =
             || steps.iter().rposition(|step| has(step, &is_reached)).filter(|_| is_called_so || list.tag == "ol");
         match stated.or_else(shown) {

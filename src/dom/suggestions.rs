@@ -124,3 +124,10 @@ pub fn completion<'s>(rows: &[Node<'s>], kind: BoxKind, typed: &str) -> Verdict<
     let completes = |row: &Node| kind != BoxKind::Search && wanted.is_completed_by(&row.name());
     Verdict::of(rows.iter().copied().filter(completes), "it alone completes what was typed")
 }
+
+/// The only row, if it offers to take what was typed as a new value: `Add tag "urgent"`.
+pub fn offer_to_create<'s>(rows: &[Node<'s>], typed: &str) -> Option<Node<'s>> {
+    let [row] = *rows else { return None };
+    let is_quoted = row.name().split(['"', '“', '”', '\'', '‘', '’']).nth(1) == Some(typed);
+    (is_quoted && Phrase::Creates.is_in(&row.name())).then_some(row)
+}

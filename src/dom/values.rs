@@ -28,7 +28,11 @@ pub struct Shown<'a> {
 impl<'a> Shown<'a> {
     /// What a node says, without what is struck through. A field says its value, and a picture its name.
     pub fn of(node: Node<'a>) -> Self {
-        let words = node.text_without(|part| part.struck);
+        let mut words = node.text_without(|part| part.struck);
+        // Alone, a struck name is that of something closed or done. A struck price is no price.
+        if words.is_empty() && text::amounts(node.text(), node.language()).is_empty() {
+            words = node.text().into();
+        }
         let text = match words.is_empty() {
             true => node.subtree().take(10).find_map(said_without_words).unwrap_or_default(),
             false => words,

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lists::flat_row;
 use super::mentions::{Mention, mentions, with_its_line};
 use super::role::Role;
 use super::scopes::{as_heading, is_item, is_peripheral, is_section, own_words};
@@ -37,7 +38,11 @@ pub fn within<'a>(snapshot: &'a Snapshot, words: &str, candidates: &[Node<'a>]) 
         mentions.iter().map(|mention| (*mention, scope(*mention, candidates))).partition(|(_, scope)| scope.is_some());
     let idle: Vec<_> = idle.into_iter().map(|(mention, _)| mention).filter(|mention| mention.exact).collect();
     let mut scopes: Vec<_> = scopes.into_iter().filter_map(|(_, scope)| scope).collect();
-    scopes.retain(|scope| !echoes_query(scope, words) && !refers_to_another_row(scope, &wanted, &idle));
+    scopes.retain(|scope| {
+        !text::is_longer_name(scope.mention.node.text(), words)
+            && !echoes_query(scope, words)
+            && !refers_to_another_row(scope, &wanted, &idle)
+    });
     scopes.sort_by_key(|scope| (scope.range.start, std::cmp::Reverse(scope.range.end), !scope.mention.exact));
     let owns = |scope: &Scope, candidate: &Node| owns(scope, *candidate, &wanted);
     scopes.retain(|scope| inside(candidates, &scope.range).iter().any(|candidate| owns(scope, candidate)));
@@ -72,6 +77,9 @@ fn scope<'a>(mention: Mention<'a>, candidates: &[Node<'a>]) -> Option<Scope<'a>>
     for node in mention.node.lineage() {
         if let Some(part) = row_parts(node).into_iter().find(|part| has_any(&(part.index..part.end))) {
             return Some(Scope { mention, holder: part, range: part.index..part.end });
+        }
+        if let Some(range) = flat_row(node).filter(has_any) {
+            return Some(Scope { mention, holder: node.parent()?, range });
         }
         if let Some(heading) = heading.filter(|heading| as_heading(node) == Some(*heading) && !is_section(node)) {
             let range = governed(node, heading);

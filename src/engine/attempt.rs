@@ -12,8 +12,7 @@ use super::program::{Failure, Frame, FrameKind};
 use crate::browser::BrowserError;
 use crate::dom::matching::Use;
 use crate::dom::{Found, Handle};
-use crate::task::Step;
-use crate::task::Target;
+use crate::task::{Step, Target};
 
 /// `Ok` means that the step, or the part of it that was called, is done.
 pub type Attempt<T = ()> = Result<T, Unfinished>;
@@ -41,6 +40,8 @@ pub enum Obstacle {
     Notice(Found),
     /// The target lies under this node, if that is known.
     Covered(Found, Option<Handle>),
+    /// The target is disabled, perhaps only until the last field is left.
+    Disabled(Found),
     /// The target is behind a dialog.
     Behind(Found),
     /// A field of the form that is about to be sent has lost its value.

@@ -39,7 +39,7 @@ impl Chore {
             }
             Self::SignIn(signing_in) => signing_in.attempt(&mut parts.context()).await?,
             Self::Continue { cookies, url, pressed_on } => {
-                parts.actor.add_cookies(cookies).await;
+                parts.actor.saver.add_cookies(cookies).await;
                 // New cookies show only on a new load, and the sign-in page is seldom the one that was wanted.
                 let url = url.clone().or_else(|| (!cookies.is_empty()).then(|| wanted_address(parts)));
                 if let Some(url) = url.clone() {

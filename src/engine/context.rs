@@ -27,7 +27,7 @@ use crate::dom::risk::risk_of;
 use crate::dom::walls::is_challenge;
 use crate::dom::{DialogKind, Fingerprint, Found, Node, Snapshot, find_again};
 use crate::models::Judge;
-use crate::page::Patience;
+use crate::page::{Gesture, Patience};
 use crate::task::{Edit, Event, RecordChange, Source};
 use crate::text::{self, Risk};
 
@@ -136,7 +136,7 @@ impl<'a> Context<'_, 'a> {
         }
         if let Some(press) = &mut input.press {
             if let Some(on) = input.on.as_ref().filter(|_| input.gesture.click().is_some())
-                && let Some(link) = self.actor.receiver_of(on).await?
+                && let Some(link) = self.actor.view.receiver_of(on).await?
             {
                 (*press, input.on) = (Press::of(link.clone(), press.source), Some(link));
             }

@@ -31,6 +31,8 @@ mod saver;
 mod sign_in;
 mod steps;
 mod task;
+#[cfg(test)]
+mod tests;
 mod thresholds;
 mod undrawn;
 mod view;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::actor::input::{Input, Purpose};
+use super::actor::input::{Effect, Input, Purpose};
 use super::attempt::{Attempt, Obstacle, Recovery, Suspects, Unfinished};
 use super::context::Context;
 use super::entered::{Changed, Refill};
@@ -18,9 +18,10 @@ use super::undrawn;
 use crate::dom::layers::{closers, is_consent};
 use crate::dom::matching::{self, Grade, Use};
 use crate::dom::risk::risk_of;
+use crate::dom::suggestions::{BoxKind, offer_to_create, rows};
 use crate::dom::verdict::Verdict;
 use crate::dom::walls::{asked_fields, has_challenge, login_wall, says};
-use crate::dom::{Found, Handle, Node, Snapshot, describe};
+use crate::dom::{Found, Handle, Node, Snapshot, describe, find_again};
 use crate::page::{Gesture, Patience};
 use crate::task::{PauseKind, Target};
 use crate::text::Phrase;
@@ -30,6 +31,7 @@ pub async fn overcome(cx: &mut Context<'_, '_>, obstacle: Obstacle) -> Unfinishe
     let tried = match obstacle {
         Obstacle::Notice(closer) => close_with(cx, closer).await.map(|()| Unfinished::Stale),
         Obstacle::Covered(target, by) => uncover(cx, target, by).await,
+        Obstacle::Disabled(target) => enable(cx, target).await,
         Obstacle::Behind(target) => get_behind(cx, target).await,
         Obstacle::Changed(changed) => refill(cx, *changed).await,
         Obstacle::Undrawn(target, usage) => scroll_to(cx, &target, usage).await,
@@ -75,7 +77,20 @@ async fn refill(cx: &mut Context<'_, '_>, Changed { field, refill, failure }: Ch
         labels.iter().all(|label| options.iter().any(|option| option.label == *label && !option.disabled))
     };
     match refill {
-        Some(Refill::Text(typed)) => write(cx, &field, &typed, Patience::Brief).await?,
+        Some(Refill::Text(typed)) => {
+            let Effect { before, after, .. } = write(cx, &field, &typed, Patience::Typing).await?;
+            // A box that drops its text takes only its own rows.
+            if let Some(row) =
+                offer_to_create(&rows(&after, &before, field.node(), BoxKind::Plain, &typed.text), &typed.text)
+            {
+                cx.perform(Input::click(Found::new(&after, row), Purpose::Widget)).await?;
+                cx.note_entered(field.node(), None);
+                return Err(Unfinished::Stale);
+            }
+            // What changed it may do so again once it is left.
+            let Some(left) = find_again(field.node(), &after) else { return Err(Unfinished::Stale) };
+            cx.perform(Input::blur(Found::new(&after, left)).with_patience(Patience::Full)).await?
+        }
         Some(Refill::Options(labels)) if offers(&labels) => {
             cx.perform(Input::to(field, Gesture::Select(labels.clone())).shown_as(labels.join(", "))).await?
         }
@@ -83,6 +98,8 @@ async fn refill(cx: &mut Context<'_, '_>, Changed { field, refill, failure }: Ch
         Some(Refill::Options(_)) | None => return Ok(failure.into()),
     };
     Err(Unfinished::Stale)
+}
+
 async fn scroll_to(cx: &mut Context<'_, '_>, target: &Target, usage: Use) -> Attempt<Unfinished> {
     cx.tools.attempts.first(Recovery::Scroll);
     let panes = cx.view().snapshot().map(|snapshot| undrawn::panes(snapshot)).unwrap_or_default();
@@ -97,7 +114,7 @@ async fn scroll_to(cx: &mut Context<'_, '_>, target: &Target, usage: Use) -> Att
 async fn uncover(cx: &mut Context<'_, '_>, target: Found, by: Option<Handle>) -> Attempt<Unfinished> {
     let cover = by.and_then(|by| target.snapshot.find(&by));
     if !cover.is_some_and(is_consent) && cx.tools.attempts.first(Recovery::Blur) {
-        cx.perform(Input { purpose: Purpose::Setup, ..Input::to(target.clone(), Gesture::Blur) }).await?;
+        cx.perform(Input::blur(target)).await?;
         return Err(Unfinished::Stale);
     }
     if let Some(cover) = cover {
@@ -105,6 +122,14 @@ async fn uncover(cx: &mut Context<'_, '_>, target: Found, by: Option<Handle>) ->
     }
     let cover = cover.map_or("something else".into(), describe::title);
     Ok(Unfinished::Wait(Failure::refused(format!("{} is covered by {cover}", describe::title(target.node())))))
+}
+
+async fn enable(cx: &mut Context<'_, '_>, target: Found) -> Attempt<Unfinished> {
+    if cx.tools.attempts.first(Recovery::Blur) {
+        cx.perform(Input::blur(target)).await?;
+        return Err(Unfinished::Stale);
+    }
+    Ok(Unfinished::Wait(Failure::refused(format!("{} is disabled", describe::title(target.node())))))
 }
 
 async fn get_behind(cx: &mut Context<'_, '_>, target: Found) -> Attempt<Unfinished> {

@@ -100,7 +100,7 @@ impl Runner<'_> {
             self.parts.actor.saver.refusal.iter().try_for_each(|refusal| Err(unhandled(refusal.failure(""))))?;
             return llm::output(task, &self.parts.program.records).await;
         }
-        self.parts.actor.load_login().await?;
+        self.parts.actor.saver.load_login().await?;
         self.do_chores().await?;
         if self.parts.program.position.depth() == 0 {
             let (kind, steps) = llm::first_steps(&mut self.parts.context()).await?;
@@ -147,6 +147,10 @@ impl Runner<'_> {
     }
 
     async fn run_step(&mut self, step: &Step) -> Result<(), Halt> {
+        // A crash in a long wait is not to bring a question about a press that the site has answered.
+        if matches!(step.action, Action::WaitFor(_)) {
+            self.parts.actor.save_if_behind(&self.parts.program).await?;
+        }
         let mut state = self.announce(step);
         let ended = self.retry(Some(step), &mut state).await?;
         let ended = self.with_refusal(ended);

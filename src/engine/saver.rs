@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::checkpoint::Checkpoint;
+use super::halt::Halt;
 use super::halt::Interrupt;
 use super::pause::Pause;
 use super::program::{Position, Program};
@@ -112,6 +113,26 @@ impl<'a> Saver<'a> {
 
     pub fn is_behind(&self) -> bool {
         self.is_behind
+    }
+
+    /// Gives the browser the checkpoint's login. Call it before the first page is opened.
+    pub async fn load_login(&self) -> Result<(), Halt> {
+        let refused = self.page.set_cookies(&self.cookies).await;
+        if !refused.is_empty() {
+            tracing::warn!(cookies = refused.len(), "Chrome refused saved cookies");
+        }
+        self.task.attend(self.page.write_storage(&self.storage)).await??;
+        for login in &self.http_logins {
+            self.page.add_http_login(login.clone()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn add_cookies(&self, cookies: &[Cookie]) {
+        let refused = self.page.set_cookies(cookies).await;
+        if !refused.is_empty() {
+            self.task.journal.note_failure(&format!("Chrome refused these cookies: {}", refused.join(", ")));
+        }
     }
 
     /// Brings the cookies and the storage up to date. A page that cannot be read now keeps what it had.

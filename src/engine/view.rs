@@ -11,8 +11,8 @@ use super::task::Task;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
 use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind};
 use crate::dom::private::learn_secrets;
-use crate::dom::{DocumentId, Frame, Node, Snapshot};
-use crate::page::{Mark, Page, Patience, ReadBack, Spot};
+use crate::dom::{Control, DocumentId, Found, Frame, Node, Snapshot};
+use crate::page::{Mark, Miss, Page, Patience, ReadBack, Spot};
 use crate::task::{Event, StopReason};
 use crate::text::{self, Phrase};
 
@@ -213,6 +213,20 @@ impl<'a> View<'a> {
     /// What is left of `limit` after `spent`. A page that is loading gets more.
     pub fn time_left(&self, limit: Duration, spent: Duration) -> Duration {
         (limit + if self.is_loading() { LOADING_WAIT } else { Duration::ZERO }).saturating_sub(spent)
+    }
+
+    /// A card's link is often stretched over its words, and is then what a press on them means.
+    pub async fn receiver_of(&self, on: &Found) -> Result<Option<Found>, BrowserError> {
+        if on.node().control.is_some() {
+            return Ok(None);
+        }
+        let Err(Miss::Covered(Some(by))) = self.page.aim(on.node()).await? else { return Ok(None) };
+        let is_its_own = |cover: &Node| {
+            let mut cards =
+                on.node().ancestors().take(3).filter(|outer| !matches!(outer.tag.as_str(), "body" | "html"));
+            cover.control().is_some_and(Control::is_link) && cards.any(|card| card.contains(*cover))
+        };
+        Ok(on.snapshot.find(&by).filter(is_its_own).map(|link| Found::new(&on.snapshot, link)))
     }
 
     pub async fn read_back(&self, field: Node<'_>) -> Result<Option<ReadBack>, BrowserError> {

@@ -52,10 +52,6 @@ pub enum Gesture {
 pub enum ScrollTo {
     Top,
     Bottom,
-    /// By nearly a window.
-    Down,
-    /// To the bottom, or if that is far only until the node is at the top: a long list may draw only what is in view.
-    Past,
     /// So many pixels from the top. The node must be what scrolls.
     Y(i64),
     /// So many pixels from where its lines begin.

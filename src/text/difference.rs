@@ -14,6 +14,8 @@ const LONGEST_NAME: usize = 1000;
 const COUNT_DIGITS: usize = 3;
 /// An identifier this long names one thing, whatever is said after it. A shorter one may be a page or a quantity.
 const SHORTEST_IDENTIFIER: usize = 3;
+/// In words.
+const SHORTEST_HINT: usize = 4;
 /// The length of a code for a country, a currency or an airport.
 const CODE_LETTERS: std::ops::RangeInclusive<usize> = 2..=4;
 
@@ -227,12 +229,21 @@ impl Extras<'_> {
                 || terms.identifiers().first().is_some_and(|(at, _)| *at == first));
         let leads = first.contains(&span.start) || is_after_code || is_code(self.wanted.words) || self.is_identifier();
         let field_hints = terms.marked(&["field hints"]);
+        // A sentence in brackets explains a field, unless it says whose it is.
+        let owners = terms.marked(&["owners", "opposites"]);
+        let explains = |clause: &Range<usize>| {
+            terms.gap(clause.start) == Gap::Bracket
+                && clause.len() >= SHORTEST_HINT
+                && !owners[clause.clone()].contains(&true)
+        };
         let describes = |clause: &Range<usize>| match self.named {
             Named::Link | Named::Toggle | Named::Option | Named::Icon => leads,
             Named::Action => span.start == 0 && terms.is(span.clone(), "answers"),
             Named::Field => {
                 clause.start >= span.end
-                    && (terms.gap(clause.start) == Gap::Colon
+                    && (explains(clause)
+                        || terms.gap(clause.start) == Gap::Colon
+                        || terms.gap(span.end) == Gap::Stop && span.len() > 2
                         || field_hints[terms.stretch(clause.start, Gap::Space)].contains(&true))
             }
         };
@@ -264,7 +275,7 @@ impl Extras<'_> {
         let (terms, subject) = (self.terms, Terms::of(&clip(subject, LONGEST_NAME)));
         let known: Vec<_> = subject.words.iter().map(|word| stem(word)).collect();
         let repeats = |at: &usize| known.contains(&stem(&terms.words[*at]));
-        let idle = terms.marked(&["small words", "records", "attributes"]);
+        let idle = terms.marked(&["small words", "records", "attributes", "compounds"]);
         let rest = self.span.end..terms.len();
         let is_repeat =
             rest.clone().any(|at| !idle[at] && repeats(&at)) && rest.clone().all(|at| idle[at] || repeats(&at));

@@ -62,7 +62,8 @@ impl<'a> Label<'a> {
                 LabelFit::Alike
             });
         }
-        let bare = without_date(without_note(unmarked));
+        // After the label of a date, a date is its value.
+        let bare = if self.is_date { without_note(unmarked).into() } else { without_date(without_note(unmarked)) };
         let mut unnumbered = words(&bare);
         // "Order number" is what "Order" asks for, but not the other way round.
         list("names a reference").take(&mut unnumbered);

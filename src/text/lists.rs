@@ -58,7 +58,9 @@ pub enum Count {
 const WHOLE: &str = r"(\d{1,3}(?:[,. ]\d{3})+|\d+)";
 const OF: &str = r"(?:of|out of|von|sur|de|/)";
 static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|to|bis|a|al) ?{WHOLE} ?(?:[a-z]+ )??{OF} ?([a-z ]*){WHOLE}(\+?)"))
+    pattern(&format!(
+        r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|\.{{2,3}}|to|bis|a|al) ?{WHOLE} ?(?:[a-z]+ )??{OF} ?([a-z ]*){WHOLE}(\+?)"
+    ))
 });
 static PAGE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b(?:page|seite|pagina):? {WHOLE} ?{OF} ?{WHOLE}")));
 static PART: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^([a-z ]*){WHOLE} {OF} {WHOLE}([a-z .]*)$")));

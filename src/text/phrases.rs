@@ -46,6 +46,10 @@ pub enum Phrase {
     /// A line that tells how to fill a field in, or the state of a switch.
     FieldHint,
     SearchBox,
+    /// The name of the tick box that selects its row.
+    SelectsRow,
+    /// A suggestion that offers to take what was typed as a new value.
+    Creates,
     PlaceBox,
     OpensItem,
     Total,

@@ -12,6 +12,7 @@ use super::numbers::figures;
 use super::parts::{Kind, Part, parts};
 use super::vocabulary::list;
 use super::{Unreadable, caught, clock, locale, pattern, signs};
+use crate::prefer::prefer;
 
 /// A longer text is prose, not a value.
 const LONGEST_VALUE: usize = 1000;
@@ -155,12 +156,6 @@ fn chosen<'a>(mut parts: Vec<Part<'a>>, label: &str) -> Vec<Part<'a>> {
         parts.retain(|part| part.span.start == start || is_rival(part));
     }
     parts
-}
-
-fn prefer(parts: &mut Vec<Part>, test: impl Fn(&Part) -> bool) {
-    if parts.iter().any(&test) {
-        parts.retain(test);
-    }
 }
 
 /// "K-412", "#7" and "3fa9" name something, and count nothing.

@@ -24,44 +24,53 @@ pub enum Stance {
     Stated,
 }
 
-impl Wanted<'_> {
-    /// The best stance that `text` takes on these words, if it has them whole.
-    pub fn stance_in(&self, text: &str, language: &str) -> Option<Stance> {
-        let Some(first) = self.terms.words.first() else {
-            return contains_words(text, self.words).then_some(Stance::Stated);
-        };
-        let first = first.trim_start_matches(|mark: char| !mark.is_alphanumeric());
-        let lines: Vec<_> = text.lines().collect();
-        // The words may run over as many lines as there are of them, and the next line may answer them.
-        let starts = (0..lines.len()).filter(|at| fold(lines[*at]).replace(['\'', '’'], "").contains(first));
-        let mut best = None;
-        for at in starts {
-            let own = Terms::of(lines[at]).len();
-            let terms = Terms::of(&lines[at..lines.len().min(at + self.terms.len() + 1)].join("\n"));
-            for span in terms.find(&self.terms).take_while(|span| span.start < own) {
-                best = best.max(Some(stance(&terms, span, language)));
-                if best == Some(Stance::Stated) {
-                    return best;
-                }
+/// The best stance that `text` takes on the wanted words, if it has them whole.
+pub fn stance_in(wanted: &Wanted, text: &str, language: &str) -> Option<Stance> {
+    let Some(first) = wanted.terms.words.first() else {
+        return contains_words(text, wanted.words).then_some(Stance::Stated);
+    };
+    let first = first.trim_start_matches(|mark: char| !mark.is_alphanumeric());
+    let lines: Vec<_> = text.lines().collect();
+    // The words may run over as many lines as there are of them, and the next line may answer them.
+    let starts = (0..lines.len()).filter(|at| fold(lines[*at]).replace(['\'', '’'], "").contains(first));
+    let mut best = None;
+    for at in starts {
+        let own = Terms::of(lines[at]).len();
+        let terms = Terms::of(&lines[at..lines.len().min(at + wanted.terms.len() + 1)].join("\n"));
+        for span in terms.find(&wanted.terms).take_while(|span| span.start < own) {
+            best = best.max(Some(stance(&terms, span, language)));
+            if best == Some(Stance::Stated) {
+                return best;
             }
         }
-        best
     }
+    best
+}
 
-    /// Whether a line names what these words do: it has them whole, and neither denies them nor makes them another
-    /// thing, as "INV-1 (copy)" does.
-    pub fn is_named_in(&self, line: &str, language: &str) -> bool {
-        if self.terms.len() == 0 {
-            return contains_words(line, self.words);
-        }
-        let terms = Terms::of(line);
-        let qualifiers = terms.marked(&["namesakes"]);
-        terms.find(&self.terms).any(|span| {
-            let beside = [span.start.checked_sub(1), Some(span.end)];
-            !beside.into_iter().flatten().any(|at| qualifiers.get(at) == Some(&true))
-                && stance(&terms, span, language) > Stance::Denied
-        })
+/// Whether a line names what the wanted words do: it has them whole, and neither denies them nor makes them another
+/// thing, as "INV-1 (copy)" does.
+pub fn is_named_in(wanted: &Wanted, line: &str, language: &str) -> bool {
+    if wanted.terms.len() == 0 {
+        return contains_words(line, wanted.words);
     }
+    let terms = Terms::of(line);
+    let qualifiers = terms.marked(&["namesakes"]);
+    terms.find(&wanted.terms).any(|span| {
+        let beside = [span.start.checked_sub(1), Some(span.end)];
+        !beside.into_iter().flatten().any(|at| qualifiers.get(at) == Some(&true))
+            && stance(&terms, span, language) > Stance::Denied
+    })
+}
+
+/// Whether a text is another proper name that ends in this one, as "Mary Ann Lee" does in "Ann Lee".
+pub fn is_longer_name(text: &str, name: &str) -> bool {
+    let is_proper = |word: &str| word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase);
+    text.split_once(' ').is_some_and(|(first, rest)| {
+        name.contains(' ')
+            && rest.to_lowercase() == name.to_lowercase()
+            && text.split(' ').all(is_proper)
+            && list("titles").whole(first).is_none()
+    })
 }
 
 fn stance(terms: &Terms, span: Range<usize>, language: &str) -> Stance {
@@ -75,10 +84,12 @@ fn stance(terms: &Terms, span: Range<usize>, language: &str) -> Stance {
     let is_direct = |between: Range<usize>| !auxiliaries[between].contains(&false);
     let is_before = |found: &Range<usize>| found.start >= start && found.end <= span.start;
     let before: Vec<_> = terms.negations().into_iter().filter(is_before).filter(is_real).collect();
-    let unfulfilled = terms.spans("unfulfilled").into_iter().filter(is_before);
+    let mut unfulfilled = terms.spans("unfulfilled").into_iter().filter(is_before);
     let is_answered_no =
         span.end < terms.len() && end == span.end && terms.is(terms.clause(end), "no") && !terms.is_number(end + 1);
-    if before.iter().cloned().chain(unfulfilled).any(|found| is_direct(found.end..span.start))
+    let sees = terms.marked(&["auxiliaries", "sees"]);
+    if before.iter().any(|found| is_direct(found.end..span.start))
+        || unfulfilled.any(|found| !sees[found.end..span.start].contains(&false))
         || is_answered_no && terms.gap(end) == Gap::Colon
     {
         return Stance::Denied;

@@ -130,7 +130,7 @@ impl Terms {
                     .or(trailing.filter(|mark| *mark == '%' || is_currency(mark) && !is_the_nexts));
                 let signed = marks.trim_end_matches(|mark| is_currency(&mark));
                 let signed =
-                    if at == 0 && signed.contains(['<', '>', '≤', '≥']) { signed.trim_end() } else { signed };
+                    if at == 0 && signed.contains(['-', '<', '>', '≤', '≥']) { signed.trim_end() } else { signed };
                 if let Some(rest) =
                     signed.strip_suffix(['-', '<', '>', '≤', '≥']).filter(|rest| at == 0 || !rest.is_empty())
                 {

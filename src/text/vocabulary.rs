@@ -118,8 +118,9 @@ impl Entry {
         if rest.is_empty() {
             return (!self.at_end || end == tokens.len()).then_some(end);
         }
-        let is_near =
-            |next: &usize| tokens.get(*next).is_some_and(|next| next.word <= tokens[end - 1].word + 1 + LONGEST_GAP);
+        // A phrase may end in a gap, and that at the end of the text.
+        let word_at = |next: usize| tokens.get(next).map_or(tokens[tokens.len() - 1].word + 1, |token| token.word);
+        let is_near = |next: &usize| *next <= tokens.len() && word_at(*next) <= tokens[end - 1].word + 1 + LONGEST_GAP;
         (end..=end + LONGEST_GAP_LETTERS).take_while(is_near).find_map(|next| self.end(rest, tokens, next))
     }
 }

@@ -10,6 +10,7 @@ use super::stated::Stated;
 use crate::dom::scopes::is_peripheral;
 use crate::dom::verdict::Verdict;
 use crate::dom::{Handle, Node, Role, Snapshot};
+use crate::prefer::prefer;
 use crate::task::Target;
 use crate::text::{self, ListPhrase};
 
@@ -112,15 +113,11 @@ pub fn dominant<'a>(lists: &[List<'a>]) -> Option<List<'a>> {
     let is_minor = |other: &List| {
         let is_inside = first.rows.iter().any(|row| row.contains(other.anchor()));
         let is_lesser = first.has_header() && !other.has_header() || weight(other) * DOMINANCE <= weight(first);
-        is_inside || is_lesser && !kind.is_kind_of(other)
+        // A part of it under a heading of its own may be just what the step means.
+        let is_part = first.rows.iter().any(|row| row.node() == other.anchor());
+        is_inside && !is_part || is_lesser && !kind.is_kind_of(other)
     };
     others.iter().all(is_minor).then(|| first.clone())
-}
-
-fn prefer<T>(items: &mut Vec<T>, test: impl Fn(&T) -> bool) {
-    if items.iter().any(&test) {
-        items.retain(test);
-    }
 }
 
 fn weight(list: &List) -> usize {

@@ -4,6 +4,7 @@ use jiff::civil::Date;
 
 use super::cards::{self, Part};
 use super::model::{Column, List, Row, is_blank};
+use crate::dom::Node;
 use crate::dom::values::Shown;
 use crate::dom::verdict::Verdict;
 use crate::task::ValueKind;
@@ -76,11 +77,19 @@ pub fn headers(list: &List, today: Date) -> Vec<Header> {
 pub fn cell<'a>(row: &Row<'a>, column: usize) -> Option<Shown<'a>> {
     let nodes = row.cells.get(column)?;
     let is_worded = nodes.iter().any(|node| !is_blank(*node));
-    let shown = nodes.iter().filter(|node| !is_worded || !is_blank(**node)).map(|node| Shown::of(*node));
+    let shown = nodes.iter().filter(|node| !is_worded || !is_blank(**node)).map(|node| without_actions(*node));
     shown.filter(|shown| !text::is_blank(&shown.text)).reduce(|mut all, next| {
         all.text = format!("{} {}", all.text, next.text);
         all
     })
+}
+
+/// A cell's words without the bar of links that acts on its row.
+fn without_actions(cell: Node) -> Shown {
+    let is_bar =
+        |part: Node| part != cell && part.has_class(&["actions", "toolbar"]) && part.controls().next().is_some();
+    let words = cell.subtree().any(is_bar).then(|| cell.text_without(|part| part.struck || is_bar(part)));
+    words.filter(|words| !words.is_empty()).map_or_else(|| Shown::of(cell), |text| Shown { node: cell, text })
 }
 
 /// The column that is a field's own. Several means that none surely is, and these may be.

@@ -45,7 +45,8 @@ pub(super) fn lists<'a>(snapshot: &'a Snapshot, fields: &[String]) -> Vec<List<'
         let is_longer = |own: Node| {
             headed.iter().any(|(other, rows)| *rows > list.rows.len() && (own.contains(*other) || other.contains(own)))
         };
-        !header(list).is_some_and(is_longer)
+        header(list)
+            .map_or_else(|| headed.iter().all(|(names, _)| !names.contains(list.anchor())), |own| !is_longer(own))
     });
     lists.sort_by_key(|list| list.anchor().index);
     relate(lists)

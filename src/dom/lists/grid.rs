@@ -69,9 +69,14 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A header's words, without its sorting arrows and ranks.
+/// A header's words, without its sorting arrows and ranks, and without "1-50 of 64".
 pub(super) fn header_name(cell: Node) -> String {
-    let own = cell.text_without(|part| part.tag == "sup");
+    let is_count = |part: Node| {
+        part != cell
+            && part.text().starts_with(char::is_numeric)
+            && text::counts(part.text(), "").iter().any(|count| matches!(count, text::Count::Range { .. }))
+    };
+    let own = cell.text_without(|part| part.tag == "sup" || is_count(part));
     let has_letters = own.contains(char::is_alphabetic);
     let lines = own.lines().filter(|line| !has_letters || line.contains(char::is_alphabetic));
     let words: Vec<_> = lines.flat_map(str::split_whitespace).collect();

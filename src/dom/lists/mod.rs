@@ -22,3 +22,4 @@ pub mod virtualised;
 pub mod window;
 
 pub use model::{List, Row};
+pub use repeats::flat_row;

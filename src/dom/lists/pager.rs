@@ -5,6 +5,7 @@ use url::Url;
 use super::model::List;
 use super::stated::Stated;
 use crate::dom::risk::risk_of;
+use crate::dom::tables::is_table;
 use crate::dom::{Control, Node, Role};
 use crate::text::{self, ListPhrase};
 
@@ -180,7 +181,7 @@ impl<'l, 'a> Pager<'l, 'a> {
             .map(|(node, _)| *node)
     }
 
-    /// Whether its name, its address, its classes or the numbers beside it say that it turns pages.
+    /// Whether its name, its address, its classes, its place in the table or the numbers beside it say that it turns pages.
     fn is_marked(&self, node: Node) -> bool {
         let is_pager = |outer: Node| {
             let class = outer.class.to_lowercase();
@@ -193,7 +194,8 @@ impl<'l, 'a> Pager<'l, 'a> {
         });
         let small = || node.lineage().take(5).take_while(|outer| outer.subtree().len() <= LARGEST_PAGER);
         let is_carousel = small().any(|outer| ListPhrase::NotPaging.is_in(&outer.class));
-        !is_carousel && (says_page || small().any(is_pager) || self.is_by_numbers(node))
+        let is_in_table = is_table(self.list.container) && self.list.container.contains(node);
+        !is_carousel && (says_page || is_in_table || small().any(is_pager) || self.is_by_numbers(node))
     }
 
     fn is_by_numbers(&self, node: Node) -> bool {
@@ -260,9 +262,12 @@ fn adds_a_page(href: &str, here: &str) -> bool {
     let page = |url: &str| {
         let url = Url::parse(url).ok()?;
         let is_key = |key: &str| {
-            let key = key.to_lowercase();
+            let key = key.to_lowercase().replace(|mark: char| !mark.is_alphabetic(), "");
             key.ends_with("page") && !key.contains("per")
-                || ["p", "paged", "offset", "start", "skip", "cursor", "after", "before"].contains(&key.as_str())
+                || ["offset", "cursor", "skip"].iter().any(|word| key.contains(word))
+                || ["p", "pg", "paged", "pageno", "pagenum", "pagenumber", "pageindex", "pagetoken", "after", "before"]
+                    .contains(&key.as_str())
+                || key.strip_prefix("start").is_some_and(|rest| ["", "at", "with", "index", "row"].contains(&rest))
         };
         let asked = url.query_pairs().find(|(key, _)| is_key(key)).map(|(_, value)| value.into_owned());
         let named = url.path().rsplit_once("page").map(|(_, rest)| rest.trim_start_matches(['/', '-', '_']).to_owned());

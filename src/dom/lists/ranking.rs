@@ -77,7 +77,12 @@ impl<'p> Criteria<'p> {
             return true;
         }
         let words = words_of(row);
-        let says = |wanted: &String| text::contains_words(&words, wanted);
+        // "Not in stock" does not say "in stock".
+        let says = |wanted: &String| {
+            text::contains_words(&words, wanted)
+                && text::stance_in(&text::Wanted::new(wanted), &words, row.node().language())
+                    != Some(text::Stance::Denied)
+        };
         self.step.having.iter().all(says) && !self.step.without.iter().any(says)
     }
 

@@ -151,3 +151,9 @@ pub(super) fn flat_grid<'a>(container: Node<'a>, fields: &[String]) -> Option<Li
     let is_grid = rows.len() > 1 && rows.iter().take(2).all(|row| row.parts.len() > 1);
     is_grid.then(|| read(container, rows, fields)).filter(List::has_header)
 }
+
+/// The nodes of the row of such a grid that this is a cell of.
+pub fn flat_row(cell: Node) -> Option<std::ops::Range<usize>> {
+    let row = flat_grid(cell.parent()?, &[])?.rows.into_iter().find(|row| row.parts.contains(&cell))?;
+    Some(row.node().index..row.parts.last()?.end)
+}

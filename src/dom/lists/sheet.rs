@@ -38,7 +38,8 @@ enum Cell {
 
 impl Sheet {
     pub fn new(fields: impl IntoIterator<Item = (Field, Option<Origin>)>) -> Self {
-        let column = |(field, origin)| Column { field, origin, unit: None, is_converted: false, habits: Habits::default() };
+        let column =
+            |(field, origin)| Column { field, origin, unit: None, is_converted: false, habits: Habits::default() };
         Self { columns: fields.into_iter().map(column).collect(), held: Vec::new(), len: 0 }
     }
 
@@ -87,7 +88,9 @@ impl Sheet {
         // A reader learns how its page writes values, which is too much work to do for each cell.
         let mut looks: Vec<Arc<Snapshot>> = Vec::new();
         for cell in self.held.iter().flatten() {
-            if let Cell::InDoubt(found, _) = cell && !looks.iter().any(|look| Arc::ptr_eq(look, &found.snapshot)) {
+            if let Cell::InDoubt(found, _) = cell
+                && !looks.iter().any(|look| Arc::ptr_eq(look, &found.snapshot))
+            {
                 looks.push(found.snapshot.clone());
             }
         }
@@ -107,7 +110,9 @@ impl Sheet {
             for cell in self.held.iter_mut().map(|row| &mut row[at]) {
                 let Cell::InDoubt(found, text) = cell else { continue };
                 let shown = Shown { node: found.node(), text: text.clone() };
-                let Some((_, reader)) = readers.iter().find(|(look, _)| Arc::ptr_eq(look, &found.snapshot)) else { continue };
+                let Some((_, reader)) = readers.iter().find(|(look, _)| Arc::ptr_eq(look, &found.snapshot)) else {
+                    continue;
+                };
                 let read = match reader.cell(&shown, column.field.kind, &column.field.name, &column.habits) {
                     Err(Unreadable::Ambiguous(_)) if !last => continue,
                     read => read.and_then(|value| column.in_its_unit(value, &shown, may_mix)),

@@ -47,11 +47,13 @@ impl Stated {
                     }
                     Count::Part { shown, total } if shown >= drawn => stated.total = stated.total.or(Some(total)),
                     Count::Page { page, pages } => stated.page = stated.page.or(Some((page, pages))),
-                    Count::Total { total, named } if !is_button && total >= drawn => {
-                        if !(line.to_lowercase().contains("item") && has_quantities()) {
-                            bare = Some(bare.map_or(total, |bare| bare.min(total)));
-                            stated.is_named |= named && total == drawn;
-                        }
+                    Count::Total { total, named }
+                        if !(is_button
+                            || total < drawn
+                            || line.to_lowercase().contains("item") && has_quantities()) =>
+                    {
+                        bare = Some(bare.map_or(total, |bare| bare.min(total)));
+                        stated.is_named |= named && total == drawn;
                     }
                     _ => {}
                 }

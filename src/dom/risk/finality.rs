@@ -2,7 +2,7 @@
 
 use super::press::Press;
 use crate::dom::matching::is_search_box;
-use crate::dom::navigation::{address, has_class, is_plain_link, leaves};
+use crate::dom::navigation::{address, is_plain_link, leaves};
 use crate::dom::snapshot::Node;
 use crate::text::{self, Action, Phrase, Wording};
 
@@ -40,7 +40,7 @@ impl Signs {
             warned: warned_afar && (Phrase::Warning.is_in(&around.own) || around.others().next().is_none()),
             warned_afar,
             loses: is_gravest && prose.lines().filter(is_sentence).any(|line| Phrase::Loss.is_in(line)),
-            marked: has_class(node, &["danger", "destructive"]) || address(node).is_some() && !leaves(node),
+            marked: node.has_class(&["danger", "destructive"]) || address(node).is_some() && !leaves(node),
             excused: is_light && !warned_afar,
         }
     }
@@ -70,7 +70,7 @@ pub fn is_final(press: &Press) -> bool {
             let is_last = is_last_step(press) || press.affirms() && Phrase::Agreement.is_in(&press.titles);
             // A form's hints say much that sounds like a loss.
             let is_hinted =
-                press.control.submits && !in_dialog && !press.around().own_nodes().any(is_letter) && has_message();
+                press.control.submits && !in_dialog && !press.around().own_nodes().any(is_letter) && press.has_fields();
             let is_told = loses && !is_hinted || is_instant() && press.concludes();
             warned_afar
                 || marked

@@ -61,7 +61,7 @@ impl<'a> Till<'a> {
         let (own, all) = Money::around(press.node, &around);
         let priced = |money: Money| Money { amount: money.amount || is_priced(press.label()), ..money };
         let is_payer = !around.others().any(|other| other == Action::Pays);
-        let is_last = !around.others().any(|other| closes(other) || other == Action::Sends);
+        let is_last = !around.others().any(|other| closes(other) || other == Action::Sends && !press.control.submits);
         Self { own: priced(own), all: priced(all), is_payer, is_last, is_denied: all.denied && !own.charge, around }
     }
 
@@ -128,7 +128,8 @@ impl<'a> Till<'a> {
                 let is_stated = all.at_once || own.charge && (press.dialog.is_some() || press.decides() || is_deed);
                 let is_shown = is_stated && (own.amount || own.at_once && all.amount)
                     || own.card && (own.total || is_deed && own.amount)
-                    || is_deed && own.stored && own.total && press.concludes();
+                    || is_deed
+                        && (own.stored && own.total && press.concludes() || all.charge && all.amount && all.stored);
                 !is_link && is_last && !is_denied && is_shown
             }
         }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::dom::control::Control;
-use crate::dom::navigation::{has_class, is_plain_link};
+use crate::dom::navigation::is_plain_link;
 use crate::dom::scopes::is_item;
 use crate::dom::snapshot::Node;
 use crate::dom::surroundings::{Surroundings, action_of, is_dialog, titles};
@@ -92,7 +92,7 @@ impl<'a> Press<'a> {
     }
 
     fn is_primary(&self) -> bool {
-        has_class(self.node, &["primary", "cta", "main"])
+        self.node.has_class(&["primary", "cta", "main"])
     }
 
     /// The row or card that it acts on.

@@ -1,11 +1,11 @@
 //! These run on snapshots that Chrome once made of the pages in `tests/snapshots`. `scripts/snapshots` renews them.
 
 mod blockers;
+mod gate;
+mod lists;
 mod names;
 mod naming;
-mod gate;
 pub mod presses;
-mod lists;
 mod targets;
 mod values;
 

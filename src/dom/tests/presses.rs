@@ -87,7 +87,9 @@ fn the_presses_that_the_gate_was_tuned_on_stay_right() {
 }
 
 #[test]
-fn the_held_out_presses_score_no_worse_than_the_docs_say() {
-    let errors = score("held-out");
-    assert!(errors.missed.len() <= 55 && errors.false_alarms.len() <= 55);
+fn the_other_presses_score_no_worse_than_the_docs_say() {
+    for (set, missed, false_alarms) in [("held-out", 4, 2), ("hard", 10, 4)] {
+        let errors = score(set);
+        assert!(errors.missed.len() <= missed && errors.false_alarms.len() <= false_alarms, "{set}: {errors:?}");
+    }
 }

@@ -2,6 +2,11 @@
 
 use indexmap::IndexMap;
 
+use crate::engine::attempt::Attempt;
+use crate::engine::program::Failure;
+use crate::engine::safety::commit_log::CommitLog;
+use crate::page::{EarlierPage, Page};
+
 /// More than a task goes back through.
 const MAX_KEPT: usize = 1000;
 
@@ -28,4 +33,14 @@ impl History {
     pub fn was_posted(&self, address: &str) -> bool {
         self.0.get(address) == Some(&true)
     }
+}
+
+pub async fn may_go_back(page: &dyn Page, history: &History, log: &CommitLog) -> Attempt {
+    let Some(EarlierPage { url, was_submitted }) = page.earlier_page().await? else { return Ok(()) };
+    if was_submitted && history.was_posted(&url) || log.safe_address(&url) != Some(&url) {
+        let why =
+            "the earlier page is the answer to a form or to a gated press, and going back to it could send that again";
+        return Err(Failure::refused(why).into());
+    }
+    Ok(())
 }

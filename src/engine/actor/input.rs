@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::dom::forms::sends_form;
 use crate::dom::choices::risk_of_choosing;
 use crate::dom::forms::risk_of_key;
+use crate::dom::forms::sends_form;
 use crate::dom::risk::risk_of_opening;
 use crate::dom::{Control, Found, Node, Role, Snapshot, describe};
+use crate::engine::attempt::{Attempt, Unfinished};
+use crate::engine::program::Failure;
 use crate::engine::safety::gate::RiskSource;
-use crate::task::{Changes, ControlRef, Key};
 use crate::page::{Gesture, Patience, ScrollTo, Spot};
+use crate::task::{Changes, ControlRef, Key};
 
 pub struct Input {
     pub gesture: Gesture,
@@ -95,6 +97,11 @@ impl Input {
     /// Scrolls a pane to a place. That only shows what is there, so it is neither counted nor journalled.
     pub fn scroll(pane: Found, to: ScrollTo) -> Self {
         Self { purpose: Purpose::Setup, patience: Patience::Full, ..Self::to(pane, Gesture::Scroll(to)) }
+    }
+
+    /// Takes the focus from the box that has it, for the sake of this node.
+    pub fn blur(found: Found) -> Self {
+        Self { purpose: Purpose::Setup, ..Self::to(found, Gesture::Blur) }
     }
 
     pub fn escape() -> Self {
@@ -184,6 +191,19 @@ impl Input {
             | Gesture::Drag(_)
             | Gesture::DragBy(_) => true,
         }
+    }
+
+    /// What it means that the page did not take it. A page that scrolls no further has had its input.
+    pub fn explain_unmade(&self) -> Attempt {
+        Err(match self.gesture {
+            Gesture::Scroll(_) => return Ok(()),
+            Gesture::Back => Failure::not_found("there is no earlier page").into(),
+            Gesture::Upload(_) => Failure::refused("the input takes only one file").into(),
+            Gesture::DropFiles(_) => {
+                Failure::refused("it neither asks for a file nor takes one that is dropped on it").into()
+            }
+            _ => Unfinished::Wait(Failure::not_found("the page moved its target each time")),
+        })
     }
 
     /// How a question about its outcome names it.

@@ -1,21 +1,24 @@
 //! The only holder of input. Each one goes: permit, intent, aim, input, settle, outcome, journal.
 
+mod aim;
 mod history;
 pub mod input;
 pub mod outcomes;
 pub mod person;
+mod underway;
 
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use history::History;
+use history::{History, may_go_back};
 use input::{Effect, Input, Press, Purpose};
 use outcomes::Outcomes;
 use person::{Call, explain};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
+use underway::{Underway, own_window};
 
-use super::attempt::{Attempt, Obstacle, Unfinished};
+use super::attempt::{Attempt, Unfinished};
 use super::checkpoint::Checkpoint;
 use super::halt::{Halt, Interrupt};
 use super::ownership::Ownership;
@@ -31,14 +34,14 @@ use super::saver::Saver;
 use super::task::Task;
 use super::thresholds::{ANSWER_WAIT, GATED_ANSWER_WAIT};
 use super::view::{Sighting, View};
-use crate::browser::{BrowserError, Picture, Request, RequestKind, Tab};
+use crate::browser::{BrowserError, Request, RequestKind};
 use crate::dom::approval::approval_for;
 use crate::dom::changes::changes_since;
 use crate::dom::scopes::context;
 use crate::dom::walls::is_challenge;
-use crate::dom::{Control, Found, Node, Snapshot, describe, host_of};
-use crate::page::{EarlierPage, Gesture, Miss, Page, Patience, Spot};
-use crate::task::{Acted, Changes, Cookie, Event, Outcome, PauseKind, Screenshots, StopReason, same_site};
+use crate::dom::{Node, Snapshot, describe};
+use crate::page::{Gesture, Page, Patience, Spot};
+use crate::task::{Acted, Changes, Event, Outcome, PauseKind, StopReason};
 use crate::text::Phrase;
 
 pub struct Actor<'a> {
@@ -132,26 +135,6 @@ impl<'a> Actor<'a> {
         self.is_at_place = true;
     }
 
-    /// Gives the browser the checkpoint's login. Call it before the first page is opened.
-    pub async fn load_login(&self) -> Result<(), Halt> {
-        let refused = self.page.set_cookies(&self.saver.cookies).await;
-        if !refused.is_empty() {
-            tracing::warn!(cookies = refused.len(), "Chrome refused saved cookies");
-        }
-        self.task.attend(self.page.write_storage(&self.saver.storage)).await??;
-        for login in &self.saver.http_logins {
-            self.page.add_http_login(login.clone()).await?;
-        }
-        Ok(())
-    }
-
-    pub async fn add_cookies(&self, cookies: &[Cookie]) {
-        let refused = self.page.set_cookies(cookies).await;
-        if !refused.is_empty() {
-            self.task.journal.note_failure(&format!("Chrome refused these cookies: {}", refused.join(", ")));
-        }
-    }
-
     pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
         self.page.stage_file(name, bytes).await
     }
@@ -194,20 +177,6 @@ impl<'a> Actor<'a> {
         std::future::pending().await
     }
 
-    /// A card's link is often stretched over its words, and is then what a press on them means.
-    pub async fn receiver_of(&self, on: &Found) -> Result<Option<Found>, BrowserError> {
-        if on.node().control.is_some() {
-            return Ok(None);
-        }
-        let Err(Miss::Covered(Some(by))) = self.page.aim(on.node()).await? else { return Ok(None) };
-        let is_its_own = |cover: &Node| {
-            let mut cards =
-                on.node().ancestors().take(3).filter(|outer| !matches!(outer.tag.as_str(), "body" | "html"));
-            cover.control().is_some_and(Control::is_link) && cards.any(|card| card.contains(*cover))
-        };
-        Ok(on.snapshot.find(&by).filter(is_its_own).map(|link| Found::new(&on.snapshot, link)))
-    }
-
     pub async fn perform(&mut self, program: &mut Program, mut input: Input) -> Attempt<Effect> {
         if input.purpose != Purpose::Setup {
             self.heed_refusal(&program.position, &input)?;
@@ -216,7 +185,7 @@ impl<'a> Actor<'a> {
             self.task.meter().may_act()?;
         }
         if input.gesture == Gesture::Back && input.purpose != Purpose::Setup {
-            self.may_go_back().await?;
+            may_go_back(&*self.page, &self.history, self.saver.log()).await?;
         }
         let (permit, commitment) = self.permit(&program.position, &input).await?;
         // One permit is for one press.
@@ -264,15 +233,6 @@ impl<'a> Actor<'a> {
             }
             _ => Ok(()),
         }
-    }
-
-    async fn may_go_back(&self) -> Attempt {
-        let Some(EarlierPage { url, was_submitted }) = self.page.earlier_page().await? else { return Ok(()) };
-        if was_submitted && self.history.was_posted(&url) || self.saver.log().safe_address(&url) != Some(&url) {
-            let why = "the earlier page is the answer to a form or to a gated press, and going back to it could send that again";
-            return Err(Failure::refused(why).into());
-        }
-        Ok(())
     }
 
     /// Forgets any refusal of the last action, which the task has dealt with.
@@ -332,7 +292,7 @@ impl<'a> Actor<'a> {
             Ruling::Ask(approval, why) => {
                 // The person is shown the page, so the control should be in view and clear of banners.
                 if node.control.is_some() {
-                    reach(&*self.page, found).await?;
+                    aim::reach(&*self.page, found).await?;
                 }
                 let message = format!("Pressing \"{}\" on {} {why}", control.name, approval.site);
                 let pause = Pause::new(&message, PauseKind::Approval(approval), &[node]);
@@ -343,15 +303,12 @@ impl<'a> Actor<'a> {
 
     /// Everything up to and with the input. If it fails, the page has had none.
     async fn begin(&mut self, program: &Program, input: &Input, permit: &Permit, intends: bool) -> Attempt<Underway> {
-        let (page, node) = (self.page.clone(), input.node());
-        let aim = async {
-            match input.on.as_ref().filter(|_| input.gesture.needs_pointer()) {
-                Some(found) => reach(&*page, found).await,
-                None => Ok(input.spot.unwrap_or_default()),
-            }
-        };
-        let (spot, saved) = tokio::join!(aim, async { if intends { self.save(program).await } else { Ok(()) } });
-        let spot = saved.map_err(Into::into).and(spot)?;
+        let (page, task, node) = (self.page.clone(), self.task, input.node());
+        node.filter(|_| input.is_secret).into_iter().for_each(|field| page.mark_secret(field));
+        // The store commits while the page is aimed at and pictured.
+        let saving = async { if intends { self.save(program).await } else { Ok(()) } };
+        let (aimed, saved) = tokio::join!(aim::ready(&*page, task, input), saving);
+        let (spot, jpeg) = saved.map_err(Into::into).and(aimed)?;
         if let Some((press, grant)) = input.press.as_ref().zip(permit.grant()) {
             self.recheck(press, grant, input.spot.is_some()).await?;
         }
@@ -360,11 +317,6 @@ impl<'a> Actor<'a> {
         if asks_location && self.task.definition().browser.geolocation.is_some() {
             page.share_location().await?;
         }
-        node.filter(|_| input.is_secret).into_iter().for_each(|field| page.mark_secret(field));
-        let wants_picture =
-            self.task.definition().options.screenshots == Screenshots::Steps && input.purpose != Purpose::Setup;
-        let jpeg = if wants_picture { self.view.screenshot(Picture::Jpeg).await.ok() } else { None };
-
         let before = self.view.snapshot().cloned().unwrap_or_default();
         self.background.get_or_insert_with(|| Background::of(&self.view.requests()));
         let mark = page.mark(&before, node.and_then(Node::document)).await;
@@ -379,22 +331,13 @@ impl<'a> Actor<'a> {
         self.ownership.note_input(node, &before, input.owns_layers());
 
         let (tabs, downloads) = (page.tabs(), page.downloads().len());
-        let fault = match (
-            page.input(&input.gesture, node, Spot { guards_value: input.has_values && input.sends_form(), ..spot })
-                .await,
-            &input.gesture,
-        ) {
-            (Ok(false), Gesture::Back) => return Err(Failure::not_found("there is no earlier page").into()),
-            (Ok(false), Gesture::Upload(_)) => return Err(Failure::refused("the input takes only one file").into()),
-            (Ok(false), Gesture::DropFiles(_)) => {
-                return Err(Failure::refused("it neither asks for a file nor takes one that is dropped on it").into());
-            }
-            (Ok(false), gesture) if !matches!(gesture, Gesture::Scroll(_)) => {
-                return Err(Unfinished::Wait(Failure::not_found("the page moved its target each time")));
-            }
-            // An input that raised a dialog or took the page away has still been made.
-            (made, _) => made.err().filter(|fault| !matches!(fault, BrowserError::Gone | BrowserError::Dialog)),
-        };
+        let guarded = Spot { guards_value: input.has_values && input.sends_form(), ..spot };
+        let made = page.input(&input.gesture, node, guarded).await;
+        if made == Ok(false) {
+            input.explain_unmade()?;
+        }
+        // An input that raised a dialog or took the page away has still been made.
+        let fault = made.err().filter(|fault| !matches!(fault, BrowserError::Gone | BrowserError::Dialog));
         let screenshot = jpeg.map(|jpeg| self.task.host.keep_screenshot(jpeg));
         Ok(Underway { before, tabs, downloads, spot, screenshot, fault })
     }
@@ -460,18 +403,7 @@ impl<'a> Actor<'a> {
     async fn settle(&mut self, input: &Input, underway: &Underway, is_gated: bool) -> Result<Arc<Snapshot>, Halt> {
         underway.fault.clone().map_or(Ok(()), Err)?;
         let (mut after, site) = (self.look(input.patience).await?, underway.before.host());
-        let opens_tab = input
-            .press
-            .as_ref()
-            .and_then(|press| press.found.node().control())
-            .is_some_and(|control| control.opens_tab);
-        // Another site's window is an advert, unless the control said that it would open one.
-        let is_ours = |tab: &&Tab| {
-            let host = host_of(tab.destination());
-            underway.tabs.iter().all(|old| old.id != tab.id)
-                && (opens_tab || host.is_empty() || same_site(&site, &host))
-        };
-        if let Some(tab) = self.page.await_tabs().await?.iter().rfind(is_ours).filter(|_| input.follows_tabs) {
+        if let Some(tab) = own_window(input, &underway.tabs, &self.page.await_tabs().await?, &site) {
             self.page.switch_to(tab);
             self.view.outdate();
             after = self.look(input.patience).await?;
@@ -508,27 +440,4 @@ impl<'a> Actor<'a> {
             self.saver.apply(Change::Answered);
         }
     }
-}
-
-/// An input that has been made.
-struct Underway {
-    before: Arc<Snapshot>,
-    tabs: Vec<Tab>,
-    downloads: usize,
-    spot: Spot,
-    screenshot: Option<String>,
-    fault: Option<BrowserError>,
-}
-
-/// Where to press a node.
-async fn reach(page: &dyn Page, found: &Found) -> Attempt<Spot> {
-    let title = || describe::title(found.node());
-    page.aim(found.node()).await?.map_err(|miss| match miss {
-        Miss::Covered(by) => Unfinished::Blocked(Obstacle::Covered(found.clone(), by)),
-        Miss::Changed => {
-            Unfinished::Wait(Failure::not_found(format!("{} changed each time that it was about to be used", title())))
-        }
-        Miss::Disabled => Unfinished::Wait(Failure::refused(format!("{} is disabled", title()))),
-        Miss::Unseen => Unfinished::Wait(Failure::not_found(format!("{} cannot be scrolled into view", title()))),
-    })
 }

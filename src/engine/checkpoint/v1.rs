@@ -33,6 +33,9 @@ pub fn migrate(old: Value) -> Value {
     };
     let led_to = intent["requested"].as_str().filter(|address| intent["place"]["url"] != *address);
     let spent: Map<_, _> = led_to.map(|address| (address.into(), intent["place"]["url"].clone())).into_iter().collect();
+    let pause = old["pending"].as_object().map(|pause| {
+        json!({"ask": pause.get("ask"), "about": pause.get("about"), "midway": old["pending"]["midway"] == true})
+    });
     json!({
         "program": {
             "position": position(&old["position"], &old["history"]), "record_changes": 0, "provided": old["provided"],
@@ -40,7 +43,7 @@ pub fn migrate(old: Value) -> Value {
         },
         "log": {"state": state, "committed": committed, "grant": old["grant"], "unanswered": null, "spent": spent},
         "place": place(&old["place"], &old["position"]),
-        "cookies": old["cookies"], "storage": old["storage"], "masked": old["masked"], "pause": old["pending"],
+        "cookies": old["cookies"], "storage": old["storage"], "masked": old["masked"], "pause": pause,
         "unkept": old["records"],
     })
 }
@@ -53,6 +56,7 @@ fn position(old: &Value, history: &Value) -> Value {
     let mut frames = list(&old["levels"]).to_vec();
     let last = frames.len().saturating_sub(1);
     for (depth, frame) in frames.iter_mut().filter_map(Value::as_object_mut).enumerate() {
+        frame.entry("skipped").or_insert(json!([]));
         frame.insert("turns".into(), if depth == last { history.clone() } else { json!([]) });
     }
     json!({"frames": frames})
@@ -68,10 +72,15 @@ fn place(old: &Value, position: &Value) -> Value {
     // Those that open a form come before any value. Others, and all in a loop, are the likely writes.
     let in_loop = list(&position["levels"]).iter().any(|level| level["kind"].get("round").is_some());
     let doubts = !presses.is_empty() && (in_loop || list(&old["redo"]).iter().any(is_cleared));
-    let replay: Vec<_> =
-        list(&old["redo"]).iter().filter(|entry| !(is_cleared(entry) || doubts && is_press(entry))).collect();
+    let kept = list(&old["redo"]).iter().filter(|entry| !(is_cleared(entry) || doubts && is_press(entry)));
+    let replay: Vec<_> = kept.map(|entry| json!({"on": entry["on"], "gesture": gesture(&entry["gesture"]), "sets_value": entry["sets_value"], "is_secret": entry["is_secret"] == true})).collect();
     let lost = doubts.then(|| {
         format!("{} presses from before an upgrade were not made again, as they may have sent something", presses.len())
     });
     json!({"url": old["url"], "replay": replay, "likeness": {"fields": old["shown"], "lost": Vec::from_iter(lost)}})
+}
+
+/// Scrolls by a window or past a list served to load its rows, as one to the bottom does.
+fn gesture(old: &Value) -> Value {
+    if old["scroll"] == "down" || old["scroll"] == "past" { json!({"scroll": "bottom"}) } else { old.clone() }
 }

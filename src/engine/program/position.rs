@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::dom::{Fingerprint, Handle};
-use crate::task::{Action, Step, Target};
-use crate::task::{Allow, Step, Target};
+use crate::task::{Action, Allow, Step, Target};
 use crate::text::Risk;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -93,7 +93,7 @@ pub async fn place_fields(
     let found = fields::locate(list, &headers, fields, what, today);
     let mut origins: Vec<_> = found.iter().map(|verdict| verdict.clone().sure()).collect();
     let lost: Vec<_> = (0..fields.len()).filter(|at| origins[*at].is_none()).collect();
-    let fullest = list.rows.iter().take(SAMPLE).rev().max_by_key(|row| row.text().len());
+    let fullest = list.rows.iter().take(SAMPLE).rev().max_by_key(|row| row.text().lines().count());
     if let Some(row) = fullest.filter(|_| !lost.is_empty() && cx.tools.judge.is_model()) {
         let mut offers = if list.has_header() { columns_of(list, row) } else { parts_of(row) };
         offers.retain(|(_, origin)| !origins.contains(&Some(origin.clone())));

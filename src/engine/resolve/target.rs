@@ -6,7 +6,8 @@ use super::choice::{Query, Selected, choose_node, nearest, review};
 use super::tooltips;
 use super::vision::{self, Seen};
 use crate::dom::layers::is_consent;
-use crate::dom::matching::{self, Grade, Matches, Use, prefer};
+use crate::dom::matching::{self, Grade, Matches, Use};
+use crate::dom::surroundings::is_dialog;
 use crate::dom::verdict::Verdict;
 use crate::dom::within::within;
 use crate::dom::{Found, Handle, Node, Snapshot};
@@ -16,10 +17,10 @@ use crate::engine::context::Context;
 use crate::engine::ownership::Ownership;
 use crate::engine::program::Failure;
 use crate::engine::safety::gate::RiskSource;
-use crate::engine::thresholds::{FIELD, ICON_WAIT, TARGET, TOOLTIPS_AFTER};
-use crate::engine::thresholds::{BLAME_AFTER, FIELD, ICON_WAIT, TARGET};
+use crate::engine::thresholds::{BLAME_AFTER, FIELD, ICON_WAIT, TARGET, TOOLTIPS_AFTER};
 use crate::engine::undrawn;
 use crate::page::{Gesture, Patience, Spot};
+use crate::prefer::prefer;
 use crate::task::{ControlRef, Decider, Target};
 use crate::text;
 
@@ -79,6 +80,7 @@ impl Resolved {
 pub fn matches<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
     let admits = want.admits(snapshot);
     let front = matching::find(snapshot, want.target, want.usage, |node| !node.behind && admits(node));
+    let front = front.or_else(|| confirmation(ownership, snapshot, want));
     let is_settled =
         |front: &Matches| front.grade >= Grade::Near || front.grade > Grade::Text && ownership.is_own(front.nodes[0]);
     let mut best = match front {
@@ -96,6 +98,16 @@ pub fn matches<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -
     // A banner's "Save preferences" is not what "Save" means.
     let is_banners = !best.grade.is_literal() && best.nodes[0].ancestors().any(is_consent);
     (!is_banners).then_some(best)
+}
+
+/// In the dialog that "Delete" opened, "Delete selected" is that same deed, if no other button there starts so.
+fn confirmation<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
+    let verb = text::normalize(want.target.name.as_deref().filter(|_| want.usage == Use::Press)?) + " ";
+    let asked = snapshot.usable().filter(|(node, _)| ownership.is_own(*node) && node.ancestors().any(is_dialog));
+    let mut deeds = asked
+        .filter_map(|(node, control)| Some((node, text::normalize(&control.name).strip_prefix(&verb)?.to_owned())));
+    let (node, object) = deeds.next().filter(|_| deeds.next().is_none() && want.target.within.is_none())?;
+    text::Phrase::SelectsRow.is(&object).then(|| Matches { nodes: vec![node], grade: Grade::Part })
 }
 
 /// The control that the agent meant by this target, if the step is one of its moves.

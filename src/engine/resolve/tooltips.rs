@@ -51,7 +51,8 @@ pub async fn named<'s>(
         if cx.await_effect(TOOLTIP_WAIT, |now| tooltip(now).is_none()).await?.is_none() {
             return Ok(Vec::new());
         }
-        if wanted.difference(&text, Named::Action).is_sure() {
+        // A step calls an icon by its picture, and the tooltip adds what it acts on.
+        if wanted.difference(&text, Named::Icon).is_sure() {
             found.push((node, text));
         }
     }

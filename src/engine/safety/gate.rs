@@ -12,7 +12,7 @@ use crate::dom::{Fingerprint, Node};
 use crate::engine::program::{Opinion, Position};
 use crate::engine::thresholds::GATED_TARGET;
 use crate::task::{Allow, Approval, Consequence, ControlRef, GatePolicy, MaxAmount, Policy};
-use crate::text::Risk;
+use crate::text::{Phrase, Risk};
 use crate::vault::Masker;
 
 /// What has a say in a press's risk, besides the page. Memory holds these, so their names stay.
@@ -72,7 +72,9 @@ impl Proposal<'_> {
     pub fn commitment(&self) -> Commitment {
         let question = self.node.snapshot.dialog.as_ref().map(|dialog| dialog.message.clone());
         // Every dialog's buttons are the same nodes.
-        let mut node = question.is_none().then(|| self.node.handle());
+        // And a button that turns into "Are you sure?" has yet to do its deed.
+        let asks = self.control.name.ends_with('?') || Phrase::Affirming.is(&self.control.name);
+        let mut node = (question.is_none() && !asks).then(|| self.node.handle());
         let mut control = Fingerprint::of(self.node);
         // Another option of the same list is another deed.
         if matches!(self.source, RiskSource::Gesture(_)) {

@@ -91,7 +91,8 @@ impl Watched {
         };
 
         let has_moved = !now.same_document(&self.before) || now.url != self.before.url;
-        let is_walled = (why.is_some() || has_moved) && (login_wall(now).is_some() || has_challenge(now));
+        let is_walled =
+            (why.is_some() || has_moved || reaction.has_written()) && (login_wall(now).is_some() || has_challenge(now));
         let (why, kind) = match why {
             Some(why) if is_walled || fault.is_some_and(|fault| fault.is_of_address) => (why, RefusalKind::Detour),
             Some(why) => (why, RefusalKind::Firm),

@@ -121,7 +121,14 @@ impl Reaction {
         let is_retry = |later: &Request| {
             later.began > failed.began && later.writes == failed.writes && path_of(later) == path_of(failed)
         };
-        let is_mended = may_pass && self.requests.iter().any(|later| is_retry(later) && later.fault().is_none());
+        // "Not implemented" answers a page that asks what the server can do, and then goes another way.
+        let is_fallback = |later: &Request| {
+            failed.status == Some(501) && later.began > failed.began && later.kind == RequestKind::Data
+        };
+        let is_mended = self
+            .requests
+            .iter()
+            .any(|later| (may_pass && is_retry(later) || is_fallback(later)) && later.fault().is_none());
         let fault = failed.fault().filter(|_| !is_mended)?;
         Some(format!(
             "its request to {} {}",

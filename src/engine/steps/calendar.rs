@@ -6,7 +6,6 @@ use jiff::civil::Date;
 
 use crate::dom::calendar::{Month, months, pressable, turner};
 use crate::dom::changes::newness;
-use crate::dom::matching::prefer;
 use crate::dom::{Control, Found, Snapshot};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
@@ -14,6 +13,7 @@ use crate::engine::context::Context;
 use crate::engine::program::Failure;
 use crate::engine::thresholds::EFFECT_WAIT;
 use crate::page::{Gesture, Patience};
+use crate::prefer::prefer;
 use crate::task::Decider;
 use crate::text::Phrase;
 

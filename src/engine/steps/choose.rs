@@ -5,7 +5,7 @@ use super::widget::{Remainder, choose_in, fill};
 use crate::dom::calendar::months;
 use crate::dom::fields::iso_date;
 use crate::dom::matching::Use;
-use crate::dom::options::{ends_of_range, is_range, option_among, shown_option};
+use crate::dom::options::{ends_of_range, is_range, option_among, selects_meant, shown_option};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Control, Field, Found, Node};
 use crate::engine::actor::input::Purpose;
@@ -42,7 +42,8 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
         *underway = fill(cx, &Found::new(&snapshot, *end), option, false).await?.map(|remainder| (remainder, false));
         return Err(if underway.is_some() { Unfinished::Progress } else { cx.finish_part() });
     }
-    if !cx.position().is_move() && !named.is_some_and(|named| named.nodes[0].control().is_some_and(is_widget)) {
+    let names_widget = named.is_some_and(|named| named.nodes[0].control().is_some_and(is_widget));
+    if !cx.position().is_move() && !names_widget {
         if let Verdict::Sure(shown, evidence) = shown_option(&snapshot, what, option, cx.task.today()) {
             cx.task.journal.settle_on(Decider::Code, "choose", shown, evidence)?;
             let source = if cx.position().is_written() { RiskSource::Unjudged } else { RiskSource::Words };
@@ -58,13 +59,20 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
 
     let offers =
         |node: Node, field: &Field| option_among(field, option, node.language(), cx.task.today()).sure().is_some();
-    let selects: Vec<_> = snapshot
+    let selects = snapshot
         .usable()
-        .filter(|(node, control)| what.is_none() && control.field.as_deref().is_some_and(|field| offers(*node, field)))
-        .collect();
+        .filter(|(node, control)| !names_widget && control.field.as_deref().is_some_and(|field| offers(*node, field)));
+    let mut selects: Vec<_> = selects.map(|(node, _)| node).collect();
+    if let Some(what) = what {
+        let words = what.name.as_deref().filter(|_| what.within.is_none());
+        selects = words.map(|words| selects_meant(words, &selects)).unwrap_or_default();
+        if let Some(nth) = what.nth {
+            selects = selects.into_iter().skip(nth.saturating_sub(1)).take(1).collect();
+        }
+    }
     let widget = match (what, &selects[..]) {
+        (_, [select]) => Found::new(&snapshot, *select),
         (Some(what), _) => locate(cx, &Want::new("choose", Use::Choose, what)).await?.found,
-        (None, [(select, _)]) => Found::new(&snapshot, *select),
         (None, _) => {
             let resolved = locate(cx, &Want::new("choose", Use::Toggle, &Target::named(option))).await?;
             set_state(cx, resolved, true, Purpose::Middle).await?;

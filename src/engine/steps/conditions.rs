@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::emptiness::Emptiness;
 use crate::dom::Snapshot;
 use crate::dom::changes::changes_since;
-use crate::dom::conditions::{Odds, evaluate, in_words, is_positive};
+use crate::dom::complaints::new_remark;
+use crate::dom::conditions::{Odds, evaluate, in_words, is_acknowledgement, is_positive};
 use crate::dom::reading::from_notices;
 use crate::engine::attempt::{Attempt, Suspects, Unfinished};
 use crate::engine::context::Context;
@@ -13,10 +14,11 @@ use crate::engine::halt::Halt;
 use crate::engine::journal::decision;
 use crate::engine::judging::Reuse;
 use crate::engine::program::Failure;
-use crate::engine::thresholds::{HOLDS, HOLDS_STEADILY, STEADY_CHECKS, TARGET_WAIT};
+use crate::engine::thresholds::{ANSWER_WAIT, HOLDS, HOLDS_STEADILY, STEADY_CHECKS, TARGET_WAIT};
 use crate::models::Question;
 use crate::page::Patience;
 use crate::task::{Changes, Condition, Decider};
+use crate::text;
 
 #[derive(Default)]
 pub struct Checking {
@@ -28,7 +30,8 @@ pub struct Checking {
 /// `verify`, or with `waits` `wait_for`.
 pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool, state: &mut Checking) -> Attempt {
     let mut snapshot = look_past_alert(cx, condition, Patience::Brief).await?;
-    if !is_proven(condition, &snapshot) || !is_new(cx, condition, &snapshot) {
+    // A page may show a change at once, and only then tell the site.
+    if !is_proven(condition, &snapshot) || !is_new(cx, condition, &snapshot) || !cx.reaction().has_sent() {
         snapshot = look_past_alert(cx, condition, Patience::Full).await?;
     }
     state.steady.take_if(|(text, _)| text != snapshot.text());
@@ -53,8 +56,18 @@ pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool
         if !is_new && let Some(refusal) = cx.refusal() {
             return Err(Unfinished::Wait(refusal.failure(&cx.position().path())));
         }
+        if cx.reaction().is_open() && cx.follows_input() && cx.view().acted_at().elapsed() < ANSWER_WAIT {
+            return Err(Unfinished::Busy);
+        }
+        let may_be_stale = !is_new && is_acknowledgement(condition) && cx.reaction().has_written();
+        if let Some(remark) = cx.before().filter(|_| may_be_stale).and_then(|before| new_remark(&snapshot, before)) {
+            let remark = text::clip(&cx.task.masker.mask(remark), 200);
+            return Err(Unfinished::Wait(Failure::check_failed(format!(
+                "{condition} is from before the last action, to which the page says \"{remark}\""
+            ))));
+        }
         note(cx, condition, &odds, true)?;
-        if is_new {
+        if is_new && cx.refusal().is_some() {
             cx.forgive();
         }
         cx.confirm(is_new);

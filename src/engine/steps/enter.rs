@@ -8,6 +8,7 @@ use super::widget::{Remainder, fill};
 use crate::dom::date_parts::date_parts;
 use crate::dom::fields::iso_date;
 use crate::dom::matching::{Grade, Use};
+use crate::dom::options::box_beside;
 use crate::dom::{Control, Found, Handle, Node, describe, find_again};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Obstacle, Unfinished};
@@ -59,6 +60,8 @@ async fn begin(cx: &mut Context<'_, '_>, slot: &Slot, state: &mut Entering) -> A
         }
         located => located?.found,
     };
+    let beside = box_beside(field.node(), &cx.variables().expand(&slot.text), cx.task.today());
+    let field = beside.map_or_else(|| field.clone(), |node| Found::new(&field.snapshot, node));
     let remainder = fill(cx, &field, &slot.text, slot.suggestion).await?;
     state.taken.push(field.node().handle());
     Ok(remainder)

@@ -12,9 +12,11 @@ use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::program::Failure;
 use crate::engine::resolve::target::{Want, locate};
+use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{DOWNLOAD_WAIT, EFFECT_WAIT, NAVIGATION_WAIT};
 use crate::page::Gesture;
 use crate::task::{Download, Edit, FailureCode, MAX_FILE_BYTES, Upload};
+use crate::text::{self, Risk};
 
 /// Whether the target has been pressed, and asked for no file.
 #[derive(Default)]
@@ -77,7 +79,11 @@ pub async fn download(
             .ok_or_else(|| Failure::not_found("the press went through, and its file was lost with the browser"))?;
         return keep_download(cx, earlier, into, &what.to_string()).await;
     }
-    let resolved = locate(cx, &Want::new("download", Use::Press, what)).await?;
+    let mut resolved = locate(cx, &Want::new("download", Use::Press, what)).await?;
+    // A link that says "Buy" mostly leads to a page that asks. One that gives a file leads nowhere.
+    if let risk @ Some(Risk::Payment) = text::risk_of_control(&resolved.found.node().name()) {
+        resolved.source = RiskSource::Judged(risk, 1.0);
+    }
     let (earlier, title) = (*earlier.insert(cx.view().downloads().len()), describe::title(resolved.found.node()));
     catcher.get_or_insert_with(|| cx.view().catch_files(&resolved.found.snapshot));
     click_through(cx, Input { follows_tabs: false, ..resolved.into_click(Purpose::Middle) }).await?;

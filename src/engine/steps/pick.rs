@@ -11,7 +11,7 @@ use crate::dom::lists::ranking::Criteria;
 use crate::dom::lists::scan::Loads;
 use crate::dom::lists::window::Window;
 use crate::dom::lists::{List, Row};
-use crate::dom::matching::{Use, prefer};
+use crate::dom::matching::Use;
 use crate::dom::{Found, Handle};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
@@ -27,6 +27,7 @@ use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::LIKELY;
 use crate::models::{Question, Request};
 use crate::page::Patience;
+use crate::prefer::prefer;
 use crate::task::{Decider, Edit, Pick, Target};
 use crate::text::{self, Quantity, Ranking, Unreadable};
 
@@ -210,7 +211,13 @@ async fn first_meeting(
     let condition = criteria.judged.iter().chain(&kind).cloned().collect::<Vec<_>>().join(", and ");
     if condition.is_empty() || !cx.tools.judge.is_model() {
         let wanted: Vec<_> = criteria.judged.iter().flat_map(|condition| text::content_words(condition)).collect();
-        let says_so = |item: &&Item| wanted.iter().all(|word| text::content_words(&item.words).contains(word));
+        let says_so = |item: &&Item| {
+            let denies = |condition: &String| {
+                text::stance_in(&text::Wanted::new(condition), &item.words, "") == Some(text::Stance::Denied)
+            };
+            wanted.iter().all(|word| text::content_words(&item.words).contains(word))
+                && !criteria.judged.iter().any(denies)
+        };
         return Ok(items
             .iter()
             .find(says_so)

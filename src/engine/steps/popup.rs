@@ -6,7 +6,7 @@ use super::calendar;
 use crate::dom::calendar::months;
 use crate::dom::changes::newness;
 use crate::dom::fields::iso_date;
-use crate::dom::matching::{self, Grade, Use, prefer};
+use crate::dom::matching::{self, Grade, Use};
 use crate::dom::options::{days_named, has_taken_option, is_time};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Found, Handle, Node, Role, Snapshot, find_again};
@@ -19,6 +19,7 @@ use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{EFFECT_WAIT, TARGET};
 use crate::engine::undrawn;
 use crate::page::{Gesture, Patience};
+use crate::prefer::prefer;
 use crate::task::{Decider, Target};
 use crate::text::Phrase;
 
@@ -37,9 +38,9 @@ pub struct Popup {
 struct Tried {
     opening: bool,
     searching: bool,
+    /// Through a list that draws only the rows in view: for the very label, and then for any that surely means it.
+    scanning: bool,
     scrolling: bool,
-    /// A list opens at its chosen option, so what is wanted may be above.
-    starting_over: bool,
 }
 
 impl Popup {
@@ -113,6 +114,7 @@ impl Popup {
         let mut rows =
             labelled.as_ref().map_or_else(|| days.into_iter().chain(times).collect(), |found| found.nodes.clone());
         prefer(&mut rows, |node| node.shown_role() == Role::Option);
+        let is_exact = labelled.as_ref().is_none_or(|found| found.grade.is_literal());
         let is_whole = labelled.is_none_or(|found| found.grade >= Grade::Piece || found.grade == Grade::Text);
         let search = snapshot.focused().filter(|(_, control)| {
             control.is_text_box() && control.field.as_ref().is_some_and(|field| !field.read_only)
@@ -124,6 +126,11 @@ impl Popup {
             return Err(Unfinished::Progress);
         }
 
+        let pane = rows.first().and_then(|row| pane_of(*row)).filter(|_| !is_exact && !self.tried.scanning);
+        if let Some(pane) = pane.filter(|pane| undrawn::panes(snapshot).contains(pane)) {
+            self.tried.scanning = true;
+            return scroll_to(cx, pane, label, Grade::Alias).await;
+        }
         let (row, source) = match rows[..] {
             // A list may repeat its commonest options at the top.
             [only, ..] if rows.iter().all(|row| row.name() == only.name()) => {
@@ -157,24 +164,9 @@ impl Popup {
 
     /// No row has the label: it may be elsewhere in a list that draws only what is in view, or go by other words.
     async fn seek<'s>(&mut self, cx: &mut Context<'_, '_>, rows: Vec<Node<'s>>, label: &str) -> Attempt<Selected<'s>> {
-        let pane = rows.last().and_then(|row| {
-            row.ancestors().take(6).find(|outer| outer.layout.pane.is_some() && outer.parent().is_some())
-        });
-        if let Some(pane) = pane.map(Node::handle).filter(|_| !std::mem::replace(&mut self.tried.scrolling, true)) {
-            let shows = |now: &Snapshot| {
-                let list = now.find(&pane);
-                let found = matching::find(now, &Target::named(label), Use::Toggle, |node| {
-                    list.is_some_and(|list| list.contains(node))
-                });
-                found.is_some_and(|found| found.grade > Grade::InText)
-            };
-            undrawn::scroll_until(cx, std::slice::from_ref(&pane), shows).await?;
-            return Err(Unfinished::Progress);
-        }
-        if let Some(list) = scroller.filter(|_| !self.tried.starting_over) {
-            cx.perform(Input::to(Found::new(snapshot, list), Gesture::Scroll(ScrollTo::Top))).await?;
-            self.tried.starting_over = true;
-            return Err(Unfinished::Progress);
+        let pane = rows.last().and_then(|row| pane_of(*row));
+        if let Some(pane) = pane.filter(|_| !std::mem::replace(&mut self.tried.scrolling, true)) {
+            return scroll_to(cx, pane, label, Grade::Text).await;
         }
         let names: Vec<_> = rows.iter().map(|node| node.name()).collect();
         if !cx.view().is_loading() && !cx.task.masker.holds_secret(label) {
@@ -193,4 +185,21 @@ impl Popup {
         let hint = nearest("ones", label, names.iter().map(String::as_str));
         Err(Unfinished::Wait(Failure::not_found(format!("no option is \"{label}\"{hint}"))))
     }
+}
+
+fn pane_of(row: Node) -> Option<Handle> {
+    row.ancestors().take(6).find(|outer| outer.layout.pane.is_some() && outer.parent().is_some()).map(Node::handle)
+}
+
+/// Scrolls until a row has the label at least so surely. The step goes on from whatever then shows.
+async fn scroll_to<T>(cx: &mut Context<'_, '_>, pane: Handle, label: &str, least: Grade) -> Attempt<T> {
+    let shows = |now: &Snapshot| {
+        let list = now.find(&pane);
+        let found = matching::find(now, &Target::named(label), Use::Toggle, |node| {
+            list.is_some_and(|list| list.contains(node))
+        });
+        found.is_some_and(|found| found.grade >= least)
+    };
+    undrawn::scroll_until(cx, std::slice::from_ref(&pane), shows).await?;
+    Err(Unfinished::Progress)
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::dom::fields::has_taken;
 use crate::dom::matching::{split_boxes, states_length};
-use crate::dom::segments::groups_from;
 use crate::dom::private::is_private;
+use crate::dom::segments::groups_from;
 use crate::dom::{Found, Node, Role, Snapshot, describe, find_again};
 use crate::engine::actor::input::{Effect, Input};
 use crate::engine::attempt::Attempt;
@@ -90,7 +90,9 @@ async fn refusal(
     now: &Arc<Snapshot>,
     typed: &Typed,
 ) -> Attempt<Option<(Found, Failure)>> {
-    let Some(node) = find_again(was, now).filter(|_| now.same_document(was.snapshot) && now.dialog.is_none()) else {
+    // Leaving an earlier field may have sent the form, which then comes back without this text.
+    let is_same_form = now.same_document(was.snapshot) || !typed.is_secret && !cx.tools.entered.is_empty();
+    let Some(node) = find_again(was, now).filter(|_| is_same_form && now.dialog.is_none()) else {
         return Ok(None);
     };
     let Some(field) =

@@ -44,11 +44,15 @@ fn is_among(wanted: &str, question: &Question) -> Option<f64> {
 
 fn choose(words: &str, options: &[Choice]) -> Option<Chosen> {
     let wanted = Wanted::new(words);
-    let fitting: Vec<_> =
-        options.iter().filter_map(|option| Some((wanted.rewording(&option.name, &option.context)?, option))).collect();
+    let fitting: Vec<_> = options
+        .iter()
+        .filter_map(|option| Some((text::rewording(&wanted, &option.name, &option.context)?, option)))
+        .collect();
     let (best, option) = *fitting.iter().max_by_key(|(rewording, _)| *rewording)?;
     // A custom is no reason to pass over a name that has more of the words, such as "Title of the book series".
-    let is_closer = |other: &Choice| text::likeness(words, &other.name) > text::likeness(words, &option.name);
+    let shared =
+        |name: &str| text::content_words(name).iter().filter(|word| text::content_words(words).contains(word)).count();
+    let is_closer = |other: &Choice| shared(&other.name) > shared(&option.name);
     let is_alone = fitting.iter().filter(|(rewording, _)| *rewording == best).count() == 1
         && (best > Rewording::ByCustom || !options.iter().any(is_closer));
     let probability = if best > Rewording::ByContext { SURE } else { LIKELY };

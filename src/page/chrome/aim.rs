@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::scripts::{call, call_at, main_document};
-use crate::browser::{BrowserError, Click, Context, Result};
+use crate::browser::{BrowserError, Click, Context, Result, input, navigate};
 use crate::dom::{Node, rect_of};
 use crate::page::port::{Miss, Spot};
 use crate::task::Point;
@@ -71,7 +71,7 @@ pub async fn blank_spot(browser: &Context) -> Result<Option<Spot>> {
 pub async fn click(browser: &Context, node: Node<'_>, spot: Spot, click: Click) -> Result<bool> {
     let world = node.document().ok_or(BrowserError::Gone)?;
     for _ in 0..if node.frame > 0 { 10 } else { 0 } {
-        browser.move_mouse(spot.point).await?;
+        input::move_mouse(browser, spot.point).await?;
         if call(browser, world, "pointerArrived", json!([])).await.unwrap_or(true) {
             break;
         }
@@ -81,12 +81,12 @@ pub async fn click(browser: &Context, node: Node<'_>, spot: Spot, click: Click) 
         Err(BrowserError::Gone | BrowserError::Dialog) => return Ok(false),
         raised => raised?,
     }
-    browser.click(spot.point, click).await?;
+    input::click(browser, spot.point, click).await?;
     let verdict = call::<bool>(browser, world, "pressMissed", json!([]));
     tokio::select! {
         biased;
         missed = verdict => Ok(!missed.unwrap_or(false)),
         // A press that navigates has landed, and Chrome would hold the verdict back until the next page.
-        _ = browser.await_departure() => Ok(true),
+        _ = navigate::await_departure(browser) => Ok(true),
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::scripts::{call, call_at, element, tell, world_of};
-use crate::browser::{BrowserError, Context, Result, Tab};
+use crate::browser::{BrowserError, Context, Result, Tab, input, transfer};
 use crate::dom::{DocumentId, Node};
 use crate::task::Point;
 
@@ -22,7 +22,7 @@ impl Catcher {
     }
 
     fn set(&self, on: bool) {
-        self.browser.catch_files(on);
+        transfer::catch_files(&self.browser, on);
         self.document.iter().for_each(|document| tell(&self.browser, document, "catchFiles", json!([on])));
     }
 }
@@ -40,19 +40,19 @@ impl Drop for Catcher {
 /// Gives false if there are several, and that takes only one.
 pub async fn upload(browser: &Context, node: Option<Node<'_>>, paths: &[String]) -> Result<bool> {
     let Some(input) = node.filter(|node| node.control().is_some_and(|control| control.kind() == "file")) else {
-        return browser.answer_chooser(paths).await;
+        return transfer::answer_chooser(browser, paths).await;
     };
     if paths.len() > 1 && !call_at::<bool>(browser, input, "takesSeveralFiles", json!([])).await? {
         return Ok(false);
     }
-    browser.attach_files(&world_of(browser, input)?, element(input.id), paths).await.map(|()| true)
+    transfer::attach_files(browser, &world_of(browser, input)?, element(input.id), paths).await.map(|()| true)
 }
 
 /// Gives false if the page does not take files there.
 pub async fn drop_files(browser: &Context, zone: Node<'_>, at: Point, paths: &[String]) -> Result<bool> {
     let document = zone.document().ok_or(BrowserError::Gone)?;
     call::<()>(browser, document, "expectDrop", json!([])).await?;
-    browser.carry_files(at, paths).await?;
+    input::carry_files(browser, at, paths).await?;
     let is_taken = call(browser, document, "takesDrop", json!([])).await?;
-    browser.release_files(at, paths, is_taken).await.map(|()| is_taken)
+    input::release_files(browser, at, paths, is_taken).await.map(|()| is_taken)
 }

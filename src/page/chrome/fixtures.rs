@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::ChromePage;
 use super::scripts::call;
-use crate::browser::{BrowserConfig, Browsers};
+use crate::browser::{BrowserConfig, Browsers, navigate};
 use crate::dom::tests::{FOLDER, presses};
 use crate::page::{Page, Patience};
 
@@ -67,8 +67,8 @@ async fn write_snapshots() {
     let chrome = ChromePage::new(browsers.context().await.unwrap(), Default::default(), Vec::new()).await.unwrap();
 
     let read = async |path: &str| -> Value {
-        chrome.0.navigate(&format!("{served}/{path}").parse().unwrap()).await.unwrap();
-        chrome.0.await_navigation(Duration::from_secs(10)).await.unwrap();
+        navigate::navigate(&chrome.0, &format!("{served}/{path}").parse().unwrap()).await.unwrap();
+        navigate::await_navigation(&chrome.0, Duration::from_secs(10)).await.unwrap();
         chrome.settle(&Default::default(), Patience::Full, None).await.unwrap();
         // A whole look first, which finds the handlers and the closed shadow roots.
         let document = chrome.snapshot().await.unwrap().frames[0].document.clone();
@@ -83,7 +83,7 @@ async fn write_snapshots() {
         let json = json!({"document": name, "inner": {}, "reading": read(file).await});
         fs::write(path.with_extension("json"), line(json)).unwrap();
     }
-    for set in ["tuning", "held-out"].into_iter().filter(|set| set.contains(&wanted)) {
+    for set in ["tuning", "held-out", "hard"].into_iter().filter(|set| set.contains(&wanted)) {
         let file = fs::File::create(format!("{}/{set}.snapshots.gz", presses::FOLDER)).unwrap();
         let mut packed = GzEncoder::new(file, Compression::best());
         for (at, scene) in scenes(set).iter().enumerate() {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::aim::{aim, click};
 use super::files::{drop_files, upload};
 use super::scripts::{call, call_at, main_document};
-use crate::browser::{BrowserError, Click, Context, Result};
+use crate::browser::{BrowserError, Click, Context, Result, input, navigate, transfer};
 use crate::dom::{Fingerprint, Node, Role};
 use crate::page::gesture::Gesture;
 use crate::page::port::Spot;
@@ -17,27 +17,27 @@ const MAX_KEYSTROKES: usize = 500;
 /// Gives false if the page moved so that nothing happened, or nothing scrolled.
 pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>>, spot: Spot) -> Result<bool> {
     if *gesture == Gesture::Click {
-        browser.forget_chooser();
+        transfer::forget_chooser(browser);
     }
     match (gesture, node) {
         (Gesture::Key(chord, _), _) if browser.tab()?.dialog.is_some() => {
-            browser.answer_dialog(chord != "Escape").await?
+            input::answer_dialog(browser, chord != "Escape").await?
         }
         (Gesture::Click, Some(node)) if node.snapshot.dialog.is_some() => match node.control() {
-            Some(control) if control.field.is_none() => browser.answer_dialog(control.name == "OK").await?,
+            Some(control) if control.field.is_none() => input::answer_dialog(browser, control.name == "OK").await?,
             _ => {}
         },
         (Gesture::Fill(text) | Gesture::Type(text), Some(node)) if node.snapshot.dialog.is_some() => {
-            browser.write_in_prompt(text)
+            input::write_in_prompt(browser, text)
         }
         (Gesture::Click | Gesture::DoubleClick | Gesture::SecondClick | Gesture::RightClick, _) => {
             let kind = gesture.click().unwrap_or(Click::Single);
             match node {
                 Some(node) => return click(browser, node, spot, kind).await,
-                None => browser.click(spot.point, kind).await?,
+                None => input::click(browser, spot.point, kind).await?,
             }
         }
-        (Gesture::Hover, _) => browser.move_mouse(spot.point).await?,
+        (Gesture::Hover, _) => input::move_mouse(browser, spot.point).await?,
         (Gesture::Fill(text), Some(node)) => {
             // Without the focus, the text would go to whichever box has it.
             if !click(browser, node, spot, Click::Single).await? || !focus(browser, node).await? {
@@ -45,7 +45,8 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             }
             if node.control().is_some_and(|control| control.kind() == "code") {
                 // Such an editor keeps a selection of its own.
-                browser.press_key(&key(if cfg!(target_os = "macos") { "Meta+a" } else { "Control+a" })?).await?;
+                input::press_key(browser, &key(if cfg!(target_os = "macos") { "Meta+a" } else { "Control+a" })?)
+                    .await?;
                 return replace_selection(browser, text, text.len()).await.map(|()| true);
             }
             let last = text.char_indices().next_back().filter(|(_, last)| last.is_ascii_graphic());
@@ -57,7 +58,7 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
             }
             // A part of a date starts afresh with each focus, and would only lose a digit.
             if node.shown_role() != Role::SpinButton {
-                browser.press_key(&key("Backspace")?).await?;
+                input::press_key(browser, &key("Backspace")?).await?;
             }
             replace_selection(browser, text, if text.len() > MAX_KEYSTROKES { text.len() } else { 0 }).await?;
         }
@@ -74,37 +75,37 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
                 focus(browser, node).await?;
             }
             for _ in 0..*times {
-                browser.press_key(&key(chord)?).await?;
+                input::press_key(browser, &key(chord)?).await?;
             }
         }
-        (Gesture::Paste(text), _) if browser.tab()?.dialog.is_some() => browser.write_in_prompt(text),
-        (Gesture::Paste(text), _) => browser.insert_text(text).await?,
+        (Gesture::Paste(text), _) if browser.tab()?.dialog.is_some() => input::write_in_prompt(browser, text),
+        (Gesture::Paste(text), _) => input::insert_text(browser, text).await?,
         (Gesture::Scroll(to), Some(node)) => return call_at(browser, node, "scrollTowards", json!([to])).await,
         (Gesture::Scroll(to), None) => {
             return call(browser, &main_document(browser).await?, "scrollTowards", json!([0, to])).await;
         }
-        (Gesture::Wheel(by), _) => browser.wheel(spot.point, *by).await?,
+        (Gesture::Wheel(by), _) => input::wheel(browser, spot.point, *by).await?,
         (Gesture::Blur, Some(node)) => {
             call_at::<()>(browser, node, "blurUnlessOwner", json!([])).await?;
-            browser.move_mouse(Point::default()).await?;
+            input::move_mouse(browser, Point::default()).await?;
         }
         (Gesture::Upload(paths), _) => return upload(browser, node, paths).await,
         (Gesture::DropFiles(paths), Some(node)) => return drop_files(browser, node, spot.point, paths).await,
         (Gesture::Open(url), _) => {
             // A page that has closed its last tab has no dialog either.
             if !browser.tabs().is_empty() {
-                browser.answer_dialog(false).await?;
+                input::answer_dialog(browser, false).await?;
             }
-            browser.navigate(url).await?;
+            navigate::navigate(browser, url).await?;
         }
         (Gesture::Back, _) => {
-            browser.answer_dialog(false).await?;
-            return browser.go_back().await;
+            input::answer_dialog(browser, false).await?;
+            return navigate::go_back(browser).await;
         }
         (Gesture::Drag(onto), Some(node)) => return drag(browser, node, onto).await,
         (Gesture::DragBy(by), _) => {
-            let held = browser.grab(spot.point, *by).await?;
-            browser.drop_at(held, Point { x: spot.point.x + by.x, y: spot.point.y + by.y }).await?;
+            let held = input::grab(browser, spot.point, *by).await?;
+            input::drop_at(browser, held, Point { x: spot.point.x + by.x, y: spot.point.y + by.y }).await?;
         }
         (
             Gesture::Fill(_)
@@ -124,13 +125,13 @@ pub async fn perform(browser: &Context, gesture: &Gesture, node: Option<Node<'_>
 async fn drag(browser: &Context, node: Node<'_>, onto: &Fingerprint) -> Result<bool> {
     let Some(onto) = onto.find_loosely(node.snapshot) else { return Ok(false) };
     let (Ok(early), Ok(from)) = (aim(browser, onto).await?, aim(browser, node).await?) else { return Ok(false) };
-    let held = browser.grab(from.point, Point { x: 1.0, y: 0.0 }).await?;
+    let held = input::grab(browser, from.point, Point { x: 1.0, y: 0.0 }).await?;
     // The two may not fit in the window together, and what is being carried may now cover the other.
     let Spot { point, rect, .. } = aim(browser, onto).await?.unwrap_or(early);
     // Lists that sort by dragging swap two rows once the pointer is past the middle.
     let past = |from: f64, to: f64, size: f64| to + ((to - from) / 8.0).clamp(-size / 6.0, size / 6.0);
     let to = Point { x: past(from.point.x, point.x, rect.width), y: past(from.point.y, point.y, rect.height) };
-    browser.drop_at(held, to).await.map(|()| true)
+    input::drop_at(browser, held, to).await.map(|()| true)
 }
 
 fn key(chord: &str) -> Result<Key> {
@@ -141,12 +142,12 @@ fn key(chord: &str) -> Result<Key> {
 async fn replace_selection(browser: &Context, text: &str, keys_from: usize) -> Result<()> {
     let (inserted, typed) = text.split_at(keys_from);
     if text.is_empty() {
-        browser.press_key(&key("Backspace")?).await?;
+        input::press_key(browser, &key("Backspace")?).await?;
     } else if !inserted.is_empty() {
-        browser.insert_text(inserted).await?;
+        input::insert_text(browser, inserted).await?;
     }
     for character in typed.chars() {
-        browser.type_character(character).await?;
+        input::type_character(browser, character).await?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use url::Url;
 
 use super::scripts::{call, main_document};
-use crate::browser::{BrowserError, Context, Result};
+use crate::browser::{BrowserError, Context, Result, navigate, transfer};
 use crate::page::port::WebStorage;
 
 /// A blank page is served with no request, so it comes at once or not at all.
@@ -29,16 +29,16 @@ pub async fn write_storage(browser: &Context, origins: &[WebStorage]) -> Result<
     if filled.is_empty() {
         return Ok(());
     }
-    browser.serve_blank_pages(true).await?;
+    transfer::serve_blank_pages(browser, true).await?;
     for storage in filled {
         let Some(origin) = Url::parse(&storage.origin).ok().filter(|url| url.scheme().starts_with("http")) else {
             continue;
         };
-        browser.navigate(&origin).await?;
-        browser.await_navigation(BLANK_PAGE_WAIT).await?;
-        if browser.load_failure().is_none() {
+        navigate::navigate(browser, &origin).await?;
+        navigate::await_navigation(browser, BLANK_PAGE_WAIT).await?;
+        if navigate::load_failure(browser).is_none() {
             call::<()>(browser, &main_document(browser).await?, "writeStorage", json!([storage])).await?;
         }
     }
-    browser.serve_blank_pages(false).await
+    transfer::serve_blank_pages(browser, false).await
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout};
 
 use super::scripts::{OWN, PROBE, call, element, tell};
-use crate::browser::{BrowserError, Context, Hidden, Result, World};
+use crate::browser::{BrowserError, Context, Hidden, Result, World, script};
 use crate::dom::Snapshot;
 use crate::dom::reading::{self, FrameReading, Reading};
 
@@ -29,7 +29,7 @@ pub async fn look(browser: &Context) -> Result<Snapshot> {
         if let Some(dialog) = tab.dialog {
             return Ok(reading::from_dialog(tab.url, dialog));
         }
-        match async { read_frame(browser, browser.world(None, &OWN).await?, 0).await }.await {
+        match async { read_frame(browser, script::world(browser, None, &OWN).await?, 0).await }.await {
             Err(BrowserError::Gone | BrowserError::Dialog)
                 if Instant::now() < deadline && !browser.tab()?.is_navigating() =>
             {
@@ -46,7 +46,9 @@ fn read_frame(browser: &Context, world: World, depth: usize) -> BoxFuture<'_, Re
         let frames = reading.frames().take(if depth < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 });
         let outer = &world;
         let inner = frames.map(|(id, frame)| async move {
-            let read = async { read_frame(browser, browser.world(Some((outer, frame)), &OWN).await?, depth + 1).await };
+            let read = async {
+                read_frame(browser, script::world(browser, Some((outer, frame)), &OWN).await?, depth + 1).await
+            };
             Some((id, timeout(FRAME_DEADLINE / (depth as u32 + 1), read).await.ok()?.ok()?))
         });
         let inner: HashMap<_, _> = join_all(inner.collect::<Vec<_>>()).await.into_iter().flatten().collect();
@@ -59,7 +61,7 @@ async fn read_document(browser: &Context, world: &World) -> Result<Reading> {
     let mut readings = 0;
     loop {
         tell(browser, &world.document(), "expectProbe", json!([]));
-        browser.run_in_page(world, PROBE.clone());
+        script::run_in_page(browser, world, PROBE.clone());
         let reading: Reading = call(browser, &world.document(), "look", json!([])).await?;
         if reading.overflowed {
             return Err(BrowserError::TooLarge);
@@ -67,7 +69,7 @@ async fn read_document(browser: &Context, world: &World) -> Result<Reading> {
         readings += 1;
         let explained = join_all(reading.unexplained.iter().map(|id| explain(browser, world, *id))).await;
         if !explained.is_empty() {
-            browser.release_objects(world);
+            script::release_objects(browser, world);
         }
         if !explained.contains(&Ok(true)) || readings == MAX_READINGS {
             return Ok(reading);
@@ -77,9 +79,11 @@ async fn read_document(browser: &Context, world: &World) -> Result<Reading> {
 
 /// Asks Chrome what an element hides, tells the page's script, and says whether there was anything.
 async fn explain(browser: &Context, world: &World, id: u32) -> Result<bool> {
-    match browser.hidden_in(world, element(id)).await? {
+    match script::hidden_in(browser, world, element(id)).await? {
         Some(Hidden::Frame(frame)) => tell(browser, &world.document(), "adoptFrame", json!([id, frame])),
-        Some(Hidden::ClosedRoot(root)) => browser.call_on(world, root, "function () { sight.adoptRoot(this) }").await?,
+        Some(Hidden::ClosedRoot(root)) => {
+            script::call_on(browser, world, root, "function () { sight.adoptRoot(this) }").await?
+        }
         None => return Ok(false),
     }
     Ok(true)

@@ -23,7 +23,10 @@ use tokio::time::{Instant, timeout};
 
 use super::gesture::Gesture;
 use super::port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
-use crate::browser::{BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, http_auth};
+use crate::browser::{
+    BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, http_auth, navigate, script,
+    transfer,
+};
 use crate::dom::{DocumentId, Node, Snapshot};
 use crate::task::{BrowserSettings, Cookie, HttpLogin};
 use crate::vault::Masker;
@@ -85,7 +88,7 @@ impl Page for ChromePage {
 
     async fn accessible(&self, node: Node<'_>) -> Option<(String, String)> {
         let world = world_of(&self.0, node).ok()?;
-        timeout(ACCESSIBILITY_DEADLINE, self.0.accessible(&world, element(node.id))).await.ok()?.ok()
+        timeout(ACCESSIBILITY_DEADLINE, script::accessible(&self.0, &world, element(node.id))).await.ok()?.ok()
     }
 
     async fn aim(&self, node: Node<'_>) -> Result<std::result::Result<Spot, Miss>> {
@@ -121,7 +124,7 @@ impl Page for ChromePage {
     }
 
     async fn await_navigation(&self, limit: Duration) -> Result<bool> {
-        self.0.await_navigation(limit).await
+        navigate::await_navigation(&self.0, limit).await
     }
 
     async fn earlier_page(&self) -> Result<Option<EarlierPage>> {
@@ -129,15 +132,15 @@ impl Page for ChromePage {
             url: entry["url"].as_str().unwrap_or_default().into(),
             was_submitted: entry["transitionType"] == "form_submit",
         };
-        Ok(self.0.earlier_entry().await?.map(page))
+        Ok(navigate::earlier_entry(&self.0).await?.map(page))
     }
 
     fn load_failure(&self) -> Option<LoadFailure> {
-        self.0.load_failure()
+        navigate::load_failure(&self.0)
     }
 
     fn stop_loading(&self) {
-        self.0.stop_loading()
+        navigate::stop_loading(&self.0)
     }
 
     fn allow_busy(&self, time: Duration) {
@@ -162,11 +165,11 @@ impl Page for ChromePage {
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {
-        self.0.cookies().await
+        transfer::cookies(&self.0).await
     }
 
     async fn set_cookies(&self, cookies: &[Cookie]) -> Vec<String> {
-        self.0.set_cookies(cookies).await
+        transfer::set_cookies(&self.0, cookies).await
     }
 
     fn http_logins(&self) -> Vec<HttpLogin> {
@@ -186,11 +189,11 @@ impl Page for ChromePage {
     }
 
     async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        self.0.stage_file(name, bytes).await
+        transfer::stage_file(&self.0, name, bytes).await
     }
 
     async fn await_chooser(&self, limit: Duration) -> Result<bool> {
-        self.0.await_chooser(limit).await
+        transfer::await_chooser(&self.0, limit).await
     }
 
     fn catch_files(&self, snapshot: &Snapshot) -> Box<dyn Send + Sync> {
@@ -198,14 +201,14 @@ impl Page for ChromePage {
     }
 
     fn downloads(&self) -> Vec<Download> {
-        self.0.downloads()
+        transfer::downloads(&self.0)
     }
 
     async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>> {
-        self.0.await_download(earlier, limit, ended).await
+        transfer::await_download(&self.0, earlier, limit, ended).await
     }
 
     async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
-        self.0.read_download(download, masker).await
+        transfer::read_download(&self.0, download, masker).await
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::browser::{BrowserError, Context, Result, World};
+use crate::browser::{BrowserError, Context, Result, World, script};
 use crate::dom::{DocumentId, Node};
 
 macro_rules! scripts {
@@ -53,11 +53,11 @@ fn enclose(source: &str) -> String {
 }
 
 pub async fn main_document(browser: &Context) -> Result<DocumentId> {
-    Ok(browser.world(None, &OWN).await?.document())
+    Ok(script::world(browser, None, &OWN).await?.document())
 }
 
 pub fn world_of(browser: &Context, node: Node) -> Result<World> {
-    browser.world_of(node.document().ok_or(BrowserError::Gone)?)
+    script::world_of(browser, node.document().ok_or(BrowserError::Gone)?)
 }
 
 /// Calls one of the functions that `js/main.js` lists. Values travel as JSON, so they are never code.
@@ -68,7 +68,7 @@ pub fn call<T: DeserializeOwned>(
     values: Value,
 ) -> impl Future<Output = Result<T>> + use<T> {
     let expression = format!("sight.call(\"{name}\", {values})");
-    let reply = browser.world_of(document).map(|world| browser.evaluate(&world, expression));
+    let reply = script::world_of(browser, document).map(|world| script::evaluate(browser, &world, expression));
     async move { reply?.await }
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::scripts::{call, main_document};
-use crate::browser::{BrowserError, Context, Request, Result};
+use crate::browser::{BrowserError, Context, Request, Result, navigate};
 use crate::dom::{DocumentId, Frame, Snapshot};
 use crate::page::port::{Mark, Patience};
 
@@ -60,7 +60,7 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
         };
         let quiet = tokio::select! {
             quiet = quiet => quiet,
-            departed = browser.await_departure() => departed.and(Err(BrowserError::Gone)),
+            departed = navigate::await_departure(browser) => departed.and(Err(BrowserError::Gone)),
         };
         let (settled, world) = match quiet {
             Err(BrowserError::Gone | BrowserError::Dialog) if began.elapsed() < SLOWEST_PARSE => continue,

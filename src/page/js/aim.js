@@ -196,10 +196,7 @@ function blankPoint() {
  */
 function isOnAnotherButton(event, chosen) {
   const isButton = (/** @type {Element} */ element) => element.matches("button, a[href], [role=button], [type=submit]");
-  const buttons = event
-    .composedPath()
-    .filter((node) => node instanceof Element)
-    .filter(isButton);
+  const buttons = event.composedPath().flatMap((node) => (node instanceof Element && isButton(node) ? [node] : []));
   return buttons.some((button) => !lineage(chosen).includes(button) && !chosen?.contains(button));
 }
 

@@ -11,7 +11,12 @@ const OPENERS = [
   "[command=show-modal]",
   ...["modal", "collapse", "dropdown", "tab"].map((kind) => `[data-toggle=${kind}], [data-bs-toggle=${kind}]`),
 ].join();
+/** A handler that opens a dialog or a popover, and does nothing else. */
+const ONLY_SHOWS = /^\s*[\w$.]+(\(["'][^"']*["']\))?\.show(Modal|Popover)\(\);?\s*$/;
 const SENT_LINKS = "a:is([data-method]:not([data-method=get i]), [data-turbo-method], [hx-post], [hx-delete])";
+const SEARCH_BOXES = "input:is([class*=search i], [data-testid*=search i])";
+/** These say nothing of what a control does or of its state, and most controls have no others. */
+const PLAIN_ATTRIBUTES = new Set(["class", "id", "href", "type", "name", "style", "title"]);
 const VALUE_ROLES = new Set(["textbox", "searchbox", "combobox", "slider", "spinbutton"]);
 
 /** @param {Element} element */
@@ -27,7 +32,7 @@ function isDisabledByClass(element) {
   const item = element.parentElement?.localName === "li" ? [element.parentElement] : [];
   const isCalledSo = [element, ...item].some((part) => DISABLED_CLASS.test(part.getAttribute("class") ?? ""));
   if (!isCalledSo || element.matches("input, select, textarea, [role=switch]")) return false;
-  return getComputedStyle(element).cursor === "not-allowed" || !!element.closest(MENUS);
+  return styleOf(element).cursor === "not-allowed" || !!element.closest(MENUS);
 }
 
 /**
@@ -121,17 +126,21 @@ function describe(shown, role, rect) {
     role,
     rect: boxOf(rect),
   });
+  const isPlain = shown === element && shown.getAttributeNames().every((name) => PLAIN_ATTRIBUTES.has(name));
   if (isDisabled(element)) control.disabled = true;
   if (holdsValue) control.field = fieldOf(element);
+  // A search box with only a magnifier beside it often shows an example in place of a name.
+  if (holdsValue && control.from !== "label" && element.matches(SEARCH_BOXES)) control.aliases.push("search");
   control.checked = isToggle(element) ? element.checked : ariaFlag(element, "aria-checked");
-  if (element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]")) control.mixed = true;
+  if ((!isPlain || role === "checkbox") && element.matches("[type=checkbox]:indeterminate, [aria-checked=mixed]"))
+    control.mixed = true;
   if (isDrawnToggle) control.checked ??= looksOn(element);
   const details = element.localName === "summary" ? element.closest("details") : null;
   control.expanded = details?.open ?? ariaFlag(element, "aria-expanded");
-  if (element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {
+  if (!isPlain && element.matches("[aria-controls], [aria-haspopup], [download], [data-toggle], [data-bs-toggle]")) {
     control.operatesPage = true;
   }
-  noteIntent(element, control);
+  noteIntent(element, control, isPlain);
   if (element instanceof HTMLAnchorElement && element.hasAttribute("href")) {
     control.href = element.href.slice(0, 8000);
     control.rel = element.rel || undefined;
@@ -152,14 +161,17 @@ function describe(shown, role, rect) {
  * Adds what a control's markup and colour say of what it does.
  * @param {Element} element
  * @param {Control} control
+ * @param {boolean} isPlain it has only plain attributes
  */
-function noteIntent(element, control) {
-  if (element.matches(OPENERS)) control.opens = true;
-  if (element.matches("[aria-current]:not([aria-current=false])")) control.current = true;
-  if (element.matches(SENT_LINKS)) control.hasMethod = true;
-  if (element.matches("select[onchange]")) control.actsOnChange = true;
+function noteIntent(element, control, isPlain) {
+  if (!isPlain) {
+    if (element.matches(OPENERS) || ONLY_SHOWS.test(element.getAttribute("onclick") ?? "")) control.opens = true;
+    if (element.matches("[aria-current]:not([aria-current=false])")) control.current = true;
+    if (element.matches(SENT_LINKS)) control.hasMethod = true;
+    if (element.matches("select[onchange]")) control.actsOnChange = true;
+  }
   if (control.role !== "button" && control.role !== "menuitem") return;
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   if (isRed(style.backgroundColor) || isRed(style.color)) control.red = true;
 }
 

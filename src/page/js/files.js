@@ -54,7 +54,7 @@ const embedWatcher = new MutationObserver((changes) => {
   const changed = changes.flatMap((change) =>
     change.type === "attributes" ? [change.target] : [...change.addedNodes],
   );
-  const elements = changed.filter((node) => node instanceof Element);
+  const elements = changed.flatMap((node) => (node instanceof Element ? [node] : []));
   for (const element of elements.flatMap((outer) => [outer, ...outer.querySelectorAll("embed, object")])) {
     const address =
       element instanceof HTMLEmbedElement ? element.src : element instanceof HTMLObjectElement ? element.data : "";

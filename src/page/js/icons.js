@@ -3,7 +3,7 @@
 const ICON_NOISE = new Set(
   `icon icons ico svg img image png gif jpg jpeg webp btn button glyph glyphicon fa fas far fab fal bi mdi ion ri ti ui
    lucide feather material symbols outlined rounded solid regular outline fill filled light sm md lg xs xl px fw
-   sprite js is has hover active default clickable only`.split(/\s+/),
+   sprite js is has hover active default clickable only mui root base font size small medium large`.split(/\s+/),
 );
 
 const ICON_CLASS = /icon|glyph|^(?:fa|bi|mdi|ion|ri|ti|lucide|feather)-/i;
@@ -54,6 +54,7 @@ function pictureWords(element) {
   return [
     element.localName === "use" ? fileWords(element.getAttribute("href") ?? element.getAttribute("xlink:href")) : "",
     wordsIn(element.getAttribute("data-icon") ?? element.getAttribute("icon")),
+    element.localName === "svg" ? wordsIn(element.getAttribute("data-testid")) : "",
     wordsIn(text),
     fileWords(element.getAttribute("src")),
     wordsIn(classes.filter((name) => ICON_CLASS.test(name)).join(" ")),

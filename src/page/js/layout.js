@@ -29,9 +29,10 @@ function isTabular(element, { tag, role = "", box }, style, arranged) {
  * @param {string} overflow
  */
 function notePane(element, opening, overflow) {
+  if (overflow === "visible" && opening.tag !== "html") return;
   const isPage = element === document.documentElement;
   const scroller = isPage ? document.scrollingElement : element;
-  if (!scroller || (!isPage && (overflow === "visible" || element === document.scrollingElement))) return;
+  if (!scroller || (!isPage && element === document.scrollingElement)) return;
   const { clientWidth, clientHeight } = scroller;
   const [across, down] = [scroller.scrollWidth - clientWidth, scroller.scrollHeight - clientHeight];
   // A box that hides a little is trimming its content. One that hides much draws its own scrollbar.
@@ -61,8 +62,7 @@ function noteOrder(element, opening) {
     return Number.isInteger(number) && number > 0 && number < 1e9 ? number : undefined;
   };
   const { role = "" } = opening;
-  if (element.getAttribute("aria-busy") === "true" || (opening.class && SKELETON.test(opening.class)))
-    opening.busy = true;
+  if (element.getAttribute("aria-busy") === "true") opening.busy = true;
   if (/^(?:page|true)$/.test(element.getAttribute("aria-current") ?? "")) opening.current = true;
   if (CELL_ROLES.has(role)) {
     opening.position = stated("aria-colindex");

@@ -26,6 +26,11 @@ const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video aud
 
 /** What each control of the latest look was, to be compared just before a press. @type {WeakMap<Element, Control>} */
 let controlsSeen = new WeakMap();
+/**
+ * The last look's texts. While they are held, the next need not have Chrome wrap each again.
+ * @type {Node[]}
+ */
+let textsSeen = [];
 
 /**
  * Whether an element shows nothing of what it holds, as folded sections and screen-reader text do.
@@ -33,6 +38,8 @@ let controlsSeen = new WeakMap();
  * @param {CSSStyleDeclaration} style
  */
 function isClipped(element, style, position = style.position, overflow = style.overflowY) {
+  // A row's buttons are often kept far off until the pointer comes.
+  if (position === "relative" && Number.parseFloat(style.left) <= -9999) return true;
   const placed = position === "absolute" || position === "fixed";
   const cuts = overflow !== "visible" && element !== document.body && element !== document.documentElement;
   if (!placed && !cuts) return false;
@@ -72,7 +79,7 @@ class Walk {
     const tag = element.localName;
     if (UNREAD_TAGS.has(tag) || around.depth > MAX_DEPTH || this.overflowed) return;
     this.elements++;
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     // A region of an image map is drawn by its image.
     if (display === "none" && tag !== "area") return;
@@ -113,6 +120,7 @@ class Walk {
     if (!holdsValue && (display === "inline" || !element.hasAttributes() || style.contentVisibility !== "hidden")) {
       eachChild(element, (child) => {
         const { nodeType } = child;
+        if (nodeType === TEXT_NODE) textsSeen.push(child);
         if (nodeType === ELEMENT_NODE) this.visit(/** @type {Element} */ (child), inside);
         else if (nodeType === TEXT_NODE && drawn && !inside.faded) {
           const shown = this.text(child.nodeValue ?? "", element, style);
@@ -131,7 +139,7 @@ class Walk {
       return;
     }
     if (drawn && isTabular(element, opening, style, around.arranged || position === "absolute"))
-      opening.bounds = boxOf(element.getBoundingClientRect());
+      opening.bounds = opening.control?.rect ?? boxOf(element.getBoundingClientRect());
     if (drawn) notePane(element, opening, overflow);
     opening.id = idOf(element);
     this.tokens.push(0);
@@ -150,10 +158,13 @@ class Walk {
     if (!element.hasAttributes()) return opening;
     const classes = element.getAttribute("class");
     if (classes) opening.class = classes.slice(0, 120);
+    if (showsSelected(element, classes)) opening.selected = true;
+    if (classes && SKELETON.test(classes)) opening.busy = true;
+    // Most elements have a class and no more.
+    if (classes && !(element instanceof HTMLOutputElement) && element.getAttributeNames().length === 1) return opening;
     const stamp = element.getAttribute("datetime") ?? element.getAttribute("title");
     if (stamp && stamp.length <= MAX_STAMP && /\b(?:19|20)\d\d\b/.test(stamp)) opening.stamp = stamp.toWellFormed();
-    if (showsSelected(element, classes)) opening.selected = true;
-    if (element.getAttribute("aria-current") === "step") opening.current = true;
+    if (element.getAttribute("aria-current") === "step") opening.current_step = true;
     if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
     if (!role && element.hasAttribute("aria-live")) opening.role = "status";
     if (element instanceof HTMLTableCellElement && element.colSpan > 1) opening.span = element.colSpan;
@@ -299,6 +310,7 @@ function look() {
   const walk = new Walk();
   elementsById.clear();
   controlsSeen = new WeakMap();
+  textsSeen = [];
   unexplained.length = 0;
   findFaces(document);
   const top = {

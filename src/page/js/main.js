@@ -1,6 +1,11 @@
 // What the Rust side may call. The other files share this scope, in a world that the page cannot see.
 
 observe(document);
+// A document's first use of IndexedDB takes some milliseconds, which the checkpoint before a press should not wait for.
+if (window === top)
+  Promise.resolve()
+    .then(() => indexedDB.databases())
+    .catch(() => {});
 addEventListener("invalid", noteInvalid, true);
 for (const type of ["input", "change", "toggle", "transitionend", "animationend"])
   addEventListener(type, noteChange, true);

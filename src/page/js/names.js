@@ -21,7 +21,7 @@ function wordsWithin(root, { drawn = false, skip } = {}) {
       }
       if (!(child instanceof Element) || child === skip || UNREAD_TAGS.has(child.localName)) return;
       if (child.matches("select, textarea, input")) return;
-      const style = getComputedStyle(child);
+      const style = styleOf(child);
       if (style.display === "none" || style.visibility === "hidden") return;
       if (drawn ? isClipped(child, style) : child.getAttribute("aria-hidden") === "true") return;
       const given = drawn ? "" : child.getAttribute("aria-label") || pictureLabel(child);
@@ -77,7 +77,10 @@ function labelsOf(element) {
     index = new Map();
     for (const label of root.querySelectorAll("label")) {
       // Pages also point labels at widgets that HTML says cannot be labelled.
-      const labelled = label.control ?? root.getElementById(label.htmlFor);
+      const first = label.control ?? root.getElementById(label.htmlFor);
+      // Two forms of one page often use the same ids.
+      const form = label.htmlFor && label.closest("form");
+      const labelled = (form && !form.contains(first) && form.querySelector(`#${CSS.escape(label.htmlFor)}`)) || first;
       if (labelled) index.set(labelled, [...(index.get(labelled) ?? []), label]);
     }
     labelIndex.roots.set(root, index);

@@ -6,7 +6,22 @@ const idsByElement = new WeakMap();
 const elementsById = new Map();
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
 let lastId = 0;
+
+/**
+ * A computed style stays up to date, and making one anew costs more than reading it.
+ * @param {Element} element
+ */
+function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    styles.set(element, style);
+  }
+  return style;
+}
 
 /** @param {Element} element */
 function idOf(element) {

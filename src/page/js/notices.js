@@ -14,6 +14,7 @@ let invalidity = "";
 
 /** @param {MutationRecord[]} changes */
 function noteNotices(changes) {
+  if (actedAt) changes.slice(0, MAX_CHANGES_READ).forEach(noteHiddenMark);
   if (!actedAt || notices.size >= MAX_NOTICES) return;
   const regions = changes.slice(0, MAX_CHANGES_READ).flatMap(({ target, addedNodes: [added] }) => {
     const changed = [added, target, target.parentNode].find((node) => node instanceof HTMLElement);
@@ -23,7 +24,7 @@ function noteNotices(changes) {
   for (const region of new Set(regions)) {
     if (!(region instanceof HTMLElement) || region.getElementsByTagName("*").length > MAX_NOTICE_ELEMENTS) continue;
     const style = getComputedStyle(region);
-    const isNotice = region.matches(NOTICE) || style.position === "fixed";
+    const isNotice = region.matches(NOTICE) || (style.position === "fixed" && !region.querySelector("input, textarea"));
     if (!isNotice || !region.checkVisibility({ visibilityProperty: true }) || isClipped(region, style)) continue;
     if (region.innerText.trim()) notices.add(tidy(region.innerText));
   }
@@ -35,6 +36,17 @@ function noteInvalid({ target }) {
   const { validationMessage } = /** @type {HTMLInputElement} */ (target);
   invalidity = tidy(`${nameOf(target, true).name || "A field"}: ${validationMessage}`);
   noteChange();
+}
+
+/**
+ * A field on another tab of a form can stop it too, and no look would show that.
+ * @param {MutationRecord} change
+ */
+function noteHiddenMark({ target, attributeName }) {
+  if (attributeName !== "aria-invalid" || !(target instanceof HTMLInputElement || target instanceof HTMLSelectElement))
+    return;
+  if (target.getAttribute("aria-invalid") !== "true" || target.checkVisibility()) return;
+  invalidity ||= `${tidy(target.labels?.[0]?.textContent) || "A field"}, which is not on show, is marked as wrong`;
 }
 
 function forgetNotices() {

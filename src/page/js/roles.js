@@ -72,7 +72,8 @@ function roleOf(element) {
 
 /** @param {Element} element */
 function nativeRole(element) {
-  switch (element.localName) {
+  const tag = element.localName;
+  switch (tag) {
     case "a":
     case "area":
       return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : undefined;
@@ -81,13 +82,13 @@ function nativeRole(element) {
     case "select":
       return "combobox";
     default:
-      return isEditingHost(element) ? "textbox" : ROLES_BY_TAG.get(element.localName);
+      return isEditingHost(element, tag) ? "textbox" : ROLES_BY_TAG.get(tag);
   }
 }
 
 /** @param {Element} element */
-function isEditingHost(element) {
-  const asked = element.hasAttribute("contenteditable") || element === document.body;
+function isEditingHost(element, tag = element.localName) {
+  const asked = element.hasAttribute("contenteditable") || tag === "body";
   return asked && element instanceof HTMLElement && element.isContentEditable;
 }
 

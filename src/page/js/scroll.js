@@ -24,17 +24,13 @@ function scrollerOf(element) {
 /**
  * Says whether anything moved.
  * @param {number} id 0 for the page
- * @param {"top" | "bottom" | "down" | "past" | {x?: number, y?: number}} where
+ * @param {"top" | "bottom" | {x?: number, y?: number}} where
  */
 async function scrollTowards(id, where) {
   if (typeof where === "object") return scrollPane(elementOf(id), where);
   const scroller = scrollerOf(elementOf(id));
   const before = scroller.scrollTop;
-  const { scrollHeight: bottom, clientHeight: height } = scroller;
-  const edge = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
-  const node = before + (elementOf(id)?.getBoundingClientRect().top ?? 0) - edge;
-  const past = node > before + 1 && node + height < bottom ? node : bottom;
-  const top = { top: 0, bottom, down: before + height * 0.9, past }[where];
+  const top = where === "top" ? 0 : scroller.scrollHeight;
   scroller.scrollTo({ top, behavior: /** @type {ScrollBehavior} */ ("instant") });
   // Scroll events come with the next frame, and intersection observers after it.
   await nextFrame();

@@ -93,7 +93,7 @@ interface Opening {
   stamp?: string;
   muted?: boolean;
   selected?: boolean;
-  current?: boolean;
+  current_step?: boolean;
   scrolls?: boolean;
   span?: number;
   rows?: number;

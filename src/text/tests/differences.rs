@@ -187,7 +187,7 @@ fn a_rewording_accounts_for_every_word() {
     table(rows.concat(), |row| {
         let (wanted, rest) = pair(row);
         let (name, context) = rest.split_once(" / ").unwrap_or((rest, ""));
-        wanted.rewording(name, context)
+        crate::text::rewording(&wanted, name, context)
     });
 }
 
@@ -223,8 +223,8 @@ fn a_text_states_whole_words_and_whole_numbers() {
         all("paid ~ Unpaid | Valid ~ Validation failed | $5 ~ $5.50 | $25 ~ $25,000.00 | 3 left ~ 13 left", None),
         all("$5 ~ -$5 | $5 ~ £5 | 25 ~ 25 000 | INV-1 ~ INV-1-B | 5% ~ 5 | refundable ~ non-refundable", None),
     ];
-    table(rows.concat(), |row| pair(row).0.stance_in(pair(row).1, "en"));
-    assert_eq!(Wanted::new("carrinho").stance_in("Produto no carrinho", "pt-BR"), Some(Stance::Stated));
+    table(rows.concat(), |row| crate::text::stance_in(&pair(row).0, pair(row).1, "en"));
+    assert_eq!(crate::text::stance_in(&Wanted::new("carrinho"), "Produto no carrinho", "pt-BR"), Some(Stance::Stated));
 }
 
 #[test]
@@ -258,7 +258,8 @@ fn is_never_sure(one: &str, other: &str) -> bool {
     let sorts = [Named::Action, Named::Link, Named::Field, Named::Toggle, Named::Option, Named::Icon];
     [(one, other), (other, one)].into_iter().all(|(wanted, name)| {
         let wanted = Wanted::new(wanted);
-        sorts.iter().all(|named| !wanted.difference(name, *named).is_sure()) && wanted.rewording(name, "").is_none()
+        sorts.iter().all(|named| !wanted.difference(name, *named).is_sure())
+            && crate::text::rewording(&wanted, name, "").is_none()
     })
 }
 
@@ -293,7 +294,7 @@ proptest! {
         let name = words.iter().filter(|word| word.chars().all(char::is_alphabetic)).fold("Plan".to_owned(), |name, word| name + " " + word);
         let longer = format!("{name} {number}");
         prop_assert!(!Wanted::new(&name).difference(&longer, Named::Option).is_sure());
-        prop_assert!(Wanted::new(&name).rewording(&longer, "").is_none());
+        prop_assert!(crate::text::rewording(&Wanted::new(&name), &longer, "").is_none());
     }
 
     #[test]
@@ -304,7 +305,7 @@ proptest! {
                 let difference = wanted.difference_about(name, named, name);
                 prop_assert_eq!(difference == Same, wanted.is_same(name));
             }
-            let _ = (wanted.rewording(name, name), wanted.stance_in(name, ""), wanted.is_named_in(name, ""));
+            let _ = (crate::text::rewording(&wanted, name, name), crate::text::stance_in(&wanted, name, ""), crate::text::is_named_in(&wanted, name, ""));
             let _ = (wanted.is_completed_by(name), wanted.has_rival_in(name), bears_out(wanted.words, name.lines()));
         }
     }

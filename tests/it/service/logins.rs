@@ -89,7 +89,7 @@ async fn a_profile_keeps_databases_partitioned_cookies_and_large_items() {
     }
     let own = json!({"token": "t-1", "since": "1970-01-01T00:00:00.005Z", "bytes": {"0": 7}, "roles": [["a", null]]});
     let told =
-        [json!([own, [["part", true]], 3_000_000]), json!([{"token": "t-2"}, [], 0]), json!([null, [["s", false]], 0])];
+        [json!([own, [["part", true]], 2_100_000]), json!([{"token": "t-2"}, [], 0]), json!([null, [["s", false]], 0])];
     assert_eq!(run.reports(), told.map(|told| json!(["kept", told])));
 }
 

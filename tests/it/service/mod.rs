@@ -9,6 +9,7 @@ mod logins;
 mod memory;
 mod operations;
 mod pauses;
+mod restores;
 mod results;
 mod secrets;
 mod tenants;

@@ -32,7 +32,7 @@ async fn what_is_served_of_a_real_task_fits_the_openapi_document() {
 #[apply(test!)]
 async fn a_pages_nul_bytes_lone_surrogates_and_long_text_fail_no_write() {
     let (app, site) = (TestApp::start().await, Site::start().await);
-    let steps = json!([{"read": {"what": "Motto", "into": "motto"}}, {"click": "Delete account"}]);
+    let steps = json!([{"read": {"what": "Motto", "into": "motto"}}, {"click": {"role": "button"}}]);
     let task = app.run(json!({"url": site.run().url("service/odd-text.html"), "steps": steps})).await;
     assert_eq!(task["pause"]["kind"], "approval", "{}", task["stop"]);
     app.get(&path(&task, "/screen")).await.ok();

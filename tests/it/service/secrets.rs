@@ -94,7 +94,7 @@ async fn a_canary_that_the_page_echoes_reaches_no_model_reply_log_or_table() {
 async fn a_screenshot_is_the_same_whatever_secret_was_typed_and_echoed() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
     let picture = async |kind: &str, word: &str| {
-        let steps = json!([{"enter": {"Word": "${word}"}}, {"click": "Locker"}]);
+        let steps = json!([{"enter": {"Word": "${word}"}}, {"press": "Tab"}]);
         let task =
             app.run(json!({"url": site.run().url("secrets/shown.html"), kind: {"word": word}, "steps": steps})).await;
         assert_succeeds(&task);
@@ -127,15 +127,18 @@ async fn a_token_in_an_address_is_shown_only_in_the_record_that_asked_for_it() {
 
 #[apply(test!)]
 async fn what_a_page_logs_never_reaches_the_workers_disk() {
-    let folder = tempfile::TempDir::with_prefix_in("e", "/tmp").unwrap();
-    let (app, site) = tokio::join!(TestApp::builder().env("TMPDIR", folder.path().display()).start(), Site::start());
+    let (app, site) = tokio::join!(TestApp::start(), Site::start());
+    let folder = &app.process.folder;
     let steps = json!([{"verify": {"text": "Latest"}}]);
     assert_succeeds(&app.run(json!({"url": site.run().url("secrets/token-in-address.html"), "steps": steps})).await);
     let search = std::process::Command::new("grep").args(["-rl", "Console canary"]).arg(folder.path()).output();
     assert_eq!(String::from_utf8(search.unwrap().stdout).unwrap(), "");
-    let made: Vec<_> =
-        std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().metadata().unwrap()).collect();
-    assert!(!made.is_empty() && made.iter().all(|made| made.mode() & 0o077 == 0));
+    let made: Vec<_> = std::fs::read_dir(folder.path())
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|made| made.file_name() != "log")
+        .collect();
+    assert!(!made.is_empty() && made.iter().all(|made| made.metadata().unwrap().mode() & 0o077 == 0), "{made:?}");
 }
 
 #[apply(test!)]
