@@ -102,11 +102,13 @@ pub fn matches<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -
 
 /// In the dialog that "Delete" opened, "Delete selected" is that same deed, if no other button there starts so.
 fn confirmation<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
-    let verb = text::normalize(want.target.name.as_deref().filter(|_| want.usage == Use::Press)?) + " ";
-    let asked = snapshot.usable().filter(|(node, _)| ownership.is_own(*node) && node.ancestors().any(is_dialog));
+    let name = want.target.name.as_deref().filter(|name| want.usage == Use::Press && *want.target == Target::named(*name))?;
+    let (verb, admits) = (text::normalize(name) + " ", want.admits(snapshot));
+    let asked =
+        snapshot.usable().filter(|(node, _)| admits(*node) && ownership.is_own(*node) && node.ancestors().any(is_dialog));
     let mut deeds = asked
         .filter_map(|(node, control)| Some((node, text::normalize(&control.name).strip_prefix(&verb)?.to_owned())));
-    let (node, object) = deeds.next().filter(|_| deeds.next().is_none() && want.target.within.is_none())?;
+    let (node, object) = deeds.next().filter(|_| deeds.next().is_none())?;
     text::Phrase::SelectsRow.is(&object).then(|| Matches { nodes: vec![node], grade: Grade::Part })
 }
 

@@ -31,10 +31,8 @@ pub async fn named<'s>(
     if nodes.is_empty() || nodes.len() > MAX_ICONS {
         return Ok(Vec::new());
     }
-    let input =
-        |node: Node, gesture| Input { purpose: Purpose::Setup, ..Input::to(Found::new(snapshot, node), gesture) };
     // The pointer may be resting on one of them.
-    cx.perform(input(nodes[0], Gesture::Blur)).await?;
+    cx.perform(Input::blur(Found::new(snapshot, nodes[0]))).await?;
     let (plain, task) = (cx.look(Patience::Brief).await?, cx.task);
     // A menu that opens under the pointer is no tooltip.
     let tooltip = |now: &Snapshot| {
@@ -43,10 +41,10 @@ pub async fn named<'s>(
     };
     let (wanted, mut found) = (Wanted::new(words), Vec::new());
     for node in nodes {
-        cx.perform(input(node, Gesture::Hover)).await?;
+        cx.perform(Input { purpose: Purpose::Setup, ..Input::to(Found::new(snapshot, node), Gesture::Hover) }).await?;
         let shown = cx.await_effect(TOOLTIP_WAIT, |now| tooltip(now).is_some()).await?;
         let Some(text) = shown.and_then(|now| tooltip(&now)) else { continue };
-        cx.perform(input(node, Gesture::Blur)).await?;
+        cx.perform(Input::blur(Found::new(snapshot, node))).await?;
         // What stays when the pointer leaves came by itself, and would be taken for the next one's too.
         if cx.await_effect(TOOLTIP_WAIT, |now| tooltip(now).is_none()).await?.is_none() {
             return Ok(Vec::new());

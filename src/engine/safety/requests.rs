@@ -121,9 +121,10 @@ impl Reaction {
         let is_retry = |later: &Request| {
             later.began > failed.began && later.writes == failed.writes && path_of(later) == path_of(failed)
         };
-        // "Not implemented" answers a page that asks what the server can do, and then goes another way.
+        // "Not implemented" may send a page another way. Only a write can stand in for a write.
         let is_fallback = |later: &Request| {
-            failed.status == Some(501) && later.began > failed.began && later.kind == RequestKind::Data
+            let stands_in = if failed.writes { later.writes && self.carries(later) } else { later.kind == RequestKind::Data };
+            failed.status == Some(501) && later.began > failed.began && stands_in
         };
         let is_mended = self
             .requests
