@@ -10,19 +10,20 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{JsonBody, Path};
+use super::extract::{JsonBody, Path, Query};
 use super::openapi::Bytes;
 use super::problem::{Problem, Result};
 use crate::store::pictures::{LAST_PICTURE, Picture};
 use crate::store::relay::{Call, Reply};
 use crate::store::{self, POLL, Topic};
-use crate::task::{FieldError, Key, PersonInput, ScreenView, ScreenshotId, TaskId, decode_bounded};
+use crate::task::{Inspection, PersonInput, Point, ScreenView, ScreenshotId, TaskId};
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(get_screenshot))
         .routes(routes!(get_kept_screenshot))
         .routes(routes!(get_screen))
+        .routes(routes!(inspect_point))
         .routes(routes!(send_input))
 }
 
@@ -56,10 +57,7 @@ async fn present(caller: &Caller, id: &TaskId, call: Call) -> Result<Picture> {
 }
 
 pub async fn input(caller: &Caller, id: &TaskId, body: &Value) -> Result<()> {
-    let input: PersonInput = decode_bounded(body)?;
-    if let PersonInput::Key(chord) = &input {
-        Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?;
-    }
+    let input = PersonInput::parse(body)?;
     let task = store::pictures::browser_status(caller.store(), &caller.tenant, id).await?;
     let not_paused = || Problem::conflict("not_paused", "Input is taken only while the task is paused.");
     if !task.paused {
@@ -112,9 +110,29 @@ async fn get_screen(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Scree
     screen(&caller, &id).await.map(Json)
 }
 
+/// See what could be read at a point
+///
+/// The `read` of the value at that point of the window, and the `extract` of the list around it, each with what it gives.
+#[utoipa::path(get, path = "/v1/tasks/{id}/inspection", tag = "Takeover",
+    params(("x" = f64, Query, description = "CSS pixels from the left."), ("y" = f64, Query, description = "CSS pixels from the top.")),
+    responses(
+        (status = 200, description = "The steps. Each is null if there is none.", body = Inspection),
+        (status = 409, description = "`no_browser`: the task has no page to look at.")))]
+async fn inspect_point(caller: Caller, Path(id): Path<TaskId>, Query(point): Query<Point>) -> Result<Json<Inspection>> {
+    if !(point.x + point.y).is_finite() {
+        return Err(Problem::bad_parameter("`x` and `y` must be numbers."));
+    }
+    let is_live = store::pictures::browser_status(caller.store(), &caller.tenant, &id).await?.live;
+    match if is_live { store::relay::call(caller.store(), &id, &Call::Inspect(point)).await? } else { None } {
+        Some(Reply::Inspection(inspection)) => Ok(Json(*inspection)),
+        _ => Err(Problem::conflict("no_browser", "The task has no page that can be looked at now.")),
+    }
+}
+
 /// Click, type or scroll
 ///
-/// Gives the page one input from a person, during a pause. Text is treated as a secret. Answer `continue` afterwards.
+/// Gives the page one input from a person, during a pause. Text is a secret unless `secret` is false. In a `steps` pause,
+/// the input is recorded as a step.
 #[utoipa::path(post, path = "/v1/tasks/{id}/input", tag = "Takeover",
     request_body(content = PersonInput, example = json!({"click": {"x": 320, "y": 240}})),
     responses(

@@ -14,7 +14,7 @@ use super::problem::{Problem, Result};
 use crate::config::CapsConfig;
 use crate::store::tenants::{DEFAULT_TENANT, Tenant, key_digest};
 use crate::store::{self, Store};
-use crate::task::TenantId;
+use crate::task::{KeyId, TenantId};
 
 /// How long a key is trusted without asking the database, and so how long a revoked one still works.
 const TRUST: Duration = Duration::from_secs(1);
@@ -25,6 +25,10 @@ pub struct Caller {
     pub(super) app: Arc<App>,
     pub(super) tenant: TenantId,
     pub(super) max_queued: i32,
+    /// The cap of a tenant that has none of its own.
+    pub(super) max_running: Option<i32>,
+    /// `ERRAND_API_KEY` has no id.
+    pub(super) key: Option<KeyId>,
     key_digest: [u8; 32],
 }
 
@@ -101,7 +105,14 @@ impl FromRequestParts<Arc<App>> for Caller {
         tracing::Span::current().record("tenant", tenant.id.as_str());
         app.authenticator.admit(&tenant)?;
         let max_queued = tenant.caps.max_queued.unwrap_or(app.authenticator.caps.max_queued);
-        Ok(Self { app: app.clone(), tenant: tenant.id, max_queued, key_digest })
+        Ok(Self {
+            app: app.clone(),
+            tenant: tenant.id,
+            max_queued,
+            max_running: app.authenticator.caps.max_running,
+            key: tenant.key,
+            key_digest,
+        })
     }
 }
 

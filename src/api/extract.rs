@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::problem::{Problem, Result};
-use crate::task::TaskBody;
+use crate::task::{MAX_FILE_BYTES, PLAIN_NAME_RULE, TaskBody, is_plain_name};
 
 pub const MAX_JSON_BYTES: usize = 1 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -65,6 +65,31 @@ impl<S: Send + Sync> FromRequest<S> for TaskBody {
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         read_json(request, MAX_JSON_BYTES, Self::from_json).await
+    }
+}
+
+/// A body of up to a file's size, with its numbers as they were written.
+pub struct LargeBody(pub TaskBody);
+
+impl<S: Send + Sync> FromRequest<S> for LargeBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        read_json(request, MAX_FILE_BYTES, TaskBody::from_json).await.map(Self)
+    }
+}
+
+/// The name in the path of something that is being saved.
+pub struct NewName(pub String);
+
+impl<S: Send + Sync> FromRequestParts<S> for NewName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let Path::<String>(name) = Path::from_request_parts(parts, state).await?;
+        is_plain_name(&name)
+            .then_some(Self(name))
+            .ok_or_else(|| Problem::bad_parameter(format!("A name {PLAIN_NAME_RULE}.")))
     }
 }
 

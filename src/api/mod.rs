@@ -1,10 +1,13 @@
 //! The HTTP API, a file for each resource.
 
+mod batch_results;
+mod batches;
 mod browser;
 mod caller;
 mod extract;
 mod files;
 mod health;
+mod idempotency;
 mod journal;
 mod mcp;
 mod observe;
@@ -14,9 +17,15 @@ mod pauses;
 mod problem;
 mod profiles;
 mod records;
+mod report;
+mod schedules;
 mod schemas;
+mod secrets;
+mod table;
 mod tasks;
 mod tenant;
+mod wait;
+mod workflows;
 
 use std::sync::Arc;
 
@@ -27,6 +36,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa_axum::router::OpenApiRouter;
 
 pub use caller::Authenticator;
+pub use schemas::json_schema;
 
 use crate::metrics::Metrics;
 use crate::store::Store;
@@ -69,6 +79,12 @@ fn everything() -> Router<Arc<App>> {
         records::routes(),
         journal::routes(),
         browser::routes(),
+        report::routes(),
+        workflows::routes(),
+        batches::routes(),
+        batch_results::routes(),
+        schedules::routes(),
+        secrets::routes(),
         files::routes(),
         profiles::routes(),
         tenant::routes(),

@@ -80,10 +80,11 @@ fn complete(path: &str, operation: &mut Value) {
 fn path_parameter(path: &str, name: &str) -> Value {
     let (description, pattern) = match name {
         "id" if path.starts_with("/v1/files") => ("The file's id.", "^file_[0-9a-v]+$"),
+        "id" if path.starts_with("/v1/batches") => ("The batch's id.", "^batch_[0-9a-v]+$"),
         "id" => ("The task's id.", "^task_[0-9a-v]+$"),
         "pause_id" => ("The `id` of the task's `pause`.", "^pause_[0-9a-v]+$"),
         "screenshot_id" => ("The `screenshot` of an action in the journal.", "^shot_[0-9a-v]+$"),
-        _ => ("The profile's name.", "^[A-Za-z0-9._-]{1,64}$"),
+        _ => ("Its name.", "^[A-Za-z0-9._-]{1,64}$"),
     };
     let schema = json!({"type": "string", "pattern": pattern});
     json!({"name": name, "in": "path", "required": true, "description": description, "schema": schema})

@@ -32,6 +32,14 @@ impl Paging {
         self.after.as_deref().filter(|after| !after.is_empty())
     }
 
+    /// For a list whose cursor is a number.
+    pub(super) fn after_number(&self) -> Result<Option<i32>> {
+        let number = |after: &str| after.parse().ok().filter(|number| *number >= 0);
+        self.after()
+            .map(|after| number(after).ok_or_else(|| Problem::bad_parameter("`after` must be the `next` of a page.")))
+            .transpose()
+    }
+
     /// How many items to fetch: one more than fits, which shows whether there is another page.
     pub(super) fn fetch(&self) -> Result<i64> {
         match self.limit.unwrap_or(DEFAULT_LIMIT) {

@@ -1,39 +1,59 @@
 //! The questions that tasks are waiting on, and their answers.
 
 use axum::Json;
-use serde_json::Value;
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{JsonBody, Path, Query};
+use super::extract::{Path, Query};
 use super::page::{Page, Paging};
 use super::problem::Result;
-use super::tasks::{self, Wait, settled};
+use super::tasks::{self, Filter};
+use super::wait::Wait;
 use crate::store;
-use crate::task::{Answer, Pause, PauseId, Status, Task, TaskId, decode_bounded};
+use crate::task::{Answer, Pause, PauseId, Status, Task, TaskBody, TaskId, decode_bounded};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_pauses)).routes(routes!(answer_pause))
 }
 
-pub async fn list(caller: &Caller, paging: &Paging) -> Result<Page<Pause>> {
-    let Page { items, next } = tasks::list(caller, Some(Status::NeedsHuman), paging).await?;
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OfBatch {
+    /// Only those of the batch with this id.
+    #[param(nullable = false)]
+    batch: Option<String>,
+}
+
+pub async fn list(caller: &Caller, batch: Option<String>, paging: &Paging) -> Result<Page<Pause>> {
+    let filter = Filter { status: Some(Status::NeedsHuman), batch, ..Filter::default() };
+    let Page { items, next } = tasks::list(caller, &filter, paging).await?;
     Ok(Page { items: items.into_iter().filter_map(|task| task.pause).collect(), next })
 }
 
-pub async fn answer(caller: &Caller, id: &TaskId, pause_id: &PauseId, body: &Value, wait: Wait) -> Result<Task> {
-    let answer: Answer = decode_bounded(body)?;
-    settled(caller, store::commands::answer(caller.store(), &caller.tenant, id, pause_id, &answer).await?, wait).await
+/// Stores the answer, and waits for nothing.
+pub async fn give(caller: &Caller, id: &TaskId, pause_id: &PauseId, answer: &Answer) -> Result<Task> {
+    let Caller { tenant, key, max_running, .. } = caller;
+    Ok(store::commands::answer(caller.store(), tenant, id, pause_id, answer, key.as_ref(), *max_running).await?)
+}
+
+pub async fn answer(caller: &Caller, id: &TaskId, pause_id: &PauseId, answer: &Answer, wait: Wait) -> Result<Task> {
+    tasks::changed(caller, give(caller, id, pause_id, answer).await?, wait).await
 }
 
 /// List open pauses
 ///
 /// Every pause of the tenant that is waiting for an answer, that of the newest task first.
-#[utoipa::path(get, path = "/v1/pauses", tag = "Pauses", params(Paging),
+#[utoipa::path(get, path = "/v1/pauses", tag = "Pauses", params(OfBatch, Paging),
     responses((status = 200, description = "A page of pauses.", body = Page<Pause>)))]
-async fn list_pauses(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<Pause>>> {
-    list(&caller, &paging).await.map(Json)
+async fn list_pauses(
+    caller: Caller,
+    Query(of): Query<OfBatch>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Pause>>> {
+    list(&caller, of.batch, &paging).await.map(Json)
 }
 
 /// Answer a pause
@@ -48,7 +68,7 @@ async fn answer_pause(
     caller: Caller,
     Path((id, pause_id)): Path<(TaskId, PauseId)>,
     Query(wait): Query<Wait>,
-    JsonBody(body): JsonBody,
+    body: TaskBody,
 ) -> Result<Json<Task>> {
-    answer(&caller, &id, &pause_id, &body, wait).await.map(Json)
+    answer(&caller, &id, &pause_id, &decode_bounded(&body.value)?, wait).await.map(Json)
 }

@@ -13,12 +13,12 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::caller::Caller;
-use super::extract::{JsonBody, Path, Query};
+use super::extract::{JsonBody, NewName, Path, Query};
 use super::page::{Page, Paging};
-use super::problem::{Problem, Result};
+use super::problem::Result;
 use crate::store;
 use crate::store::profiles::SavedProfile;
-use crate::task::{FieldError, PLAIN_NAME_RULE, StorageState, decode, is_plain_name};
+use crate::task::{FieldError, StorageState, decode};
 
 const MAX_PROFILE_BYTES: usize = 25 << 20;
 
@@ -98,12 +98,9 @@ async fn get_profile(caller: Caller, Path(name): Path<String>) -> Result<Json<Pr
     responses((status = 200, description = "The profile.", body = Profile)))]
 async fn put_profile(
     caller: Caller,
-    Path(name): Path<String>,
+    NewName(name): NewName,
     body: JsonBody<MAX_PROFILE_BYTES>,
 ) -> Result<Json<Profile>> {
-    if !is_plain_name(&name) {
-        return Err(Problem::bad_parameter(format!("A profile's name {PLAIN_NAME_RULE}.")));
-    }
     let state = match &body.0 {
         cookies @ Value::Array(list) if !list.is_empty() => {
             StorageState { cookies: decode(cookies)?, origins: Vec::new() }

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::Routes;
@@ -13,19 +13,12 @@ use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::files::attachment;
 use super::problem::{Problem, Result};
+use super::table::{self, Format};
 use crate::store;
 use crate::task::{Records, TaskId};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_records))
-}
-
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-enum Format {
-    #[default]
-    Json,
-    Csv,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -62,7 +55,7 @@ async fn get_records(caller: Caller, Path(id): Path<TaskId>, Query(export): Quer
         [] => Err(Problem::missing("list in the records")),
         [(name, rows)] => {
             let table = to_csv(name, rows).map_err(Problem::internal)?;
-            Ok(attachment(&format!("{name}.csv"), "text/csv; charset=utf-8", table))
+            Ok(attachment(&format!("{name}.csv"), table::MEDIA_TYPE, table))
         }
         _ => {
             let names: Vec<&str> = lists.iter().map(|(name, _)| name.as_str()).collect();
@@ -80,24 +73,11 @@ fn to_csv(name: &str, rows: &[Value]) -> csv::Result<Vec<u8>> {
             None => columns.extend([name]),
         }
     }
-    let mut table = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    if !columns.is_empty() {
-        table.write_record(columns.iter().map(|column| inert(column)))?;
-    }
-    for row in rows {
-        table.write_record(columns.iter().map(|column| match if row.is_object() { &row[*column] } else { row } {
-            Value::Null => String::new(),
-            Value::String(text) => inert(text),
-            other => other.to_string(),
-        }))?;
-    }
-    table.into_inner().map_err(|error| error.into_error().into())
-}
-
-fn inert(text: &str) -> String {
-    let is_formula = text.starts_with(['\t', '\r', '\n'])
-        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    let columns = Vec::from_iter(columns);
+    table::to_csv(
+        &columns,
+        rows.iter().map(|row| columns.iter().map(|column| if row.is_object() { &row[*column] } else { row }).collect()),
+    )
 }
 
 #[cfg(test)]

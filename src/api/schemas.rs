@@ -43,6 +43,15 @@ pub fn flatten(document: &mut Value) {
     document["components"]["schemas"] = schemas.into();
 }
 
+/// A type's schema on its own, carrying those that it refers to.
+pub fn json_schema<T: utoipa::ToSchema>() -> Value {
+    let mut named = Vec::new();
+    T::schemas(&mut named);
+    let mut schema = json!(T::schema());
+    schema["$defs"] = named.into_iter().map(|(name, schema)| (name, json!(schema))).collect();
+    serde_json::from_str(&schema.to_string().replace(PREFIX, "#/$defs/")).unwrap_or_default()
+}
+
 fn reference(name: &str) -> Value {
     json!({"$ref": format!("{PREFIX}{name}")})
 }

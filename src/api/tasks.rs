@@ -1,58 +1,64 @@
 //! Creating, reading, stopping and erasing tasks.
 
-use std::time::Duration;
-
 use axum::Json;
 use axum::http::header::LOCATION;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
-use tokio::time::Instant;
-use url::Url;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::Routes;
 use super::caller::Caller;
 use super::extract::{JsonBody, Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
-use crate::store::tasks::NewTask;
-use crate::store::{self, POLL, Topic};
-use crate::task::{FieldError, Limits, Status, Task, TaskBody, TaskId, TaskSpec, decode};
-use crate::vault::{Masker, mask_request, masker_for};
+use super::wait::{Wait, until_at_rest};
+use super::{Routes, idempotency};
+use crate::store::launch::Prepared;
+use crate::store::{self, Topic};
+use crate::task::{Definition, FieldError, Limits, Status, Step, Task, TaskBody, TaskId, TaskSpec, decode};
 
-const MAX_WAIT_SECONDS: u32 = 60;
-const MAX_IDEMPOTENCY_KEY_BYTES: usize = 255;
-/// How long a cancel waits for the worker, so that its reply usually shows the task ended.
-const CANCEL_WAIT: Wait = Wait { wait: 5 };
+/// How long a cancel waits for the worker, so that its reply usually shows it done.
+pub const CANCEL_WAIT: Wait = Wait { wait: 5 };
 
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(create_task, list_tasks))
         .routes(routes!(get_task, delete_task))
         .routes(routes!(get_task_spec))
+        .routes(routes!(get_task_steps))
+        .routes(routes!(pause_task))
         .routes(routes!(cancel_task))
         .routes(routes!(resume_task))
 }
 
-#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Wait {
-    /// Hold the reply for up to this many seconds while the task is `queued` or `running`. More than 60 counts as 60.
-    #[serde(default)]
-    pub wait: u32,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Filter {
+pub struct Filter {
     /// Only tasks with this status.
     #[param(value_type = Status, required = false)]
-    status: Option<Status>,
+    pub status: Option<Status>,
+    /// Only runs of the workflow with this name.
+    #[param(nullable = false)]
+    pub workflow: Option<String>,
+    /// Only rows of the batch with this id.
+    #[param(nullable = false)]
+    pub batch: Option<String>,
+    /// Only those that the schedule with this name started.
+    #[param(nullable = false)]
+    pub schedule: Option<String>,
+    /// Only those whose id, name, workflow, goal, first page or metadata holds this text, in any case.
+    #[param(nullable = false)]
+    pub q: Option<String>,
+}
+
+/// What a task did.
+#[derive(Serialize, ToSchema)]
+pub struct StepsDone {
+    #[schema(value_type = Vec<Step>)]
+    pub steps: Value,
 }
 
 /// What to change as a task resumes.
@@ -65,18 +71,13 @@ struct Resume {
     limits: Map<String, Value>,
 }
 
-/// The flag says that an earlier request with the same key made the task.
-pub async fn create(
-    caller: &Caller,
-    body: &TaskBody,
-    idempotency_key: Option<&str>,
-    wait: Wait,
-) -> Result<(Task, bool)> {
-    if idempotency_key.is_some_and(|key| !(1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
-        return Err(unfit_key());
-    }
-    let spec = body.spec()?;
-    if let Some(part) = spec.definition.needs_model().filter(|_| !caller.app.has_model)
+pub async fn prepare(caller: &Caller, body: &TaskBody) -> Result<Prepared> {
+    let prepared = store::launch::prepare(caller.store(), &caller.tenant, body).await?;
+    expect_runnable(caller, &prepared.spec.definition).await.map(|()| prepared)
+}
+
+pub async fn expect_runnable(caller: &Caller, definition: &Definition) -> Result<()> {
+    if let Some(part) = definition.needs_model().filter(|_| !caller.app.has_model)
         && !store::fleet::has_model(caller.store()).await?
     {
         let message = format!(
@@ -85,10 +86,12 @@ pub async fn create(
         );
         return Err(Problem::invalid("judge_required", vec![FieldError::new("/goal", message)]));
     }
-    let once = idempotency_key.map(|key| (key, digest(&body.value)));
-    let shown_spec = body.with_value(without_secrets(&body.value, &spec));
-    let new = NewTask { spec: &spec, shown_spec, once, max_queued: caller.max_queued };
-    let (task, replayed) = store::tasks::create(caller.store(), &caller.tenant, new).await?;
+    Ok(())
+}
+
+/// The flag says that an earlier request with the same key made the task.
+pub async fn create(caller: &Caller, new: &Prepared, once: store::tasks::Once<'_>, wait: Wait) -> Result<(Task, bool)> {
+    let (task, replayed) = store::tasks::create(caller.store(), &caller.tenant, new, once, caller.max_queued).await?;
     tracing::Span::current().record("task_id", task.id.as_str());
     Ok((settled(caller, task, wait).await?, replayed))
 }
@@ -97,83 +100,35 @@ pub async fn get(caller: &Caller, id: &TaskId, wait: Wait) -> Result<Task> {
     settled(caller, store::tasks::get(caller.store(), &caller.tenant, id).await?, wait).await
 }
 
-pub async fn list(caller: &Caller, status: Option<Status>, paging: &Paging) -> Result<Page<Task>> {
-    let tasks = store::tasks::list(caller.store(), &caller.tenant, status, paging.after(), paging.fetch()?).await?;
+pub async fn list(caller: &Caller, filter: &Filter, paging: &Paging) -> Result<Page<Task>> {
+    let [workflow, batch, schedule, words] =
+        [&filter.workflow, &filter.batch, &filter.schedule, &filter.q].map(Option::as_deref);
+    let filter = store::tasks::Filter { status: filter.status, workflow, batch, schedule, words };
+    let tasks = store::tasks::list(caller.store(), &caller.tenant, filter, paging.after(), paging.fetch()?).await?;
     Ok(paging.page(tasks, |task| task.id.to_string()))
 }
 
+pub async fn steps(caller: &Caller, id: &TaskId) -> Result<StepsDone> {
+    Ok(StepsDone { steps: store::tasks::steps(caller.store(), &caller.tenant, id).await? })
+}
+
 pub async fn cancel(caller: &Caller, id: &TaskId) -> Result<Task> {
-    settled(caller, store::commands::cancel(caller.store(), &caller.tenant, id).await?, CANCEL_WAIT).await
+    changed(caller, store::commands::cancel(caller.store(), &caller.tenant, id).await?, CANCEL_WAIT).await
 }
 
-pub async fn resume(caller: &Caller, id: &TaskId, body: &Value, wait: Wait) -> Result<Task> {
-    let Resume { limits } = decode::<Option<_>>(body)?.unwrap_or_default();
-    settled(caller, store::commands::resume(caller.store(), &caller.tenant, id, limits, caller.max_queued).await?, wait)
-        .await
+/// As `settled`, for a task that the request has just changed, which its batch is to hear of.
+pub async fn changed(caller: &Caller, task: Task, wait: Wait) -> Result<Task> {
+    store::feeder::nudge(caller.store(), task.batch.as_ref()).await;
+    settled(caller, task, wait).await
 }
 
-/// The task once it has paused or ended, or as last seen when the wait is over. No connection is held meanwhile.
-pub async fn settled(caller: &Caller, mut task: Task, Wait { wait }: Wait) -> Result<Task> {
-    if wait == 0 || !task.is_active() {
-        return Ok(task);
-    }
-    let deadline = Instant::now() + Duration::from_secs(wait.min(MAX_WAIT_SECONDS).into());
-    let mut changes = caller.store().signals.subscribe(Topic::Task(&task.id));
-    loop {
-        let read = async {
-            let now = store::tasks::get(caller.store(), &caller.tenant, &task.id).await?;
-            caller.check_key().await.map(|()| now)
-        };
-        match read.await {
-            Ok(now) => task = now,
-            // What the request did is done, so an outage must not turn its reply into a refusal.
-            Err(problem) if problem.is_outage() => {}
-            Err(problem) => return Err(problem),
-        }
-        let left = deadline.saturating_duration_since(Instant::now());
-        if !task.is_active() || left.is_zero() || caller.app.closing.is_cancelled() {
-            return Ok(task);
-        }
-        caller.app.closing.run_until_cancelled(changes.wait(left.min(POLL))).await;
-    }
-}
-
-/// The order of a body's keys is left out, because some clients do not keep it from one attempt to the next.
-fn digest(body: &Value) -> [u8; 32] {
-    let mut body = body.clone();
-    body.sort_all_objects();
-    Sha256::digest(body.to_string()).into()
-}
-
-/// The request as it may be kept in the clear and shown again.
-fn without_secrets(body: &Value, spec: &TaskSpec) -> Value {
-    let mut shown = body.clone();
-    let bare = |url: &Url| {
-        let mut url = url.clone();
-        let _ = (url.set_username(""), url.set_password(None));
-        Value::from(url.as_str())
-    };
-    shown["url"] = bare(&spec.definition.url);
-    if let Some(proxy) = &spec.definition.browser.proxy {
-        shown["browser"]["proxy"] = bare(proxy);
-    }
-    // A webhook's path is often its credential.
-    if let Some(url) = &spec.invocation.webhook_url {
-        shown["webhook_url"] = url.origin().ascii_serialization().into();
-    }
-    for name in spec.invocation.secrets.keys() {
-        shown["secrets"][name] = Masker::MARK.into();
-    }
-    mask_request(&masker_for(spec), &mut shown);
-    shown
-}
-
-fn idempotency_key(headers: &HeaderMap) -> Result<Option<&str>> {
-    headers.get("idempotency-key").map(|key| key.to_str().map_err(|_| unfit_key())).transpose()
-}
-
-fn unfit_key() -> Problem {
-    Problem::bad_parameter(format!("An idempotency key must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} ASCII characters."))
+/// The task once it has paused or ended, or as last seen when the wait is over.
+async fn settled(caller: &Caller, task: Task, wait: Wait) -> Result<Task> {
+    let id = task.id.clone();
+    until_at_rest(caller, task, Topic::Task(&id), wait, Task::is_active, || {
+        store::tasks::get(caller.store(), &caller.tenant, &id)
+    })
+    .await
 }
 
 /// Create a task
@@ -193,7 +148,8 @@ async fn create_task(
     headers: HeaderMap,
     body: TaskBody,
 ) -> Result<impl IntoResponse> {
-    let (task, replayed) = create(&caller, &body, idempotency_key(&headers)?, wait).await?;
+    let once = idempotency::once(idempotency::key_in(&headers)?, &body.value)?;
+    let (task, replayed) = create(&caller, &prepare(&caller, &body).await?, once, wait).await?;
     let place = [(LOCATION, format!("/v1/tasks/{}", task.id))];
     Ok((StatusCode::CREATED, place, [("idempotent-replayed", replayed.to_string())], Json(task)))
 }
@@ -204,7 +160,7 @@ async fn create_task(
 #[utoipa::path(get, path = "/v1/tasks", tag = "Tasks", params(Filter, Paging),
     responses((status = 200, description = "A page of tasks.", body = Page<Task>)))]
 async fn list_tasks(caller: Caller, filter: Query<Filter>, paging: Query<Paging>) -> Result<Json<Page<Task>>> {
-    list(&caller, filter.0.status, &paging.0).await.map(Json)
+    list(&caller, &filter.0, &paging.0).await.map(Json)
 }
 
 /// Read a task
@@ -223,6 +179,27 @@ async fn get_task(caller: Caller, Path(id): Path<TaskId>, Query(wait): Query<Wai
     responses((status = 200, description = "The request.", body = Object)))]
 async fn get_task_spec(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Box<RawValue>>> {
     Ok(Json(store::tasks::shown_spec(caller.store(), &caller.tenant, &id).await?))
+}
+
+/// Read what was done
+///
+/// What the task had done by its latest pause or its end, as steps that run again with no model. Each target is the
+/// one that was really used, failed steps are left out, loops and `${names}` are kept, and a secret is a `${name}`.
+#[utoipa::path(get, path = "/v1/tasks/{id}/steps", tag = "Results",
+    responses((status = 200, description = "The steps.", body = StepsDone)))]
+async fn get_task_steps(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<StepsDone>> {
+    steps(&caller, &id).await.map(Json)
+}
+
+/// Pause a task
+///
+/// It raises a `steps` pause before its next action. Safe to repeat.
+#[utoipa::path(post, path = "/v1/tasks/{id}/pause", tag = "Tasks", params(Wait),
+    responses(
+        (status = 200, description = "The task, which may not have paused yet.", body = Task),
+        (status = 409, description = "`task_ended`: there is nothing left to pause.")))]
+async fn pause_task(caller: Caller, Path(id): Path<TaskId>, Query(wait): Query<Wait>) -> Result<Json<Task>> {
+    settled(&caller, store::commands::request_pause(caller.store(), &caller.tenant, &id).await?, wait).await.map(Json)
 }
 
 /// Cancel a task
@@ -247,7 +224,9 @@ async fn resume_task(
     Query(wait): Query<Wait>,
     JsonBody(body): JsonBody,
 ) -> Result<Json<Task>> {
-    resume(&caller, &id, &body, wait).await.map(Json)
+    let Resume { limits } = decode::<Option<_>>(&body)?.unwrap_or_default();
+    let task = store::commands::resume(caller.store(), &caller.tenant, &id, limits, caller.max_queued).await?;
+    changed(&caller, task, wait).await.map(Json)
 }
 
 /// Erase a task

@@ -17,10 +17,15 @@ use super::extract::{Path, Query};
 use super::page::{Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store;
-use crate::task::{Delivery, TaskId};
+use crate::store::outbox::Subject;
+use crate::task::{BatchId, Delivery, TaskId};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(forget_memory)).routes(routes!(get_webhook_secret)).routes(routes!(list_deliveries))
+    Routes::new()
+        .routes(routes!(forget_memory))
+        .routes(routes!(get_webhook_secret))
+        .routes(routes!(list_deliveries))
+        .routes(routes!(list_batch_deliveries))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -65,8 +70,8 @@ async fn forget_memory(caller: Caller, Query(scope): Query<Scope>) -> Result<Sta
 
 /// Read the signing secret
 ///
-/// A webhook is `{type, timestamp, data}`, where `type` is `task.paused` or `task.ended` and `data` is the task. It is
-/// signed with this secret as Standard Webhooks describes.
+/// A webhook is `{type, timestamp, data}`, where `type` is `task.paused`, `task.ended`, `batch.paused` or
+/// `batch.ended`, and `data` is the task or the batch. It is signed with this secret as Standard Webhooks describes.
 #[utoipa::path(get, path = "/v1/webhook-secret", tag = "Webhooks",
     responses((status = 200, description = "The secret.", body = WebhookSecret)))]
 async fn get_webhook_secret(caller: Caller) -> Result<Json<WebhookSecret>> {
@@ -85,6 +90,26 @@ async fn list_deliveries(
     paging: Query<Paging>,
 ) -> Result<Json<Page<Delivery>>> {
     let Query(paging) = paging;
-    let deliveries = store::outbox::list(caller.store(), &caller.tenant, &id, paging.after(), paging.fetch()?).await?;
+    store::tasks::get(caller.store(), &caller.tenant, &id).await?;
+    deliveries(&caller, Subject::Task(&id), &paging).await
+}
+
+/// List a batch's webhooks
+///
+/// How each delivery has fared, oldest first.
+#[utoipa::path(get, path = "/v1/batches/{id}/webhooks", tag = "Webhooks", params(Paging),
+    responses((status = 200, description = "A page of deliveries.", body = Page<Delivery>)))]
+async fn list_batch_deliveries(
+    caller: Caller,
+    Path(id): Path<BatchId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Delivery>>> {
+    store::batches::get(caller.store(), &caller.tenant, &id).await?;
+    deliveries(&caller, Subject::Batch(&id), &paging).await
+}
+
+async fn deliveries(caller: &Caller, subject: Subject<'_>, paging: &Paging) -> Result<Json<Page<Delivery>>> {
+    let deliveries =
+        store::outbox::list(caller.store(), &caller.tenant, subject, paging.after(), paging.fetch()?).await?;
     Ok(Json(paging.page(deliveries, |delivery| delivery.id.to_string())))
 }

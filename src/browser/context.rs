@@ -17,6 +17,7 @@ use super::launch::Link;
 use super::protocol::{DEADLINE, Protocol, ROOT, Reply};
 use super::setup::interception;
 use super::state::{State, Tab};
+use super::trace::Trace;
 use super::{BrowserError, Request, Result, Setup};
 use crate::egress::{Guard, Proxy};
 use crate::task::{Rect, Viewport};
@@ -57,6 +58,8 @@ pub(super) fn refused(fault: impl ToString) -> BrowserError {
 /// A picture of the window.
 pub enum Picture {
     Jpeg,
+    /// The whole document, as PNG.
+    Whole,
     /// This part of the document, at this many image pixels to a device pixel.
     Png {
         clip: Rect,
@@ -236,10 +239,26 @@ impl Context {
         }
     }
 
+    /// All that is kept, or only the errors since a moment.
+    pub fn trace(&self, since: Option<Instant>) -> Trace {
+        let trace = &self.state().trace;
+        since.map_or_else(|| trace.clone(), |moment| trace.errors_since(moment))
+    }
+
     pub async fn screenshot(&self, picture: Picture) -> Result<Vec<u8>> {
         let capture = page::CaptureScreenshotParams::builder().optimize_for_speed(true);
         let capture = match picture {
             Picture::Jpeg => capture.format(page::CaptureScreenshotFormat::Jpeg).quality(70),
+            Picture::Whole => {
+                /// Chrome draws no more, so a larger page is scaled down.
+                const MAX_PIXELS: f64 = 16_000.0;
+                let metrics: page::GetLayoutMetricsReturns =
+                    self.ask(&self.tab()?.session, page::GetLayoutMetricsParams {}).await?;
+                let (width, height) = (metrics.css_content_size.width, metrics.css_content_size.height);
+                let density = self.state().setup.as_ref().map_or(1.0, |setup| setup.settings.viewport.scale);
+                let scale = (MAX_PIXELS / density / width.max(height)).min(1.0);
+                capture.clip(page::Viewport { x: 0.0, y: 0.0, width, height, scale }).capture_beyond_viewport(true)
+            }
             Picture::Png { clip: Rect { x, y, width, height }, scale } => {
                 capture.clip(page::Viewport { x, y, width, height, scale })
             }

@@ -77,6 +77,13 @@ impl Listener for Shared {
                 | "webSocketFrameReceived",
             )) => super::network::network_event,
             Some(("Runtime", name)) if name.starts_with("executionContext") => world_event,
+            Some(("Runtime", "exceptionThrown")) => console_event,
+            // A chatty page's other lines are not worth parsing.
+            Some(("Runtime", "consoleAPICalled"))
+                if params.get().contains(r#""type":"error""#) || self.state.borrow().traces() =>
+            {
+                console_event
+            }
             Some(("Browser" | "Fetch" | "Input", _) | ("Runtime", "bindingCalled")) => transfer_event,
             _ => return,
         };
@@ -228,6 +235,11 @@ fn page_event(shared: &Shared, state: &mut State, session: &str, method: &str, p
         }
         _ => {}
     }
+}
+
+fn console_event(_: &Shared, state: &mut State, _: &str, _: &str, params: &Value) {
+    let keeps_all = state.traces();
+    state.trace.note_console(params, keeps_all);
 }
 
 fn world_event(_: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {

@@ -18,6 +18,7 @@ pub mod script;
 mod setup;
 mod shown;
 mod state;
+mod trace;
 mod traffic;
 pub mod transfer;
 
@@ -29,4 +30,5 @@ pub use pool::{BrowserConfig, Browsers};
 pub use script::{Hidden, World};
 pub use setup::Setup;
 pub use state::{Download, DownloadProgress, Tab};
+pub use trace::Trace;
 pub use traffic::{Request, RequestKind};

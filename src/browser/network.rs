@@ -25,6 +25,9 @@ fn header<'a>(response: &'a Value, wanted: &str) -> Option<&'a str> {
 
 pub(super) fn network_event(shared: &Shared, state: &mut State, session: &str, method: &str, params: &Value) {
     let id = text(&params["requestId"]);
+    if state.traces() {
+        state.trace.note_network(method, params);
+    }
     match method {
         "Network.requestWillBeSent" => begin(state, session, params),
         "Network.webSocketCreated" if state.sockets.len() < MAX_SOCKETS => {

@@ -17,6 +17,8 @@ pub struct Setup {
     pub hosts: Vec<String>,
     /// Runs in the page's own world before any script of the page.
     pub preload: String,
+    /// Whether every request and every line of the console is kept.
+    pub traces: bool,
 }
 
 impl Setup {

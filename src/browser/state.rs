@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::setup::Setup;
+use super::trace::Trace;
 use super::traffic::Traffic;
 use crate::dom::Dialog;
 use crate::task::HttpLogin;
@@ -24,6 +25,7 @@ pub struct State {
     /// The sessions of the pages' workers, of which only the requests are heard.
     pub workers: HashSet<String>,
     pub traffic: Traffic,
+    pub trace: Trace,
     /// The address of each open WebSocket.
     pub sockets: HashMap<String, String>,
     pub downloads: Vec<Download>,
@@ -156,6 +158,10 @@ pub struct ScriptContext {
 }
 
 impl State {
+    pub fn traces(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.traces)
+    }
+
     pub fn tab(&self) -> Option<&Tab> {
         self.tabs.iter().find(|tab| tab.id == self.current)
     }

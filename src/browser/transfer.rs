@@ -137,3 +137,8 @@ fn cookie_param(cookie: &Cookie) -> network::CookieParam {
         ..network::CookieParam::new(&cookie.name, &cookie.value)
     }
 }
+
+/// A PDF of this copy of the tab's page.
+pub async fn print(browser: &Context, html: String) -> Result<Vec<u8>> {
+    printing::to_pdf(browser, Printout { url: browser.tab()?.url, html }).await
+}

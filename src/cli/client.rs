@@ -1,21 +1,25 @@
 //! The API as the commands call it.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use reqwest::header::CONTENT_LENGTH;
 use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::io::AsyncWriteExt;
 use url::Url;
 
 use crate::config::DataConfig;
 use crate::egress::install_tls;
-use crate::task::Task;
+use crate::task::{FieldError, FileRef};
 
 /// Longer than the service ever stays silent, in a wait or in a stream.
 const SILENCE: Duration = Duration::from_secs(75);
+const PAGE_SIZE: usize = 200;
 
 pub struct Client {
     http: reqwest::Client,
@@ -27,13 +31,12 @@ pub struct Client {
 struct Problem {
     detail: String,
     #[serde(default)]
-    errors: Vec<Pointed>,
+    errors: Vec<FieldError>,
 }
 
-#[derive(Deserialize)]
-struct Pointed {
-    pointer: String,
-    message: String,
+pub fn refusal(faults: &[FieldError]) -> anyhow::Error {
+    let faults: String = faults.iter().map(|fault| format!("\n  {} {}", fault.pointer, fault.message)).collect();
+    anyhow!("the request was refused:{faults}")
 }
 
 impl Client {
@@ -79,8 +82,7 @@ impl Client {
         if errors.is_empty() {
             bail!("{detail}");
         }
-        let faults: String = errors.iter().map(|fault| format!("\n  {} {}", fault.pointer, fault.message)).collect();
-        bail!("the request was refused:{faults}")
+        Err(refusal(&errors))
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
@@ -95,8 +97,58 @@ impl Client {
         Ok(self.send(self.request(Method::GET, path)).await?.bytes().await?.into())
     }
 
-    pub async fn post(&self, path: &[&str], body: &impl Serialize) -> Result<Task> {
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
         self.json(self.request(Method::POST, path).json(body)).await
+    }
+
+    pub async fn put(&self, path: &[&str], body: &impl Serialize) -> Result<Value> {
+        self.json(self.request(Method::PUT, path).json(body)).await
+    }
+
+    pub async fn delete(&self, path: &[&str]) -> Result<()> {
+        self.send(self.request(Method::DELETE, path)).await.map(drop)
+    }
+
+    /// The first items of a list, over as many pages as that takes.
+    pub async fn items<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        filter: &[(&str, Option<String>)],
+        most: usize,
+    ) -> Result<Vec<T>> {
+        #[derive(Deserialize)]
+        struct Page<T> {
+            items: Vec<T>,
+            next: Option<String>,
+        }
+        let (mut items, mut after) = (Vec::new(), None);
+        while items.len() < most {
+            let paging = [("after", after), ("limit", Some(PAGE_SIZE.min(most - items.len()).to_string()))];
+            let page: Page<T> = self.json(self.request(Method::GET, path).query(filter).query(&paging)).await?;
+            items.extend(page.items);
+            let Some(next) = page.next else { break };
+            after = Some(next);
+        }
+        Ok(items)
+    }
+
+    pub async fn upload(&self, path: &Path) -> Result<FileRef> {
+        let send = async {
+            let file = tokio::fs::File::open(path).await?;
+            let (name, size) = (path.file_name().unwrap_or_default().to_string_lossy(), file.metadata().await?.len());
+            let request = self.request(Method::POST, &["files"]).query(&[("name", &name)]);
+            self.json(request.header(CONTENT_LENGTH, size).body(file)).await
+        };
+        send.await.with_context(|| format!("cannot upload {}", path.display()))
+    }
+
+    pub async fn download(&self, file: &FileRef, path: &Path) -> Result<()> {
+        let mut reply = self.send(self.request(Method::GET, &["files", &file.id])).await?;
+        let mut saved = tokio::fs::File::create(path).await?;
+        while let Some(chunk) = reply.chunk().await? {
+            saved.write_all(&chunk).await?;
+        }
+        Ok(saved.flush().await?)
     }
 
     /// The task's journal as it is written, from the entry after `seq`.

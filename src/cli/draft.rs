@@ -1,31 +1,39 @@
 //! Builds a task's request from a file and flags.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
-use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use super::client::Client;
 use super::{prompt, task_file};
-use crate::task::{FileRef, MAX_FILE_BYTES, TaskBody};
+use crate::task::TaskBody;
 
 #[derive(Args)]
 pub struct Draft {
-    /// A task as JSON or YAML. Flags add to it and override it
-    #[arg(required_unless_present = "url")]
+    /// A task or a workflow, as JSON or YAML. Flags add to it and override it
+    #[arg(required_unless_present_any = ["url", "workflow"])]
     file: Option<PathBuf>,
+
+    /// A saved workflow to run
+    #[arg(long, value_name = "NAME[@VERSION]", conflicts_with_all = ["file", "url", "goal"])]
+    workflow: Option<String>,
 
     /// The first page
     #[arg(long)]
     url: Option<String>,
 
     /// What to get done, in words
-    #[arg(long, value_name = "WORDS", required_unless_present = "file")]
+    #[arg(long, value_name = "WORDS", required_unless_present_any = ["file", "workflow"])]
     goal: Option<String>,
 
+    #[command(flatten)]
+    pub values: Values,
+}
+
+#[derive(Args)]
+pub struct Values {
     /// A value for ${NAME}
     #[arg(long = "input", value_name = "NAME=TEXT", value_parser = named)]
     inputs: Vec<(String, String)>,
@@ -51,9 +59,22 @@ pub fn named(pair: &str) -> Result<(String, String), &'static str> {
 impl Draft {
     pub async fn request(&self) -> Result<TaskBody> {
         let mut task = self.file.as_deref().map_or(Ok(json!({}).into()), task_file::read)?;
-        for (field, given) in [("url", &self.url), ("goal", &self.goal), ("profile", &self.profile)] {
+        for (field, given) in [("url", &self.url), ("goal", &self.goal), ("workflow", &self.workflow)] {
             given.iter().for_each(|text| task.value[field] = json!(text));
         }
+        self.values.add_to(task).await
+    }
+
+    /// What its runs are listed as.
+    pub fn name(&self) -> String {
+        let stem = self.file.as_deref().and_then(Path::file_stem).unwrap_or("run".as_ref()).to_string_lossy();
+        stem.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).take(40).collect()
+    }
+}
+
+impl Values {
+    pub async fn add_to(&self, mut task: TaskBody) -> Result<TaskBody> {
+        self.profile.iter().for_each(|name| task.value["profile"] = json!(name));
         for (name, text) in &self.inputs {
             section(&mut task, "inputs")?.insert(name.clone(), json!(text));
         }
@@ -73,7 +94,7 @@ impl Draft {
 
     pub async fn upload_files(&self, client: &Client, task: &mut TaskBody) -> Result<()> {
         for (name, path) in &self.uploads {
-            let file = upload(client, path.as_ref()).await.with_context(|| format!("cannot upload {path}"))?;
+            let file = client.upload(path.as_ref()).await?;
             section(task, "inputs")?.insert(name.clone(), json!(file.id));
         }
         Ok(())
@@ -96,10 +117,4 @@ async fn secret(flag: &str) -> Result<(&str, String)> {
         Err(_) => prompt::ask(&format!("{flag}:"), true).await,
     };
     Ok((flag, text.with_context(|| format!("the secret {flag} is not in the environment, and nobody typed it"))?))
-}
-
-async fn upload(client: &Client, path: &Path) -> Result<FileRef> {
-    ensure!(fs::metadata(path)?.len() <= MAX_FILE_BYTES as u64, "it is larger than {} MB", MAX_FILE_BYTES >> 20);
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    client.json(client.request(Method::POST, &["files"]).query(&[("name", &name)]).body(fs::read(path)?)).await
 }

@@ -12,7 +12,7 @@ use super::{lines, prompt};
 use crate::task::{Pause, Task};
 
 /// How long the service may be away, as it is during a deploy, before the watch is given up.
-const OUTAGE: Duration = Duration::from_secs(60);
+pub const OUTAGE: Duration = Duration::from_secs(60);
 const RECHECK: Duration = Duration::from_secs(1);
 
 /// Who answers pauses.
@@ -23,57 +23,73 @@ pub enum Answerer {
     AlwaysApprove,
 }
 
-/// Gives the task once it has ended, or has a pause that nobody is there to answer.
-pub async fn follow(client: &Client, id: &str, answerer: Answerer) -> Result<Task> {
-    let mut seq = 0;
-    let mut away_since = None;
-    loop {
-        let seen = seq;
-        let outcome = print_until_it_rests(client, id, &mut seq).await;
-        away_since = away_since.filter(|_| outcome.is_err() && seq == seen);
-        let task = match outcome {
-            Ok(task) => task,
-            Err(error) if away_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE => return Err(error),
-            Err(_) => {
-                sleep(RECHECK).await;
-                continue;
-            }
-        };
-        match &task.pause {
-            Some(pause) if !settle(client, pause, answerer).await => return Ok(task),
-            None if task.stop.is_some() => return Ok(task),
-            _ => {}
-        }
-    }
+pub struct Watch<'a> {
+    client: &'a Client,
+    id: &'a str,
+    /// The last entry of the journal that was printed.
+    seq: u64,
 }
 
-async fn print_until_it_rests(client: &Client, id: &str, seq: &mut u64) -> Result<Task> {
-    let mut events = client.events(id, *seq).await?;
-    while let Some(entry) = events.next().await {
-        *seq = entry["seq"].as_u64().unwrap_or(*seq);
-        if let Some(line) = lines::entry(&entry) {
-            eprintln!("{line}");
-        }
-        if entry["kind"] == "pause" || entry["kind"] == "end" {
-            let task: Task = client.get(&["tasks", id]).await?;
-            // The journal is read from its start, so this pause may have been answered long ago.
-            let is_open = task.pause.as_ref().is_some_and(|open| entry["pause_id"] == open.id.as_str());
-            if is_open || entry["kind"] == "end" && task.stop.is_some() {
-                return Ok(task);
+impl<'a> Watch<'a> {
+    pub fn new(client: &'a Client, id: &'a str) -> Self {
+        Self { client, id, seq: 0 }
+    }
+
+    /// Gives the task once it has ended, or has a pause that nobody is there to answer.
+    pub async fn follow(&mut self, answerer: Answerer) -> Result<Task> {
+        loop {
+            let task = self.until_it_rests().await?;
+            match &task.pause {
+                Some(pause) if settle(self.client, pause, answerer).await => {}
+                _ => return Ok(task),
             }
         }
     }
-    sleep(RECHECK).await;
-    client.get(&["tasks", id]).await
+
+    /// Prints what the task does until it has paused or ended.
+    pub async fn until_it_rests(&mut self) -> Result<Task> {
+        let mut away_since = None;
+        loop {
+            let seen = self.seq;
+            let outcome = self.print_stream().await;
+            away_since = away_since.filter(|_| outcome.is_err() && self.seq == seen);
+            match outcome {
+                Ok(task) if task.pause.is_some() || task.stop.is_some() => return Ok(task),
+                Ok(_) => {}
+                Err(error) if away_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE => return Err(error),
+                Err(_) => sleep(RECHECK).await,
+            }
+        }
+    }
+
+    async fn print_stream(&mut self) -> Result<Task> {
+        let mut events = self.client.events(self.id, self.seq).await?;
+        while let Some(entry) = events.next().await {
+            self.seq = entry["seq"].as_u64().unwrap_or(self.seq);
+            if let Some(line) = lines::entry(&entry) {
+                eprintln!("{line}");
+            }
+            if entry["kind"] == "pause" || entry["kind"] == "end" {
+                let task: Task = self.client.get(&["tasks", self.id]).await?;
+                // The journal is read from its start, so this pause may have been answered long ago.
+                let is_open = task.pause.as_ref().is_some_and(|open| entry["pause_id"] == open.id.as_str());
+                if is_open || entry["kind"] == "end" && task.stop.is_some() {
+                    return Ok(task);
+                }
+            }
+        }
+        sleep(RECHECK).await;
+        self.client.get(&["tasks", self.id]).await
+    }
 }
 
 /// Whether the pause was answered, here or elsewhere.
-async fn settle(client: &Client, pause: &Pause, answerer: Answerer) -> bool {
+pub async fn settle(client: &Client, pause: &Pause, answerer: Answerer) -> bool {
     lines::particulars(&pause.ask).iter().for_each(|line| eprintln!("{line}"));
     let answer_here = async {
         loop {
             let Some(answer) = answerer.answer(pause).await else { return false };
-            match client.post(&["tasks", &pause.task_id, "pauses", &pause.id, "answer"], &answer).await {
+            match client.post::<Task>(&["tasks", &pause.task_id, "pauses", &pause.id, "answer"], &answer).await {
                 Ok(_) => return true,
                 Err(error) => eprintln!("     {}", lines::plain(&format!("{error:#}"))),
             }

@@ -4,7 +4,9 @@ use clap::builder::styling::{AnsiColor, Style};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::task::{Acted, Ask, ControlRef, Decider, Decision, Entry, Event, PauseKind, Status, Task};
+use crate::task::{
+    Acted, Ask, Batch, ControlRef, Decider, Decision, Entry, Event, PauseKind, ScreenView, Status, Task,
+};
 
 const FAINT: Style = Style::new().dimmed();
 const BOLD: Style = Style::new().bold();
@@ -63,8 +65,14 @@ pub fn entry(entry: &Value) -> Option<String> {
             detail(&operation, &what.join(" ← "), &format!("{took_ms} ms"))
         }
         Event::Record { name } => detail("saved", &name, ""),
-        Event::Failure { message } => format!("     {}", styled(BAD, &message)),
+        Event::Failure { message, page_errors, failed_requests } => {
+            let causes = page_errors.iter().chain(&failed_requests).map(|cause| format!("\n       {}", faint(cause)));
+            format!("     {}{}", styled(BAD, &message), causes.collect::<String>())
+        }
+        Event::Recorded { steps, .. } => detail("person", &serde_json::json!(steps).to_string(), ""),
+        Event::Pause { pause, .. } if pause.kind.is_open() => return None,
         Event::Pause { pause, .. } => format!("     {}", styled(WAITING, &pause.message)),
+        Event::Answer { action, .. } if action == "run" => return None,
         Event::Answer { action, .. } => detail("answer", &action, ""),
         Event::Plan { steps, .. } => detail("plan", &format!("{} steps", steps.len()), ""),
         Event::Rescue { steps, model } => detail("rescue", &format!("{} steps", steps.len()), &model),
@@ -105,7 +113,7 @@ pub fn particulars(ask: &Ask) -> Vec<String> {
             fields.iter().map(|field| fact(&field.name, &field.label)).collect()
         }
         PauseKind::PageChanged { differences, .. } => differences.iter().map(|what| fact("Differs", what)).collect(),
-        PauseKind::Captcha | PauseKind::OutcomeUnknown { .. } => Vec::new(),
+        PauseKind::Captcha | PauseKind::OutcomeUnknown { .. } | PauseKind::Steps { .. } => Vec::new(),
     }
 }
 
@@ -121,7 +129,8 @@ fn status(task: &Task, width: usize) -> String {
 
 /// One line of a list.
 pub fn row(task: &Task) -> String {
-    let title: String = task.goal.as_ref().unwrap_or(&task.url).chars().take(60).collect();
+    let title = task.name.as_ref().or(task.workflow.as_ref().map(|workflow| &workflow.name)).or(task.goal.as_ref());
+    let title: String = title.unwrap_or(&task.url).chars().take(60).collect();
     format!("{}  {}  {}  {}", plain(&task.id), status(task, 11), task.created_at.strftime("%F %R UTC"), plain(&title))
 }
 
@@ -153,6 +162,32 @@ pub fn whole(task: &Task) -> String {
         particulars(&pause.ask).into_iter().chain([answers])
     });
     [row(task)].into_iter().chain(page).chain([standing(task)]).chain(question).collect::<Vec<_>>().join("\n")
+}
+
+/// A page's controls, each as a step would name it.
+pub fn screen(screen: &ScreenView) -> String {
+    let controls = screen.controls.iter().map(|control| {
+        let target =
+            control.target.as_ref().map_or(control.name.clone(), |target| serde_json::json!(target).to_string());
+        let notes =
+            Vec::from_iter(control.value.iter().filter(|value| !value.is_empty()).chain(&control.state).cloned());
+        format!("  {} {}  {}", faint(&format!("{:<11}", control.role)), plain(&target), faint(&notes.join(", ")))
+    });
+    let page = format!("{}  {}", styled(BOLD, &screen.page.title), faint(&screen.page.url));
+    [page].into_iter().chain(controls).collect::<Vec<_>>().join("\n")
+}
+
+/// How a batch's rows stand.
+pub fn counts(batch: &Batch) -> String {
+    let counts = batch.counts.iter().filter(|(_, count)| **count > 0);
+    counts.map(|(status, count)| format!("{count} {}", word(status))).collect::<Vec<_>>().join(", ")
+}
+
+/// The texts at these pointers, side by side.
+pub fn fields(item: &Value, pointers: &[&str]) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let found = pointers.iter().filter_map(|pointer| item.pointer(pointer)).filter(|value| !value.is_null());
+    found.map(|value| plain(&text(value))).collect::<Vec<_>>().join("  ")
 }
 
 #[cfg(test)]

@@ -1,15 +1,42 @@
-//! A service that a command starts for itself.
+//! The service of a command that can start one for itself.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result};
+use clap::Args;
 use serde_json::Value;
 use tempfile::TempDir;
+use url::Url;
 
-use super::client::Client;
+use super::client::{Client, service_url};
 use super::serve::{Service, Stops};
 use crate::config::{Config, Role};
 use crate::store::tenants::new_api_key;
+
+#[derive(Args)]
+pub struct ServiceArgs {
+    /// A running service [default: one is started for this run, with the settings below]
+    #[arg(long, env = "ERRAND_URL", value_name = "URL", value_parser = service_url)]
+    server: Option<Url>,
+
+    #[command(flatten, next_help_heading = "Service")]
+    config: Config,
+}
+
+impl ServiceArgs {
+    /// Does `work` with the service that is named, or else with one that lasts only as long.
+    pub async fn with<T>(&self, task: &Value, work: impl AsyncFnOnce(&Client, &mut Stops) -> Result<T>) -> Result<T> {
+        let mut stops = Stops::listen()?;
+        if let Some(server) = &self.server {
+            return work(&Client::for_service(server, self.config.api_key.as_ref(), &self.config.data)?, &mut stops)
+                .await;
+        }
+        let service = OwnService::for_task(self.config.clone(), task).await?;
+        let outcome = work(&service.client, &mut stops).await;
+        service.stop(&mut stops).await;
+        outcome
+    }
+}
 
 pub struct OwnService {
     pub client: Client,
@@ -20,10 +47,14 @@ pub struct OwnService {
 impl OwnService {
     pub const ANY_PORT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 
-    /// Its data is kept only if the task has a login to keep, or a setting says where.
-    pub async fn for_task(mut config: Config, task: &Value) -> Result<Self> {
+    /// It uses the kept data only if the task names something in it, or a setting says where that is.
+    async fn for_task(mut config: Config, task: &Value) -> Result<Self> {
         config.listen = Self::ANY_PORT;
-        if task.get("profile").is_some() || config.data.data_dir.is_some() || !config.data.is_private() {
+        let defaults = task["parameters"].as_object().into_iter().flatten().map(|(_, parameter)| &parameter["default"]);
+        let mut secrets = task["secrets"].as_object().into_iter().flatten().map(|(_, secret)| secret).chain(defaults);
+        let names_stored = ["profile", "workflow"].iter().any(|key| task.get(key).is_some())
+            || secrets.any(|secret| secret["stored"].is_string());
+        if names_stored || config.data.data_dir.is_some() || !config.data.is_private() {
             return Self::start(config, None).await;
         }
         Self::throwaway(config).await

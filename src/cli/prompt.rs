@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{Mutex, mpsc};
 
 use super::lines::plain;
+use super::task_file;
 use crate::task::{AskedField, Pause, PauseKind};
 
 /// Read by a thread of its own, because the runtime would wait for a blocked read before letting the process exit.
@@ -61,18 +62,40 @@ pub async fn answer(pause: &Pause) -> Option<Value> {
     {
         return Some(json!({"action": "provide", "values": values}));
     }
+    if let PauseKind::Steps { .. } = pause.ask.kind {
+        return steps(pause).await;
+    }
     let candidates: Vec<&str> = match &pause.ask.kind {
         PauseKind::Review { candidates } => candidates.iter().map(|candidate| candidate.id.as_str()).collect(),
         _ => Vec::new(),
     };
     let actions = pause.actions.iter().map(String::as_str).filter(|action| !["provide", "choose"].contains(action));
     let choices: Vec<&str> = candidates.iter().copied().chain(actions).collect();
+    Some(match choose(&format!("{}?", choices.join(" / ")), &choices).await? {
+        id if candidates.contains(&id) => json!({"action": "choose", "candidate": id}),
+        action => json!({"action": action}),
+    })
+}
+
+/// Asks until the reply is one of the choices.
+pub async fn choose<'a>(question: &str, choices: &[&'a str]) -> Option<&'a str> {
     loop {
-        let typed = ask(&format!("{}?", choices.join(" / ")), false).await?.trim().to_lowercase();
-        match chosen(&typed, &choices) {
-            Some(id) if candidates.contains(&id) => return Some(json!({"action": "choose", "candidate": id})),
-            Some(action) => return Some(json!({"action": action})),
-            None => {}
+        if let Some(choice) = chosen(&ask(question, false).await?.trim().to_lowercase(), choices) {
+            return Some(choice);
+        }
+    }
+}
+
+async fn steps(pause: &Pause) -> Option<Value> {
+    let words = Vec::from_iter(pause.actions.iter().map(String::as_str).filter(|action| *action != "run"));
+    loop {
+        match ask(&format!("a step / {}?", words.join(" / ")), false).await?.trim() {
+            "" => {}
+            word if words.contains(&word) => return Some(json!({"action": word})),
+            step => match task_file::step(step) {
+                Ok(step) => return Some(json!({"action": "run", "steps": [step]})),
+                Err(error) => eprintln!("     {}", plain(&error.to_string())),
+            },
         }
     }
 }

@@ -1,31 +1,33 @@
 //! `errand run`: one task, from its request to its records.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstream::{eprintln, println};
 use anyhow::{Context, Result};
 use clap::Args;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
-use url::Url;
 
-use super::client::Client;
+use super::client::{Client, refusal};
 use super::draft::Draft;
-use super::follow::{Answerer, follow};
-use super::lines;
-use super::own_service::OwnService;
+use super::follow::{Answerer, Watch};
+use super::own_service::ServiceArgs;
+use super::results::{save, save_downloads};
 use super::serve::Stops;
-use crate::config::Config;
-use crate::task::{FileRef, Records, Status, Task, TaskBody};
+use super::{lines, rows};
+use crate::task::{Records, Status, Task, TaskBody, WorkflowDefinition};
 
 #[derive(Args)]
 pub struct RunArgs {
     #[command(flatten)]
     draft: Draft,
 
-    /// Where records.json and downloads/ are written
+    #[command(flatten)]
+    rows: rows::RowsArgs,
+
+    /// Where records.json or results.csv, and downloads/, are written
     #[arg(long, default_value = ".", value_name = "FOLDER")]
     out: PathBuf,
 
@@ -37,34 +39,23 @@ pub struct RunArgs {
     #[arg(long)]
     json: bool,
 
-    /// A running service [default: one is started for this run, with the settings below]
-    #[arg(long, env = "ERRAND_URL", value_name = "URL", value_parser = super::client::service_url)]
-    server: Option<Url>,
-
-    #[command(flatten, next_help_heading = "Service")]
-    config: Config,
+    #[command(flatten)]
+    service: ServiceArgs,
 }
 
 pub async fn run(args: RunArgs) -> Result<ExitCode> {
     let request = args.draft.request().await?;
     fs::create_dir_all(&args.out).with_context(|| format!("cannot make {}", args.out.display()))?;
-    let mut stops = Stops::listen()?;
-    let Some(server) = &args.server else {
-        let service = OwnService::for_task(args.config.clone(), &request.value).await?;
-        let outcome = args.carry_out(&service.client, request, &mut stops).await;
-        service.stop(&mut stops).await;
-        return outcome;
-    };
-    let client = Client::for_service(server, args.config.api_key.as_ref(), &args.config.data)?;
-    args.carry_out(&client, request, &mut stops).await
+    args.service.with(&request.value.clone(), async |client, stops| args.carry_out(client, request, stops).await).await
 }
 
 /// Submits a task and watches it. An interrupt cancels it.
 pub async fn see_through(client: &Client, request: TaskBody, answerer: Answerer, stops: &mut Stops) -> Result<Task> {
-    let id = client.post(&["tasks"], &request).await?.id;
+    let id = client.post::<Task>(&["tasks"], &request).await?.id;
+    let mut watch = Watch::new(client, &id);
     eprintln!("{}", lines::faint(&id));
     let task = tokio::select! {
-        task = follow(client, &id, answerer) => task?,
+        task = watch.follow(answerer) => task?,
         () = stops.next() => client.post(&["tasks", &id, "cancel"], &json!({})).await?,
     };
     eprintln!("\n{}", lines::standing(&task));
@@ -84,7 +75,16 @@ struct Everything<'a> {
 
 impl RunArgs {
     async fn carry_out(&self, client: &Client, mut request: TaskBody, stops: &mut Stops) -> Result<ExitCode> {
-        self.draft.upload_files(client, &mut request).await?;
+        self.draft.values.upload_files(client, &mut request).await?;
+        if let Some(sheet) = &self.rows.rows {
+            let batch = self.rows.start(client, &request.value, sheet, &self.draft.name()).await?;
+            return rows::see_through(client, batch, &self.out, stops).await;
+        }
+        if request.value.get("parameters").is_some() {
+            let (definition, run) = WorkflowDefinition::split(&request.value);
+            let task = WorkflowDefinition::parse(&definition).and_then(|(definition, _)| definition.bind(&run));
+            request = request.with_value(task.map_err(|faults| refusal(&faults))?);
+        }
         let task = see_through(client, request, Answerer::Terminal, stops).await?;
         let records: Records = client.get(&["tasks", &task.id, "records"]).await?;
         let shown = match &task.output {
@@ -94,7 +94,7 @@ impl RunArgs {
         };
         println!("{shown}");
         save(&self.out.join("records.json"), format!("{:#}\n", json!(records)).as_bytes())?;
-        self.save_downloads(client, &records).await?;
+        save_downloads(client, records.values.values(), &self.out).await?;
         if let Some(path) = &self.screenshot {
             match client.bytes(&["tasks", &task.id, "screenshot"]).await {
                 Ok(picture) => save(path, &picture)?,
@@ -103,22 +103,4 @@ impl RunArgs {
         }
         Ok(exit_code(&task))
     }
-
-    /// A site chooses a file's name, so each gets a folder of its own, which it cannot leave.
-    async fn save_downloads(&self, client: &Client, records: &Records) -> Result<()> {
-        for file in records.values.values().filter_map(|value| FileRef::deserialize(value).ok()) {
-            let last_part = |name: &str| PathBuf::from(Path::new(name).file_name().unwrap_or("file".as_ref()));
-            let folder = self.out.join("downloads").join(last_part(&file.id));
-            let bytes = client.bytes(&["files", &file.id]).await?;
-            fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-            save(&folder.join(last_part(&file.name)), &bytes)?;
-        }
-        Ok(())
-    }
-}
-
-fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    eprintln!("{}", lines::faint(&format!("Wrote {}", path.display())));
-    Ok(())
 }

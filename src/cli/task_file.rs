@@ -1,11 +1,10 @@
-//! Reads a task from a JSON or YAML file.
+//! Tasks, workflows and schedules as JSON or YAML files.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
@@ -14,26 +13,37 @@ use crate::task::TaskBody;
 const MAX_BYTES: u64 = 4 << 20;
 
 pub fn read(path: &Path) -> Result<TaskBody> {
-    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let task = File::open(path).map_err(Into::into).and_then(|file| parse(file, is_json));
+    let task = File::open(path).map_err(Into::into).and_then(|file| parse(file, is_json(path)));
     task.with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// The text of a file by that name which holds `value`.
+pub fn text(path: &Path, value: &Value) -> Result<String> {
+    Ok(if is_json(path) { format!("{value:#}\n") } else { serde_saphyr::to_string(value)? })
+}
+
+/// A step on one line: plain words, or as a file would have it.
+pub fn step(line: &str) -> Result<Value> {
+    let is_keyword = |word: &str| word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    if !line.starts_with('{') && !line.split_once(": ").is_some_and(|(word, _)| is_keyword(word)) {
+        return Ok(line.into());
+    }
+    Ok(yaml(&format!("steps:\n- {line}"))?.value["steps"][0].take())
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
 fn parse(bytes: impl Read, is_json: bool) -> Result<TaskBody> {
-    let mut decoded = Vec::new();
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    decoder.take(MAX_BYTES + 1).read_to_end(&mut decoded)?;
-    ensure!(decoded.len() as u64 <= MAX_BYTES, "it is larger than {} MB", MAX_BYTES >> 20);
-    let readable = decoded.utf8_chunks().next().and_then(|chunk| chunk.valid().split('\0').next()).unwrap_or_default();
-    ensure!(
-        readable.len() == decoded.len(),
-        "line {} is not UTF-8. Save the file as UTF-8, or as UTF-16 with a byte order mark",
-        readable.split('\n').count()
-    );
+    let mut saved = Vec::new();
+    bytes.take(MAX_BYTES + 1).read_to_end(&mut saved)?;
+    ensure!(saved.len() as u64 <= MAX_BYTES, "it is larger than {} MB", MAX_BYTES >> 20);
+    let readable = &crate::text::decode(&saved).map_err(|why| anyhow!(why))?;
     ensure!(!readable.trim().is_empty(), "it is empty");
     let task = if is_json { TaskBody::from_json(readable.as_bytes()).map_err(Into::into) } else { yaml(readable) };
     let task = task.map_err(|error| anyhow!("{error}{}", likely_cause(readable, is_json).unwrap_or_default()))?;
-    ensure!(task.value.is_object(), "it must hold one task: an object with a url, and a goal or steps");
+    ensure!(task.value.is_object(), "it must hold one object, such as a task with a url, and a goal or steps");
     Ok(task)
 }
 
@@ -138,6 +148,20 @@ mod tests {
         assert_eq!(task.value, json!({"click": "No", "zip": "01234", "day": "2027-03-14", "time": "18:30", "max": 5}));
         let task = parse("é: +447700900123 # mine\nkeys: [0x1F, +0.5, '+1']".as_bytes(), false).unwrap();
         assert_eq!(task.value, json!({"é": "+447700900123", "keys": ["0x1F", 0.5, "+1"]}));
+    }
+
+    #[test]
+    fn what_is_written_as_yaml_reads_back_the_same() {
+        let texts = ["No", "007", "1.10", "+44", "null", "a: b", " x", "${a}", "two\nlines", "", "0x1F", "1e3"];
+        let value = json!({"inputs": {"texts": texts, "n": 7}, "steps": [{"enter": {"A": "10.50"}}, {"back": {}}]});
+        assert_eq!(parse(text("a.yaml".as_ref(), &value).unwrap().as_bytes(), false).unwrap().value, value);
+    }
+
+    #[test]
+    fn a_step_on_one_line_is_words_or_an_object() {
+        assert_eq!(step("type a: b into Note").unwrap(), json!("type a: b into Note"));
+        assert_eq!(step("enter: {Price: 10.50}").unwrap(), json!({"enter": {"Price": "10.50"}}));
+        assert_eq!(step(r#"{"click": "No"}"#).unwrap(), json!({"click": "No"}));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `errand tasks`: the tasks of a running service.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstream::println;
@@ -8,37 +9,21 @@ use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use url::Url;
 
-use super::client::{Client, service_url};
+use super::client::Client;
 use super::draft::named;
-use super::follow::{Answerer, follow};
+use super::follow::{Answerer, Watch};
+use super::remote::Remote;
 use super::run::exit_code;
-use super::{lines, prompt};
-use crate::config::DataConfig;
-use crate::task::Task;
-
-const PAGE_SIZE: usize = 100;
+use super::{lines, prompt, results, task_file};
+use crate::task::{ScreenView, Task};
 
 #[derive(Args)]
 pub struct TasksArgs {
     #[command(subcommand)]
     command: Command,
-
-    /// The service
-    #[arg(long, env = "ERRAND_URL", default_value = "http://127.0.0.1:8080", global = true, value_name = "URL", value_parser = service_url)]
-    server: Url,
-
-    /// [default: the key that a service on this machine generated]
-    #[arg(long, env = "ERRAND_API_KEY", hide_env_values = true, global = true, value_name = "KEY")]
-    api_key: Option<String>,
-
-    /// Print what the API returns
-    #[arg(long, global = true)]
-    json: bool,
-
     #[command(flatten)]
-    data: DataConfig,
+    remote: Remote,
 }
 
 #[derive(Subcommand)]
@@ -48,6 +33,15 @@ enum Command {
         /// Such as needs_human or failed
         #[arg(long)]
         status: Option<String>,
+        #[arg(long, value_name = "NAME")]
+        workflow: Option<String>,
+        #[arg(long, value_name = "ID")]
+        batch: Option<String>,
+        #[arg(long, value_name = "NAME")]
+        schedule: Option<String>,
+        /// Only those whose name, goal, first page or metadata holds this
+        #[arg(long, value_name = "TEXT")]
+        search: Option<String>,
         #[arg(long, default_value_t = 20, value_name = "N")]
         limit: usize,
     },
@@ -62,6 +56,14 @@ enum Command {
         #[arg(long, value_name = "NAME")]
         csv: Option<String>,
     },
+    /// List the controls of a task's page, each by the target that names it
+    Screen { id: String },
+    /// Print what a task did, as steps that run again with no model
+    Steps { id: String },
+    /// Save a task's run as one HTML file, to attach to a bug report
+    Report { id: String, file: PathBuf },
+    /// Pause a task before its next action, to take over
+    Pause { id: String },
     /// Follow a task to its end, answering its pauses
     Watch { id: String },
     /// Answer a task's pause
@@ -80,7 +82,7 @@ enum Command {
 #[derive(Args)]
 struct AnswerArgs {
     id: String,
-    /// approve, decline, continue, provide, choose or retry [default: asked for]
+    /// approve, decline, continue, provide, choose, retry, run, skip or finish [default: asked for]
     action: Option<String>,
     /// Answer only if this is still the open pause
     #[arg(long, value_name = "ID")]
@@ -88,6 +90,9 @@ struct AnswerArgs {
     /// With provide. Leave the action out to be asked for a password instead
     #[arg(long = "value", value_name = "NAME=TEXT", value_parser = named, requires = "action")]
     values: Vec<(String, String)>,
+    /// With run: a step, in plain words or as JSON
+    #[arg(long = "step", value_name = "STEP", requires = "action")]
+    steps: Vec<String>,
     /// With choose
     #[arg(long, value_name = "ID", requires = "action")]
     candidate: Option<String>,
@@ -101,23 +106,18 @@ fn limit(pair: &str) -> Result<(String, Value), &'static str> {
     Ok((name, Value::Number(number.parse().map_err(|_| "expected a number after =")?)))
 }
 
-pub async fn run(args: TasksArgs) -> Result<ExitCode> {
-    let client = Client::for_service(&args.server, args.api_key.as_ref(), &args.data)?;
-    let print_task = |task: &Task| match args.json {
-        true => println!("{}", lines::json(task)),
-        false => println!("{}", lines::whole(task)),
-    };
-    let print_items = |items: Vec<Value>, line: fn(&Value) -> Option<String>| match args.json {
-        true => println!("{}", lines::json(&items)),
-        false => items.iter().filter_map(line).for_each(|line| println!("{line}")),
-    };
-    match args.command {
-        Command::List { status, limit } => {
-            let tasks = items(&client, &["tasks"], status, limit).await?;
-            print_items(tasks, |task| Task::deserialize(task).ok().as_ref().map(lines::row));
+pub async fn run(TasksArgs { command, remote }: TasksArgs) -> Result<ExitCode> {
+    let client = remote.client()?;
+    let print_task = |task: &Task| remote.print(task, lines::whole);
+    match command {
+        Command::List { status, workflow, batch, schedule, search, limit } => {
+            let filter =
+                [("status", status), ("workflow", workflow), ("batch", batch), ("schedule", schedule), ("q", search)];
+            let tasks = client.items(&["tasks"], &filter, limit).await?;
+            remote.print_all(&tasks, |task| Task::deserialize(task).ok().as_ref().map(lines::row));
         }
         Command::Journal { id } => {
-            print_items(items(&client, &["tasks", &id, "journal"], None, usize::MAX).await?, lines::entry)
+            remote.print_all(&client.items(&["tasks", &id, "journal"], &[], usize::MAX).await?, lines::entry)
         }
         Command::Records { id, csv: None } => {
             println!("{}", lines::json(&client.get::<Value>(&["tasks", &id, "records"]).await?))
@@ -128,6 +128,16 @@ pub async fn run(args: TasksArgs) -> Result<ExitCode> {
             client.send(request).await?.text().await?.lines().for_each(|line| println!("{}", lines::plain(line)));
         }
         Command::Show { id } => print_task(&client.get(&["tasks", &id]).await?),
+        Command::Screen { id } => {
+            remote.print::<ScreenView>(&client.get(&["tasks", &id, "screen"]).await?, lines::screen)
+        }
+        Command::Steps { id } => println!("{}", lines::json(&client.get::<Value>(&["tasks", &id, "steps"]).await?)),
+        Command::Report { id, file } => results::save(&file, &client.bytes(&["tasks", &id, "report"]).await?)?,
+        Command::Pause { id } => {
+            print_task(
+                &client.json(client.request(Method::POST, &["tasks", &id, "pause"]).query(&[("wait", 30)])).await?,
+            );
+        }
         Command::Cancel { id } => print_task(&client.post(&["tasks", &id, "cancel"], &json!({})).await?),
         Command::Resume { id, limits } => {
             print_task(&client.post(&["tasks", &id, "resume"], &json!({"limits": Map::from_iter(limits)})).await?);
@@ -135,31 +145,12 @@ pub async fn run(args: TasksArgs) -> Result<ExitCode> {
         Command::Answer(given) => print_task(&given.send(&client).await?),
         Command::Watch { id } => {
             client.get::<Task>(&["tasks", &id]).await?;
-            let task = follow(&client, &id, Answerer::Terminal).await?;
+            let task = Watch::new(&client, &id).follow(Answerer::Terminal).await?;
             print_task(&task);
             return Ok(exit_code(&task));
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// The first items of a list, over as many pages as that takes.
-async fn items(client: &Client, path: &[&str], status: Option<String>, most: usize) -> Result<Vec<Value>> {
-    #[derive(Deserialize)]
-    struct Page {
-        items: Vec<Value>,
-        next: Option<String>,
-    }
-    let (mut items, mut after) = (Vec::new(), None);
-    while items.len() < most {
-        let size = PAGE_SIZE.min(most - items.len()).to_string();
-        let query = [("status", status.clone()), ("after", after), ("limit", Some(size))];
-        let page: Page = client.json(client.request(Method::GET, path).query(&query)).await?;
-        items.extend(page.items);
-        let Some(next) = page.next else { break };
-        after = Some(next);
-    }
-    Ok(items)
 }
 
 impl AnswerArgs {
@@ -177,7 +168,9 @@ impl AnswerArgs {
             Some(action) => {
                 let values = Map::from_iter(self.values.into_iter().map(|(name, text)| (name, text.into())));
                 let values = (!values.is_empty()).then_some(values);
-                let mut answer = json!({"action": action, "values": values, "candidate": self.candidate, "max_amount": self.max_amount});
+                let steps = self.steps.iter().map(|step| task_file::step(step)).collect::<Result<Vec<_>>>()?;
+                let steps = (!steps.is_empty()).then_some(steps);
+                let mut answer = json!({"action": action, "values": values, "steps": steps, "candidate": self.candidate, "max_amount": self.max_amount});
                 answer.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 answer
             }

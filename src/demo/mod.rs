@@ -1,5 +1,7 @@
 //! A small shop for `errand demo` and the examples to run against.
 
+mod office;
+
 use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -36,6 +38,7 @@ impl Shop {
             .route("/shop.css", get(([(CONTENT_TYPE, "text/css")], include_str!("shop/shop.css"))))
             .route("/session", post(([(SET_COOKIE, "larder=in; Max-Age=86400")], "")))
             .route("/orders", post(take_order))
+            .merge(office::routes())
             .fallback(Html(include_str!("shop/index.html")));
         let address = listener.local_addr()?;
         let server = tokio::spawn(axum::serve(listener, routes).into_future());

@@ -32,6 +32,7 @@ pub fn evaluate(condition: &Condition, snapshot: &Snapshot, odds: &Odds, bar: f6
                 || percent_encoding::percent_decode_str(&snapshot.url).decode_utf8_lossy().contains(part.as_str()),
         ),
         Condition::Control(target) => has_control(snapshot, target),
+        Condition::Expr(_, holds) => *holds,
         Condition::Judged(words) => odds.get(words.as_str()).map(|probability| *probability >= bar),
         Condition::Not(inner) => evaluate(inner, snapshot, odds, bar).map(|holds| !holds),
         Condition::All(parts) => settled_by(parts, false),

@@ -3,9 +3,10 @@
 use super::control::{Control, NameSource};
 pub use super::grades::Grade;
 use super::grades::{conflicts, grade, named};
+use super::markup::{controls_of, is_in_marked, is_marked};
 use super::mentions::{Mention, mentions, only_informs};
 use super::role::Role;
-use super::scopes::{groups, is_peripheral};
+use super::scopes::{groups, is_item, is_peripheral};
 use super::segments::groups_from;
 use super::snapshot::{Node, Snapshot};
 use super::surroundings::is_dialog;
@@ -75,7 +76,9 @@ pub fn find<'a>(
     pool: impl Fn(Node) -> bool,
 ) -> Option<Matches<'a>> {
     let role = target.role.as_deref().map(str::to_lowercase);
-    let admits = |node: &Node| pool(*node) && role.as_deref().is_none_or(|role| has_role(*node, role));
+    let admits = |node: &Node| {
+        pool(*node) && role.as_deref().is_none_or(|role| has_role(*node, role)) && is_in_marked(*node, target)
+    };
     let controls = snapshot.controls().filter(|(node, control)| usage.suits(control) && admits(node));
     let best = |mut graded: Vec<(Node<'a>, Grade)>| {
         graded.sort_by_key(|(node, grade)| (std::cmp::Reverse(*grade), node.index));
@@ -85,6 +88,16 @@ pub fn find<'a>(
             (!nodes.is_empty()).then_some(Matches { nodes, grade: tier[0].1 })
         })
     };
+    if target.uses_markup() && target.name.is_none() && role.is_none() {
+        let meant = |node: Node<'a>| match controls_of(node, |other| {
+            other.control().is_some_and(|control| usage.suits(control))
+        }) {
+            controls if usage == Use::Point || controls.is_empty() && usage != Use::Fill => vec![node],
+            controls => controls,
+        };
+        let marked = snapshot.nodes().filter(|node| is_marked(*node, target)).flat_map(meant);
+        return best(marked.filter(|node| pool(*node)).map(|node| (node, Grade::Exact)).collect());
+    }
     let Some(name) = target.name.as_deref() else {
         let regions = || snapshot.nodes().filter(|node| role.is_some() && node.control.is_none() && admits(node));
         return best(controls.map(|(node, _)| (node, Grade::Near)).collect())
@@ -109,7 +122,13 @@ pub fn find<'a>(
         }
         found
     };
-    best(graded.clone()).map(with_counted).or_else(|| {
+    let on_its_row = |found: Matches<'a>| match found.grade {
+        Grade::Piece if usage != Use::Fill => {
+            Matches { nodes: found.nodes.into_iter().flat_map(|node| rows_named(node, name)).collect(), ..found }
+        }
+        _ => found,
+    };
+    best(graded.clone()).map(with_counted).map(on_its_row).or_else(|| {
         // Beside "Save as draft", a heading "Save" is not what is to be pressed: the button is a question for a judge.
         let is_rivalled = controls
             .clone()
@@ -142,6 +161,17 @@ pub fn find<'a>(
         });
         best(texts.collect())
     })
+}
+
+/// A box that takes the presses for a whole list acts on the row under the pointer, so it is pressed on that row's words.
+fn rows_named<'a>(holder: Node<'a>, name: &str) -> Vec<Node<'a>> {
+    if holder.control().is_none_or(|control| !control.implicit) {
+        return vec![holder];
+    }
+    let is_in_row = |node: Node| node.lineage().take_while(|outer| *outer != holder).any(is_item);
+    let inside = mentions(holder.snapshot, name).into_iter().filter(|found| found.exact && holder.contains(found.node));
+    let rows = Vec::from_iter(inside.map(|found| found.node).filter(|node| is_in_row(*node)));
+    if rows.is_empty() { vec![holder] } else { rows }
 }
 
 /// Applies `in` and `nth`, and drops what is only another way to the same thing.

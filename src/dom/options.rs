@@ -121,6 +121,16 @@ pub fn offered<'f>(field: &'f Field, words: &str) -> Vec<(usize, &'f SelectOptio
     field.options.iter().enumerate().filter(|(_, option)| is_open(option)).collect()
 }
 
+/// Whether a closed widget shows the row's words, or a count that may stand for them.
+pub fn may_hold(widget: Node, row: Node) -> bool {
+    let around = widget
+        .ancestors()
+        .take(3)
+        .take_while(|outer| outer.controls().filter(|(_, control)| control.field.is_some()).count() <= 2);
+    let shown = format!("{} {}", value_of(widget).unwrap_or_default(), around.last().unwrap_or(widget).text());
+    text::contains_words(&shown, &row.name()) || widget.text().contains(char::is_numeric)
+}
+
 /// Whether a widget has taken the row that was pressed. That its list closed does not show it. `widget` is as it was
 /// before it was opened, and `sent` says whether the press told the site anything.
 pub fn has_taken_option(widget: Node, row: Node, now: &Snapshot, sent: bool) -> bool {

@@ -19,6 +19,11 @@ pub fn is_private(control: &Control, text: &str) -> bool {
     field.password.is_some() || is_card_digits(text) && is_card()
 }
 
+/// Whether it is a password or card field, whatever is typed into it.
+pub fn takes_secrets(control: &Control) -> bool {
+    control.kind() == "password" || is_private(control, "0000")
+}
+
 /// Tells the masker what the page's password and card fields hold.
 pub fn learn_secrets(snapshot: &Snapshot, masker: &Masker) {
     for (_, control) in snapshot.controls() {

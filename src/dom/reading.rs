@@ -9,7 +9,7 @@ use serde::de::{self, MapAccess, Visitor};
 use super::control::{Control, Field, NameSource};
 use super::layout::{Bounds, Layout, Pane};
 use super::role::Role;
-use super::snapshot::{Dialog, DialogKind, DocumentId, Element, Frame, Node, Snapshot};
+use super::snapshot::{Dialog, DialogKind, DocumentId, Element, Frame, Markup, Node, Snapshot};
 use super::{naming, tables};
 use crate::task::Point;
 
@@ -29,6 +29,8 @@ pub struct Reading {
     notices: Vec<String>,
     #[serde(default)]
     invalidity: String,
+    #[serde(default)]
+    bad_selector: Option<String>,
     pub overflowed: bool,
     /// The layers that can be used, if the rest cannot.
     front: Option<Vec<u32>>,
@@ -66,6 +68,9 @@ struct Opening {
     apart: bool,
     blank_in: Option<u32>,
     stamp: Option<Box<str>>,
+    test_id: Option<String>,
+    selector: Option<String>,
+    matched: Vec<String>,
     muted: bool,
     selected: bool,
     current_step: bool,
@@ -151,6 +156,7 @@ pub fn from_reading(main: FrameReading) -> Snapshot {
         Snapshot { url: url.clone(), title: title.clone(), scroll: *scroll, below: *below, ..Snapshot::default() };
     let mut builder = Builder { snapshot, ..Builder::default() };
     builder.snapshot.status = main.reading.status;
+    builder.snapshot.bad_selector = main.reading.bad_selector.clone();
     builder.frame(main, Point::default());
     let Snapshot { frames, text, .. } = &mut builder.snapshot;
     if let Some(main) = frames.first_mut().filter(|main| main.language.is_empty()) {
@@ -182,6 +188,14 @@ pub fn from_dialog(url: String, dialog: Dialog) -> Snapshot {
     }
     builder.close();
     Snapshot { url, dialog: Some(dialog), ..builder.snapshot }
+}
+
+/// A tab that shows nothing, as its page did not load.
+pub fn blank(url: String) -> Snapshot {
+    let mut builder = Builder::default();
+    builder.open(Opening { id: 1, ..Opening::default() }, 0, None);
+    builder.close();
+    Snapshot { url, ..builder.snapshot }
 }
 
 /// What the page has said since the last action, as a page of its own.
@@ -242,7 +256,9 @@ impl Builder {
             .filter(|control| tag == "input" && control.from == NameSource::Text)
             .map(|control| control.name.clone());
         let start = self.snapshot.text.len();
+        let markup = Markup { test_id: opening.test_id, selector: opening.selector, matched: opening.matched };
         let element = Element {
+            markup: (markup != Markup::default()).then(|| Box::new(markup)),
             struck: struck || parent.is_some_and(|parent| parent.struck),
             parent: outer.map(|open| open.index),
             control: control.map(|control| Control { given_name: control.name.clone(), ..control }),

@@ -26,6 +26,8 @@ pub struct Snapshot {
     pub notices: Vec<String>,
     /// Why the browser would not send a form since then, if it would not.
     pub invalidity: String,
+    /// One of the step's CSS selectors, if the browser cannot read it.
+    pub bad_selector: Option<String>,
     /// While a JavaScript dialog is open, it is all that there is.
     pub dialog: Option<Dialog>,
     /// The main frame first.
@@ -69,6 +71,7 @@ pub struct Element {
     pub(super) blank_in: Option<u32>,
     /// The date in its `datetime` or its tooltip.
     pub(super) stamp: Option<Box<str>>,
+    pub(super) markup: Option<Box<Markup>>,
     pub selected: bool,
     /// It says that it is the step which a stepper has reached.
     pub current_step: bool,
@@ -90,6 +93,16 @@ pub struct Element {
     /// The index after its last descendant.
     pub(super) end: usize,
     pub(super) range: Range<usize>,
+}
+
+/// What a target's `test_id` and `css` go by.
+#[derive(Debug, Default, PartialEq)]
+pub struct Markup {
+    pub test_id: Option<String>,
+    /// Of a control: the selector for its id, if that looks lasting.
+    pub selector: Option<String>,
+    /// Those of the step's selectors that it matches.
+    pub matched: Vec<String>,
 }
 
 /// An element in its snapshot.

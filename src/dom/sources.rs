@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::labels::{LabelMatch, Labelled, labelled, strongest};
 use super::lines::lines;
+use super::markup::is_in_marked;
 use super::matching::{Grade, Matches, Use};
 use super::role::Role;
 use super::scopes::{context, groups, is_peripheral, is_section};
@@ -142,8 +143,9 @@ impl<'s> Request<'_, 's> {
         self.placed(nodes.into_iter().filter_map(held).collect(), |held| held)
     }
 
-    /// Those that lie where the target's `in` says.
+    /// Those that lie where the target's `in`, `css` and `test_id` say.
     fn placed<T>(&self, mut all: Vec<T>, shown: impl Fn(&T) -> &Shown<'s>) -> Vec<T> {
+        all.retain(|one| is_in_marked(shown(one).node, self.what));
         if let Some(words) = self.what.within.as_ref().filter(|_| !all.is_empty()) {
             all.sort_by_key(|one| shown(one).node.index);
             let inside = within(self.snapshot, words, &all.iter().map(|one| shown(one).node).collect::<Vec<_>>());
@@ -179,6 +181,7 @@ impl<'s> Request<'_, 's> {
         });
         offered.retain(|(label, source)| {
             !source.text.is_empty()
+                && is_in_marked(source.node, what)
                 && !wanted.is_qualified_in(label)
                 && Phrase::LoginWall.within(label).or(Phrase::LoginWall.within(&source.text)).is_none()
                 && self.value(source) != Err(Unreadable::Missing)

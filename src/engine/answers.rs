@@ -4,13 +4,13 @@ use super::chore::Chore;
 use super::context::Parts;
 use super::http_login;
 use super::pause::Pause;
-use super::program::Turn;
+use super::program::{Frame, FrameKind, Turn, Wheel};
 use super::safety::commit_log::{Change, Commitment};
 use super::safety::grant::Grant;
 use super::safety::replay_log::Place;
 use super::sign_in::SigningIn;
 use crate::dom::host_of;
-use crate::task::{Answer, PauseKind, Secret, SecretMaterial};
+use crate::task::{Answer, PauseKind, Secret, SecretMaterial, StepsReason, private_in_steps};
 
 /// What is left to do about an answer.
 #[derive(Default)]
@@ -27,7 +27,24 @@ pub fn apply(
     answer: Answer,
 ) -> Answered {
     let mut answered = Answered::default();
+    if let (PauseKind::Steps { reason, .. }, Answer::Continue { .. } | Answer::Skip {} | Answer::Finish {}) =
+        (&ask.kind, &answer)
+    {
+        program.wheel = None;
+        program.repaired |= *reason == StepsReason::Failed && !matches!(answer, Answer::Continue { .. });
+        actor.forgive();
+    }
     match (ask.kind, answer) {
+        (PauseKind::Steps { reason, .. }, Answer::Run { steps }) => {
+            private_in_steps(&steps, &task.spec).iter().for_each(|text| task.masker.add(text));
+            program.position.enter(Frame::new(FrameKind::Manual, steps));
+            program.wheel = Some(Wheel { reason, error: None });
+            program.repaired |= reason != StepsReason::Open;
+            program.round_start = task.meter().usage();
+            task.meter().count_from(&program.round_start);
+        }
+        (PauseKind::Steps { .. }, Answer::Skip {}) => program.advance(Vec::new(), true),
+        (PauseKind::Steps { .. }, Answer::Finish {}) => program.is_finished = true,
         (PauseKind::Approval(approval), Answer::Approve { max_amount }) => {
             let context = about.into_iter().next().map(|control| control.context).unwrap_or_default();
             actor.saver.apply(Change::Approved(Grant { approval, context, max_amount }));

@@ -28,7 +28,7 @@ use crate::dom::walls::is_challenge;
 use crate::dom::{DialogKind, Fingerprint, Found, Node, Snapshot, find_again};
 use crate::models::Judge;
 use crate::page::{Gesture, Patience};
-use crate::task::{Edit, Event, RecordChange, Source};
+use crate::task::{Edit, Event, RecordChange, Source, Target};
 use crate::text::{self, Risk};
 
 /// What a run carries from one attempt to the next, besides its program and its page.
@@ -41,6 +41,8 @@ pub struct Tools<'a> {
     /// The task's own, so that it cannot paste what another copied.
     pub clipboard: String,
     pub entered: Entered,
+    /// The step's targets that code alone did not find, each with one by which it would.
+    pub found_as: Vec<(Target, Target)>,
 }
 
 /// All of a run. Only the runner and its chores hold it whole.
@@ -61,7 +63,15 @@ pub struct Context<'c, 'a> {
 impl<'a> Tools<'a> {
     pub fn new(task: &'a Task<'a>, judge: &'a dyn Judge) -> Self {
         let (judge, memory, attempts) = (Judging::new(task, judge), Memory::new(task), Attempts::new(Duration::ZERO));
-        Self { judge, memory, attempts, chosen: None, clipboard: String::new(), entered: Entered::default() }
+        Self {
+            judge,
+            memory,
+            attempts,
+            chosen: None,
+            clipboard: String::new(),
+            entered: Entered::default(),
+            found_as: Vec::new(),
+        }
     }
 }
 
@@ -96,6 +106,31 @@ impl<'a> Context<'_, 'a> {
     pub async fn look_afresh(&mut self) -> Result<Arc<Snapshot>, Halt> {
         self.actor.view.outdate();
         self.look(Patience::Full).await
+    }
+
+    pub fn test_selectors(&mut self, selectors: Vec<String>) {
+        self.actor.view.test_selectors(selectors);
+    }
+
+    /// Notes that it took a model, memory or a person to find what a target means, and how code could.
+    pub fn note_found(&mut self, asked: &Target, real: Option<Target>) {
+        self.tools.found_as.retain(|(known, _)| known != asked);
+        self.tools.found_as.extend(real.map(|real| (asked.clone(), real)));
+    }
+
+    /// The last thing that the agent did was a detour.
+    pub fn take_back_move(&mut self) {
+        self.program.script.take_back(&self.program.position);
+    }
+
+    /// Fails if the site refused the last action, once it has had time to. Unless `is_last`, the next step may still
+    /// expect a wall or an error page.
+    pub async fn expect_taken(&mut self, is_last: bool) -> Attempt {
+        if !self.view().is_final() {
+            self.look(Patience::Full).await?;
+        }
+        let refusal = self.refusal().filter(|refusal| is_last || refusal.kind == RefusalKind::Firm);
+        refusal.map_or(Ok(()), |refusal| Err(refusal.failure(&self.position().path()).into()))
     }
 
     /// Moves to another of the task's tabs if it passes the test, and says whether one did.
@@ -232,9 +267,27 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// As `keep`, with all that is known of where the value is from.
-    pub fn keep_from(&mut self, name: &str, mut edit: Edit, mut source: Source) {
+    pub fn keep_from(&mut self, name: &str, edit: Edit, source: Source) {
         // A page that has what the task wants is no error page.
         self.actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Detour && refusal.lines.is_empty());
+        self.record(name, edit, source);
+    }
+
+    /// Keeps a value that came from the task's other values, by this expression if it has one.
+    pub fn keep_computed(&mut self, name: &str, edit: Edit, expression: &str) -> Result<(), Failure> {
+        /// A loop could otherwise write without end.
+        const MAX_BYTES: usize = 64 << 20;
+        self.program.computed_bytes += serde_json::to_vec(&edit).map_or(0, |json| json.len());
+        if self.program.computed_bytes > MAX_BYTES {
+            return Err(Failure::incomplete(format!("`collect` and `set` may record {} MiB in all", MAX_BYTES >> 20)));
+        }
+        let url = self.view().snapshot().map(|now| now.url.clone()).unwrap_or_default();
+        self.record(name, edit, Source { url, text: expression.into(), ..Source::default() });
+        Ok(())
+    }
+
+    /// As `keep_from`, for what says nothing of the page.
+    pub fn record(&mut self, name: &str, mut edit: Edit, mut source: Source) {
         let masker = &self.task.masker;
         source.columns.values_mut().flatten().for_each(|header| *header = masker.mask(header).to_string());
         match &mut edit {

@@ -10,9 +10,10 @@ use super::agent;
 use super::attempt::{Attempt, Unfinished};
 use super::context::Context;
 use super::pause::Pause;
-use super::program::{Unfilled, names_password};
-use super::steps::{choose, conditions, enter, extract, files, flow, keys, navigate, pick, pointer, read};
+use super::program::{Failure, Unfilled, names_password};
+use super::steps::{choose, compute, conditions, enter, extract, files, flow, keys, navigate, pick, pointer, read};
 use super::thresholds::{CONDITION_WAIT, TARGET_WAIT, VERIFY_GRACE};
+use crate::page::Patience;
 use crate::task::{Action, AskedField, PauseKind, Step};
 
 /// What a step keeps from one attempt to the next. It ends with the step, and with the browser.
@@ -28,12 +29,23 @@ impl State {
 
 pub async fn attempt(cx: &mut Context<'_, '_>, step: &Step, state: &mut State) -> Attempt {
     // A move's words come from the page, so they are never searched for names.
-    let filled = if cx.position().is_move() { Ok(step.action.clone()) } else { cx.variables().fill_in(&step.action) };
-    let action = &filled.map_err(|unfilled| match unfilled {
+    let filled = if cx.position().is_move() {
+        Ok(step.action.clone())
+    } else {
+        cx.variables().fill_in(&step.action, &cx.task.masker)
+    };
+    let mut action = filled.map_err(|unfilled| match unfilled {
         Unfilled::Failed(failure) => Unfinished::from(failure),
         Unfilled::Missing(names) => ask_for(names).into(),
     })?;
-    let attempt: BoxFuture<Attempt> = match action {
+    let selectors: Vec<_> = action.targets_mut().into_iter().filter_map(|target| target.css.clone()).collect();
+    cx.test_selectors(selectors.clone());
+    if !selectors.is_empty()
+        && let Some(selector) = &cx.look(Patience::Brief).await?.bad_selector
+    {
+        return Err(Failure::not_found(format!("\"{selector}\" is not a CSS selector")).into());
+    }
+    let attempt: BoxFuture<Attempt> = match &action {
         Action::Do(words) => agent::turn::attempt(cx, words, step.timeout, state.of()).boxed(),
         Action::Open(address) => navigate::open(cx, address, state.of()).boxed(),
         Action::Back {} => navigate::back(cx).boxed(),
@@ -51,6 +63,11 @@ pub async fn attempt(cx: &mut Context<'_, '_>, step: &Step, state: &mut State) -
         Action::Choose(options) => choose::choose(cx, options, state.of()).boxed(),
         Action::Upload(upload) => files::upload(cx, upload, state.of()).boxed(),
         Action::Download(download) => files::download(cx, download, state.of()).boxed(),
+        Action::Save(save) => files::save(cx, save).boxed(),
+        Action::Collect(row) => compute::collect(cx, row).boxed(),
+        Action::Set(values) => compute::set(cx, values).boxed(),
+        Action::Fail(fail) => compute::fail(fail).boxed(),
+        Action::Try(guarded) => flow::attempt(cx, guarded).boxed(),
         Action::Pick(wanted) => pick::pick(cx, wanted, state.of()).boxed(),
         Action::Read(wanted) => read::read(cx, wanted).boxed(),
         Action::Extract(wanted) => extract::extract(cx, wanted, state.of()).boxed(),

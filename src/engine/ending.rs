@@ -2,24 +2,31 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::context::Parts;
+use super::context::{Context, Parts};
 use super::halt::{Halt, Interrupt};
 use super::host::Ending;
 use super::program::Program;
 use super::saver::Saver;
+use super::steps_done::steps_done;
 use super::task::Task;
-use crate::task::{Stop, StopReason, StorageState};
+use crate::task::{Edit, Source, Stop, StopReason, StorageState};
 use crate::text;
 
 /// The page may be the very thing that has failed.
 const LAST_LOOK: Duration = Duration::from_secs(2);
 
-pub async fn end(parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> Result<Ending, Interrupt> {
+pub async fn end(mut parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> Result<Ending, Interrupt> {
     use crate::task::StopReason::*;
-    let Parts { task, program, mut actor, .. } = parts;
+    if parts.task.definition().options.trace && !matches!(outcome, Err(Halt::Interrupt(_))) {
+        keep_trace(&mut parts.context()).await?;
+    }
+    let Parts { task, mut program, mut actor, .. } = parts;
+    program.next_step();
+    task.host.keep_steps(steps_done(task, &program));
+    task.journal.set_repaired(program.repaired);
     let (mut stop, output) = match outcome {
         Ok(output) => (completion(task, &program), output),
         Err(Halt::Stop(stop)) => (stop, None),
@@ -55,9 +62,25 @@ pub async fn end(parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> Resu
     Ok(Ending { stop, output, profile: (keeps_profile && is_captured).then_some(StorageState { cookies, origins }) })
 }
 
+/// No step can write records of these names, which hold a dot.
+async fn keep_trace(cx: &mut Context<'_, '_>) -> Result<(), Interrupt> {
+    let (trace, masker) = (cx.view().trace(), &cx.task.masker);
+    let mut har = trace.har();
+    let mask =
+        |entry: &mut Value| ["request", "response"].into_iter().for_each(|part| masker.mask_json(&mut entry[part]));
+    har["log"]["entries"].as_array_mut().into_iter().flatten().for_each(mask);
+    let lines = trace.console.iter().map(|line| format!("{} {} {}\n", line.at, line.level, masker.mask(&line.text)));
+    for (name, text) in [("trace.har", har.to_string()), ("console.log", lines.collect())] {
+        let file = cx.task.host.store_file(name, text.into_bytes()).await?;
+        cx.record(name, Edit::Set(json!(file)), Source::default());
+    }
+    Ok(())
+}
+
 fn completion(task: &Task, program: &Program) -> Stop {
     let message = match (task.definition().options.plan_only, program.verified) {
         (true, _) => "The steps were written, and none was run.",
+        _ if program.is_finished => "An answer finished the task.",
         (_, true) => "Every step was done, and the result was checked on the page.",
         (_, false) => "Every step was done. No condition was checked after the last action.",
     };

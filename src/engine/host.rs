@@ -1,12 +1,14 @@
 //! How the engine reaches the world. It knows neither Postgres nor HTTP.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use serde_json::Value;
 
 use super::checkpoint::Checkpoint;
 use super::halt::Interrupt;
 use crate::task::{
-    Answer, Ask, ControlRef, Entry, FileRef, PageView, RecordChange, StepRef, Stop, StorageState, TaskSpec, Usage,
+    Answer, Ask, ControlRef, Entry, FileRef, PageView, RecordChange, Step, StepRef, Stop, StorageState, TaskSpec, Usage,
 };
 
 /// A task as a worker hands it over.
@@ -40,6 +42,12 @@ pub struct Progress {
     pub usage: Usage,
     /// A gated press whose result has not been seen yet.
     pub in_doubt: Option<ControlRef>,
+    /// Whether a model or a person had to change a step.
+    pub repaired: bool,
+    /// Whether it may have sent any site anything but a sign-in.
+    pub sent: bool,
+    /// Until `limits.seconds` is reached.
+    pub time_left: Duration,
 }
 
 /// Which remembered target is meant.
@@ -62,6 +70,20 @@ pub trait Host: Send + Sync {
 
     /// Replaces what clients see. It is written with the journal.
     fn report(&self, progress: Progress);
+
+    /// Replaces the task's `/steps`. It is written with the journal.
+    fn keep_steps(&self, steps: Vec<Step>);
+
+    /// Whether a client has asked for a `steps` pause. It does no I/O.
+    fn is_pause_requested(&self) -> bool;
+
+    /// During a pause, commits what a person's input has changed.
+    async fn amend_pause(
+        &self,
+        checkpoint: &Checkpoint,
+        entry: Option<Entry>,
+        steps: Vec<Step>,
+    ) -> Result<(), Interrupt>;
 
     /// Queues a JPEG for the journal, and gives the id by which an entry can name it.
     fn keep_screenshot(&self, jpeg: Vec<u8>) -> String;

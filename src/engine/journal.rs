@@ -22,6 +22,8 @@ struct Current {
     step: Option<StepRef>,
     page: Option<PageView>,
     in_doubt: Option<ControlRef>,
+    sent: bool,
+    repaired: bool,
     /// The decision of the attempt before, which is not made anew by coming to it again.
     decided: Option<(String, Option<String>)>,
 }
@@ -57,18 +59,26 @@ impl<'a> Journal<'a> {
         self.current().page = Some(describe::page_view(snapshot, &self.masker));
     }
 
-    pub fn set_in_doubt(&self, control: Option<ControlRef>) {
-        self.current().in_doubt = control;
+    pub fn set_presses(&self, in_doubt: Option<ControlRef>, sent: bool) {
+        let mut current = self.current();
+        (current.in_doubt, current.sent) = (in_doubt, sent);
+    }
+
+    pub fn set_repaired(&self, repaired: bool) {
+        self.current().repaired = repaired;
     }
 
     /// Brings what clients see up to date.
     pub fn report(&self) {
-        let Current { step, page, in_doubt, .. } = &*self.current();
+        let Current { step, page, in_doubt, sent, repaired, .. } = &*self.current();
         self.host.report(Progress {
             step: step.clone(),
             page: page.clone(),
             usage: self.meter.usage(),
             in_doubt: in_doubt.clone(),
+            repaired: *repaired,
+            sent: *sent,
+            time_left: self.meter.time_left(),
         });
     }
 
@@ -97,7 +107,12 @@ impl<'a> Journal<'a> {
     }
 
     pub fn note_failure(&self, message: &str) {
+        self.note_failure_amid(message, Vec::new(), Vec::new());
+    }
+
+    /// With what went wrong on the page meanwhile.
+    pub fn note_failure_amid(&self, message: &str, page_errors: Vec<String>, failed_requests: Vec<String>) {
         self.meter.count(|usage| usage.failures += 1);
-        self.record(Event::Failure { message: text::sentence(message) });
+        self.record(Event::Failure { message: text::sentence(message), page_errors, failed_requests });
     }
 }

@@ -65,6 +65,11 @@ impl<'a> Memory<'a> {
         Some((node, source))
     }
 
+    /// Whether the step has been given a target from here.
+    pub fn has_recalled(&self) -> bool {
+        !self.recalled.is_empty()
+    }
+
     pub async fn recall_risk(&self, node: Node<'_>) -> Option<Option<Risk>> {
         self.recall::<[Option<Risk>; 1]>(&self.risk_key(node)?).await.map(|[risk]| risk)
     }

@@ -6,56 +6,71 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::halt::Halt;
-use crate::task::{Limits, ModelCall, StopReason, Usage};
+use crate::task::{GivenLimits, Limits, ModelCall, StopReason, Usage};
 
 pub struct Meter {
+    given: GivenLimits,
+    state: Mutex<State>,
+}
+
+struct State {
+    usage: Usage,
+    /// The moment at which `seconds` was true. `None` during a pause.
+    since: Option<Instant>,
     limits: Limits,
-    /// With the moment at which `seconds` was true.
-    spent: Mutex<(Usage, Instant)>,
 }
 
 impl Meter {
-    pub fn new(usage: Usage, limits: Limits) -> Self {
-        Self { limits, spent: Mutex::new((usage, Instant::now())) }
+    pub fn new(usage: Usage, given: GivenLimits) -> Self {
+        Self { state: Mutex::new(State { usage, since: Some(Instant::now()), limits: given.or_defaults() }), given }
     }
 
-    fn spent(&self) -> MutexGuard<'_, (Usage, Instant)> {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn usage(&self) -> Usage {
-        let (usage, since) = &*self.spent();
-        let seconds = usage.seconds + since.elapsed().as_secs_f64();
+        let State { usage, since, .. } = &*self.state();
+        let seconds = usage.seconds + since.map_or(0.0, |since| since.elapsed().as_secs_f64());
         Usage { seconds: (seconds * 1000.0).round() / 1000.0, ..usage.clone() }
     }
 
-    pub fn count(&self, add: impl FnOnce(&mut Usage)) {
-        add(&mut self.spent().0);
+    pub fn limits(&self) -> Limits {
+        self.state().limits.clone()
     }
 
-    /// Leaves out the time since `paused`.
-    pub fn discount(&self, paused: Instant) {
-        self.spent().1 += paused.elapsed();
+    /// The limits that the caller did not set count from what had been spent then.
+    pub fn count_from(&self, round_start: &Usage) {
+        self.state().limits = self.given.counted_from(round_start);
+    }
+
+    pub fn count(&self, add: impl FnOnce(&mut Usage)) {
+        add(&mut self.state().usage);
+    }
+
+    pub fn set_running(&self, is_running: bool) {
+        let (seconds, mut state) = (self.usage().seconds, self.state());
+        (state.usage.seconds, state.since) = (seconds, is_running.then(Instant::now));
     }
 
     pub fn time_left(&self) -> Duration {
-        Duration::try_from_secs_f64(f64::from(self.limits.seconds) - self.usage().seconds).unwrap_or_default()
+        Duration::try_from_secs_f64(f64::from(self.limits().seconds) - self.usage().seconds).unwrap_or_default()
     }
 
     pub fn may_run(&self) -> Result<(), Halt> {
-        under(self.usage().seconds, self.limits.seconds.into(), StopReason::TimeLimit, "seconds")
+        under(self.usage().seconds, self.limits().seconds.into(), StopReason::TimeLimit, "seconds")
     }
 
     pub fn may_decide(&self) -> Result<(), Halt> {
-        under(self.usage().decisions, self.limits.decisions, StopReason::DecisionLimit, "decisions")
+        under(self.usage().decisions, self.limits().decisions, StopReason::DecisionLimit, "decisions")
     }
 
     pub fn may_act(&self) -> Result<(), Halt> {
-        under(self.usage().actions, self.limits.actions, StopReason::ActionLimit, "actions")
+        under(self.usage().actions, self.limits().actions, StopReason::ActionLimit, "actions")
     }
 
     pub fn may_spend(&self) -> Result<(), Halt> {
-        under(self.usage().usd, self.limits.usd, StopReason::CostLimit, "usd")
+        under(self.usage().usd, self.limits().usd, StopReason::CostLimit, "usd")
     }
 
     pub fn charge_jev(&self, call: &ModelCall) {

@@ -22,6 +22,8 @@ mod obstacles;
 mod ownership;
 mod pause;
 mod program;
+mod recorder;
+mod recovery;
 mod remote;
 mod resolve;
 mod restore;
@@ -30,6 +32,8 @@ mod safety;
 mod saver;
 mod sign_in;
 mod steps;
+mod steps_done;
+mod takeover;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -45,7 +49,6 @@ use halt::Halt;
 use crate::browser::Browsers;
 use crate::models::{Judge, Planner};
 use crate::page::ChromePage;
-use crate::task::Definition;
 
 pub use checkpoint::Checkpoint;
 pub use halt::Interrupt;
@@ -62,9 +65,7 @@ pub struct Engine {
 impl Engine {
     /// Runs the job until it ends or is interrupted. Dropping the future stops it at once.
     pub async fn run(&self, job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
-        let Definition { browser, policy, .. } = &job.spec.definition;
-        let open =
-            || async { ChromePage::new(self.browsers.context().await?, browser.clone(), policy.hosts.clone()).await };
+        let open = || async { ChromePage::new(self.browsers.context().await?, &job.spec.definition).await };
         // A context that was made ahead may have crashed while it waited, which is no fault of the task's.
         let page = match open().or_else(|_| open()).await {
             Ok(page) => Arc::new(page),

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::mpsc;
-use tokio::time::Instant;
 
 use super::actor::Actor;
 use super::actor::person::Call;
@@ -21,16 +20,22 @@ use super::halt::{Halt, Interrupt};
 use super::host::{Ending, Host, Job};
 use super::obstacles::overcome;
 use super::pause::Pause;
-use super::program::{Failure, Frame, FrameKind, Program, Variables, material};
+use super::program::{Failure, Frame, Program, Variables, Wheel};
+use super::recovery::{is_expected, recover};
 use super::remote::Remote;
 use super::restore::{self, Restoring};
+use super::safety::commit_log::Change;
 use super::safety::refusal::{Refusal, RefusalKind};
+use super::steps_done::{as_done, steps_done};
+use super::takeover;
 use super::task::Task;
 use super::thresholds::{RESTORE_WAIT, WAIT_SLICE};
 use crate::dom::DialogKind;
-use crate::models::{Judge, Planner, Rescue};
+use crate::models::{Judge, Planner};
 use crate::page::{Page, Patience};
-use crate::task::{Action, Answer, Edit, Event, PauseKind, RecordChange, Records, Step, StepRef};
+use crate::task::{
+    Action, Answer, Edit, Event, FailurePolicy, PauseKind, RecordChange, Records, Secret, Step, StepRef, StepsReason,
+};
 use crate::text;
 
 /// Attempts past a step's time, for a page that redraws its target whenever it is about to be pressed.
@@ -49,7 +54,7 @@ struct Runner<'a> {
 enum Ended {
     Done,
     Entered(Frame),
-    /// An answer moved the position.
+    /// An answer moved the position, or a person is to have the task.
     Moved,
     Failed(Failure),
 }
@@ -68,14 +73,16 @@ pub async fn run(
     spec.invocation
         .secrets
         .values()
-        .map(material)
-        .chain(checkpoint.masked.iter().map(String::as_str))
-        .for_each(|text| remote.masker.add(text));
-    let people = remote.attach(page.clone(), spec.definition.browser.viewport);
+        .flat_map(Secret::hidden_texts)
+        .chain(checkpoint.masked.iter().cloned())
+        .for_each(|text| remote.masker.add(&text));
+    let people = remote.attach(page.clone(), spec.definition.browser.clone());
     let task = Task::new(spec, usage, remote.masker.clone(), host, planner);
 
     let (mut program, pause) = (std::mem::take(&mut checkpoint.program), checkpoint.pause.take());
     program.records = Arc::new(records.into_iter().take(program.record_changes).collect());
+    task.meter().count_from(&program.round_start);
+    task.journal.set_repaired(program.repaired);
     let Records { mut values, sources } = std::mem::take(&mut checkpoint.unkept);
     for (name, source) in sources {
         let change = RecordChange { edit: Edit::Set(values.shift_remove(&name).unwrap_or_default()), name, source };
@@ -109,11 +116,66 @@ impl Runner<'_> {
             }
             self.parts.program.position.enter(Frame::new(kind, steps));
         }
-        while let Some(step) = self.parts.program.position.next_step().cloned() {
-            self.run_step(&step).await?;
+        loop {
+            // Steps that only compute never wait, and the journal is written on this same task.
+            tokio::task::coop::consume_budget().await;
+            let next = self.parts.program.next_step().cloned();
+            self.heed_pause_request();
+            let Program { wheel, position, is_finished, .. } = &mut self.parts.program;
+            if next.is_none() && task.definition().options.keep_open && !*is_finished {
+                wheel.get_or_insert(Wheel { reason: StepsReason::Open, error: None });
+            }
+            match next {
+                _ if wheel.is_some() && position.manual_depth().is_none() => self.hand_over().await?,
+                Some(step) => self.run_step(&step).await?,
+                None if self.finish().await? => return llm::output(task, &self.parts.program.records).await,
+                None => {}
+            }
         }
-        self.finish().await?;
-        llm::output(task, &self.parts.program.records).await
+    }
+
+    /// Says whether a client's wish for a pause has just been taken up.
+    fn heed_pause_request(&mut self) -> bool {
+        let Parts { task, program: Program { wheel, position, is_finished, .. }, .. } = &mut self.parts;
+        let heeds = wheel.is_none()
+            && position.step().is_some()
+            && !position.is_move()
+            && !*is_finished
+            && task.host.is_pause_requested();
+        if heeds {
+            *wheel = Some(Wheel { reason: StepsReason::Requested, error: None });
+        }
+        heeds
+    }
+
+    /// Gives the task to a person, until they answer with steps or hand it back.
+    async fn hand_over(&mut self) -> Result<(), Halt> {
+        self.suspended = None;
+        self.show_step();
+        let Parts { program, actor, .. } = &mut self.parts;
+        let unloaded = actor.look(Patience::Full).await.err().map(as_failure).transpose()?;
+        let refused = actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Firm);
+        let late = unloaded
+            .or(refused.map(|refusal| refusal.failure("")))
+            .map(|failure| failure.to_error(program.position.path()));
+        actor.view.forgive_load();
+        // They are shown the result of the last press, so a restore need not ask about it.
+        actor.account();
+        actor.saver.apply(Change::MovedOn);
+        if late.is_some() {
+            program.script.take_back(&program.position);
+        }
+        let Some(Wheel { reason, error }) = program.wheel.clone() else { return Ok(()) };
+        let error = late.or(error);
+        let message = match (&error, reason) {
+            (Some(error), _) => format!("Step {} failed. {}", error.step, error.message),
+            (_, StepsReason::Open) => "The task is open, and waits for steps".into(),
+            _ => format!("The task waits before step {}", program.position.path()),
+        };
+        let pause = Pause::new(&message, PauseKind::Steps { reason, screen: String::new(), error }, &[]);
+        let Answered { chore, .. } = self.ask(pause).await?;
+        self.chores.extend(chore);
+        self.do_chores().await
     }
 
     /// Settles any press in doubt, and lines up the chores. Says whether any step is left that a new page could serve.
@@ -127,12 +189,16 @@ impl Runner<'_> {
         if let Some(doubt) = restore::doubt(self.parts.actor.saver.log()) {
             (answered, compares) = (self.ask(doubt).await?, true);
         }
-        let Parts { task, program: Program { position, .. }, actor, .. } = &mut self.parts;
-        let has_begun = position.depth() > 0;
-        let next = position.next_step();
-        compares &= !next.is_some_and(|step| matches!(step.action, Action::Open(_)));
+        let Parts { task, program, actor, .. } = &mut self.parts;
+        let has_begun = program.position.depth() > 0;
+        let next = program.next_step().map(|step| matches!(step.action, Action::Open(_)));
+        compares &= next != Some(true);
+        let stays = !program.is_finished && (program.wheel.is_some() || task.definition().options.keep_open);
         // The result of a press that was made in another browser cannot be checked in this one.
-        if has_begun && (next.is_none() || answered.has_moved && position.has_only_checks_left()) {
+        if has_begun && !stays && (next.is_none() || answered.has_moved && program.position.has_only_checks_left()) {
+            while let Some(unchecked) = program.next_step().cloned() {
+                program.advance(vec![unchecked], false);
+            }
             return Ok(false);
         }
         let restoring = Restoring::place(actor.saver.place(), actor.saver.log(), &task.definition().url, compares)?;
@@ -152,9 +218,14 @@ impl Runner<'_> {
             self.parts.actor.save_if_behind(&self.parts.program).await?;
         }
         let mut state = self.announce(step);
-        let ended = self.retry(Some(step), &mut state).await?;
+        let since = self.parts.actor.view.acted_at();
+        let ended = match self.retry(Some(step), &mut state).await {
+            Err(halt) if is_expected(&self.parts) => Ended::Failed(as_failure(halt)?),
+            ended => ended?,
+        };
         let ended = self.with_refusal(ended);
-        let Parts { tools, program, actor, .. } = &mut self.parts;
+        let Parts { task, tools, program, actor } = &mut self.parts;
+        let found_as = std::mem::take(&mut tools.found_as);
         tools.memory.end_step(!matches!(ended, Ended::Failed(_))).await;
         tools.chosen = None;
         match ended {
@@ -162,7 +233,18 @@ impl Runner<'_> {
                 if !program.position.is_move() {
                     program.add_to_log(&format!("{step}: done"));
                 }
-                program.position.advance();
+                let is_repair = !found_as.is_empty() && !program.position.is_written();
+                program.repaired |=
+                    is_repair || matches!(step.action, Action::Do(_)) && task.definition().steps.is_some();
+                if matches!(&step.action, Action::Do(words) if text::is_comparative(words)) {
+                    // The moves that found the cheapest today would press another thing tomorrow.
+                    while program.script.take_back(&program.position).is_some() {}
+                    program.advance(vec![step.clone()], false);
+                } else if step.action.branches().is_empty() {
+                    program.advance(as_done(task, program, step, &found_as), false);
+                } else {
+                    program.position.advance();
+                }
                 actor.pass();
                 // Nothing but a crash is to bring a question about a gated press that is over.
                 if actor.saver.log().intent().is_some() {
@@ -170,6 +252,10 @@ impl Runner<'_> {
                 }
             }
             Ended::Entered(frame) => {
+                if frame.is_round() && !program.position.is_written() {
+                    program.round_start = task.meter().usage();
+                    task.meter().count_from(&program.round_start);
+                }
                 program.position.enter(frame);
                 if program.position.is_move() {
                     self.suspended =
@@ -177,7 +263,7 @@ impl Runner<'_> {
                 }
             }
             Ended::Moved => self.do_chores().await?,
-            Ended::Failed(failure) => self.recover(step, failure).await?,
+            Ended::Failed(failure) => recover(&mut self.parts, step, failure, since).await?,
         }
         Ok(())
     }
@@ -196,9 +282,12 @@ impl Runner<'_> {
         actor.saver.refusal.take_if(fails).map_or(ended, |refusal| Ended::Failed(refusal.failure(&position.path())))
     }
 
-    /// The last action has no later step to answer for it.
-    async fn finish(&mut self) -> Result<(), Halt> {
+    /// The last action has no later step to answer for it. Says whether the task is over.
+    async fn finish(&mut self) -> Result<bool, Halt> {
         let Parts { task, program, actor, .. } = &mut self.parts;
+        if program.is_finished {
+            return Ok(true);
+        }
         // What it set off must reach the site before the browser closes.
         if !program.verified && !actor.view.is_final() {
             actor.look(Patience::Full).await?;
@@ -209,10 +298,18 @@ impl Runner<'_> {
             Failure::rejected(format!("the page still asks \"{asks}\", and a step must answer with OK or Cancel"))
         });
         let Some(failure) = actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) else {
-            return Ok(());
+            return Ok(true);
         };
-        task.journal.note_failure(&failure.message);
-        Err(unhandled(failure))
+        let (errors, requests) = actor.view.faults_since(actor.view.acted_at());
+        task.journal.note_failure_amid(&failure.message, errors, requests);
+        if task.definition().policy.failure == FailurePolicy::Fail {
+            return Err(unhandled(failure));
+        }
+        // No step is left to try again.
+        let step = task.journal.step().map(|step| step.path).unwrap_or_default();
+        program.wheel = Some(Wheel { reason: StepsReason::Open, error: Some(failure.to_error(step)) });
+        actor.forgive();
+        Ok(false)
     }
 
     /// Gives the state with which to attempt the step.
@@ -266,6 +363,16 @@ impl Runner<'_> {
                 },
                 (None, None, None) => return Ok(Ended::Done),
             };
+            // A step that waits, or is between two fields, loses nothing by being attempted afresh.
+            let is_between = |step: &Step| {
+                matches!(
+                    (&unfinished, &step.action),
+                    (Unfinished::Wait(_), _) | (Unfinished::Progress, Action::Enter(_))
+                )
+            };
+            if self.chores.is_empty() && step.is_some_and(is_between) && self.heed_pause_request() {
+                return Ok(Ended::Moved);
+            }
             let tools = &mut self.parts.tools;
             match unfinished {
                 Unfinished::Progress => {
@@ -311,51 +418,28 @@ impl Runner<'_> {
 
     /// Pauses, with the page in a person's hands, and applies the answer.
     async fn ask(&mut self, pause: Pause) -> Result<Answered, Halt> {
-        let Parts { task, tools, program, actor } = &mut self.parts;
+        let (task, Parts { program, actor, .. }) = (self.parts.task, &mut self.parts);
         actor.capture().await?;
         actor.view.allow_busy(Duration::ZERO);
-        let (checkpoint, paused) = (actor.saver.checkpoint(program, Some(pause.clone())), Instant::now());
+        task.host.keep_steps(steps_done(task, program));
+        let checkpoint = actor.saver.checkpoint(program, Some(pause.clone()));
+        task.meter().set_running(false);
         let answer = tokio::select! {
             answer = task.host.ask(pause.ask.clone(), &checkpoint) => answer,
-            never = actor.serve(&mut self.people) => match never {},
+            never = takeover::serve(&mut self.parts, &pause, &mut self.people) => match never {},
         };
-        task.meter().discount(paused);
-        tools.attempts.restart_clock();
-        actor.view.outdate();
+        task.meter().set_running(true);
+        self.parts.tools.attempts.restart_clock();
+        self.parts.actor.view.outdate();
         Ok(answers::apply(&mut self.parts, pause, answer?))
     }
+}
 
-    /// Finds a way on from a failed step, or ends the task.
-    async fn recover(&mut self, step: &Step, failure: Failure) -> Result<(), Halt> {
-        let Parts { task, tools, program, actor } = &mut self.parts;
-        let position = &mut program.position;
-        if position.is_move() {
-            task.journal.note_failure(&failure.message);
-            position.last_turn_mut().into_iter().for_each(|turn| turn.outcome = json!({"error": failure.message}));
-            position.advance();
-            actor.pass();
-            return Ok(());
-        }
-        let text = task.journal.step().map(|step| text::clip(&step.text, 200)).unwrap_or_default();
-        let message = format!(
-            "Step {} ({text}) failed{}: {}",
-            position.path(),
-            position.round_clause().trim_start_matches(','),
-            failure.message
-        );
-        task.journal.note_failure(&message);
-        program.add_to_log(&format!("{step}: failed: {}", failure.message));
-        // Words that the grammar misread may still be pursued.
-        if !(tools.judge.is_model() && program.position.leave_plain()) {
-            actor.mark_place();
-            let Some(Rescue { steps, dropped }) = llm::rescue(&mut self.parts.context(), step, &failure).await? else {
-                return Err(Halt::Stop(failure.into_stop(&message)));
-            };
-            self.parts.program.position.skip_later(&dropped);
-            self.parts.program.position.enter(Frame::new(FrameKind::Written, steps));
-        }
-        self.parts.actor.pass();
-        Ok(())
+/// A page that did not load, as the failure of a step. Any other halt stays one.
+fn as_failure(halt: Halt) -> Result<Failure, Halt> {
+    match &halt {
+        Halt::Stop(stop) => Failure::of_navigation(stop).ok_or(halt),
+        Halt::Interrupt(_) => Err(halt),
     }
 }
 

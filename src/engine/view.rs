@@ -9,9 +9,9 @@ use url::Url;
 use super::halt::Halt;
 use super::task::Task;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
-use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind};
+use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind, Trace};
 use crate::dom::private::learn_secrets;
-use crate::dom::{Control, DocumentId, Found, Frame, Node, Snapshot};
+use crate::dom::{Control, DocumentId, Found, Frame, Node, Snapshot, reading};
 use crate::page::{Mark, Miss, Page, Patience, ReadBack, Spot};
 use crate::task::{Event, StopReason};
 use crate::text::{self, Phrase};
@@ -31,6 +31,10 @@ pub struct View<'a> {
     document: Option<DocumentId>,
     /// When the action that led to it was made.
     loaded_at: Instant,
+    /// The CSS selectors that looks test.
+    selectors: Vec<String>,
+    /// The page did not load, and the task has dealt with that.
+    is_blank: bool,
 }
 
 /// What a look found.
@@ -52,6 +56,8 @@ impl<'a> View<'a> {
             settled: None,
             document: None,
             loaded_at: Instant::now(),
+            selectors: Vec::new(),
+            is_blank: false,
         }
     }
 
@@ -66,7 +72,43 @@ impl<'a> View<'a> {
 
     /// Whatever the page does from this mark on is its reaction.
     pub fn restart(&mut self, mark: Mark) {
-        (self.mark, self.settled) = (mark, None);
+        (self.mark, self.settled, self.is_blank) = (mark, None, false);
+    }
+
+    pub fn test_selectors(&mut self, selectors: Vec<String>) {
+        if selectors != self.selectors {
+            self.page.test_selectors(selectors.clone());
+            (self.selectors, self.settled) = (selectors, None);
+        }
+    }
+
+    /// Until the next input, a page that did not load is seen as an empty one at the last address.
+    pub fn forgive_load(&mut self) {
+        self.is_blank = self.page.load_failure().is_some();
+        if self.is_blank {
+            let url = self.snapshot.as_ref().map(|last| last.url.clone()).unwrap_or_default();
+            self.snapshot = Some(Arc::new(reading::blank(url)));
+        }
+    }
+
+    /// The last errors of the page's scripts, and the last requests that failed, masked.
+    pub fn faults_since(&self, moment: Instant) -> (Vec<String>, Vec<String>) {
+        const KEPT: usize = 5;
+        let last = |lines: Vec<String>| {
+            let shown = |line: &String| text::clip(&self.task.masker.mask(line), 300);
+            lines[lines.len().saturating_sub(KEPT)..].iter().map(shown).collect()
+        };
+        let failed = |request: Request| Some(format!("{}: {}", request.fault()?, request.url));
+        let errors = self.page.trace(Some(moment)).console.into_iter().map(|line| line.text);
+        (last(errors.collect()), last(self.page.requests_since(moment).into_iter().filter_map(failed).collect()))
+    }
+
+    pub fn trace(&self) -> Trace {
+        self.page.trace(None)
+    }
+
+    pub async fn pdf(&self) -> Result<Vec<u8>, BrowserError> {
+        self.page.pdf(&self.task.masker).await
     }
 
     pub fn acted_at(&self) -> Instant {
@@ -88,6 +130,10 @@ impl<'a> View<'a> {
     }
 
     pub async fn look(&mut self, mut patience: Patience) -> Result<Sighting, Halt> {
+        if let Some(blank) = self.snapshot.clone().filter(|_| self.is_blank) {
+            self.settled = Some((Patience::Full, Instant::now()));
+            return Ok(Sighting::Same(blank));
+        }
         if let (Some(snapshot), Some((given, at))) = (&self.snapshot, self.settled)
             && given >= patience
             && at.elapsed() < FRESH
@@ -178,7 +224,8 @@ impl<'a> View<'a> {
     /// Whether the page is empty, or is waiting for the answer to something that it sent or shows that it waits for.
     pub fn is_loading(&self) -> bool {
         let is_sending = self.requests().iter().any(|request| request.open && request.writes);
-        let is_empty = |snapshot: &Snapshot| snapshot.text().is_empty() && snapshot.controls().next().is_none();
+        let is_empty =
+            |snapshot: &Snapshot| !self.is_blank && snapshot.text().is_empty() && snapshot.controls().next().is_none();
         // A long poll is always open, and "Loading" can be a product or a status, so neither says it alone.
         let shows_waiting = |snapshot: &Snapshot| {
             let notices: Vec<_> = snapshot

@@ -6,4 +6,6 @@ mod port;
 
 pub use chrome::ChromePage;
 pub use gesture::{Gesture, ScrollTo};
+#[cfg(test)]
+pub use port::Pointed;
 pub use port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::gesture::Gesture;
-use crate::browser::{Download, LoadFailure, Picture, Request, Result, Tab};
+use crate::browser::{Download, LoadFailure, Picture, Request, Result, Tab, Trace};
 use crate::dom::{DocumentId, Handle, Node, Snapshot};
 use crate::task::{Cookie, HttpLogin, IndexedDatabase, OriginStorage, Point, Rect, StorageItem};
 use crate::vault::Masker;
@@ -17,6 +17,18 @@ use crate::vault::Masker;
 pub trait Page: Send + Sync {
     /// Fails as `Gone` only while the tab is waiting for its next document.
     async fn snapshot(&self) -> Result<Snapshot>;
+
+    /// Later snapshots tell which nodes match these CSS selectors.
+    fn test_selectors(&self, selectors: Vec<String>);
+
+    /// What a press at that point of the window would reach.
+    async fn point_at(&self, snapshot: &Snapshot, point: Point) -> Result<Option<Pointed>>;
+
+    /// The page as it would be printed, with secrets masked.
+    async fn pdf(&self, masker: &Masker) -> Result<Vec<u8>>;
+
+    /// All that `options.trace` has kept, or only the errors since a moment.
+    fn trace(&self, since: Option<Instant>) -> Trace;
 
     /// Call just before an input: whatever the page schedules or requests from now on is its reaction.
     async fn mark(&self, snapshot: &Snapshot, acted_in: Option<&DocumentId>) -> Mark;
@@ -131,6 +143,13 @@ pub struct Spot {
     pub rect: Rect,
     /// The press is not to land if the field that it takes the focus from then changes its value.
     pub guards_value: bool,
+}
+
+/// The node at a point.
+pub struct Pointed {
+    pub node: Handle,
+    /// Finds it by its place in the markup, where nothing else does.
+    pub selector: String,
 }
 
 /// The page before this one in the tab's history.

@@ -1,25 +1,30 @@
-//! What a client can do to a task: answer, cancel and resume.
+//! What a client can do to a task: answer, pause, cancel and resume.
 
 use serde_json::{Map, Value};
 
 use super::locked_task::LockedTask;
 use super::sealing::Purpose;
 use super::sql::{json, with_timeout};
-use super::{Error, Result, Store};
-use crate::task::{Answer, Event, PauseId, Status, Stop, StopReason, Task, TaskId, TaskSpec, TenantId};
+use super::{Error, Result, Store, Topic, batch_rows, leases};
+use crate::task::{
+    Answer, Event, KeyId, PauseId, PauseKind, Status, Stop, StopReason, Task, TaskId, TaskSpec, TenantId,
+};
 
 async fn lock<'a>(store: &'a Store, tenant: &TenantId, id: &TaskId) -> Result<LockedTask<'a>> {
     let locked = LockedTask::lock(store, id).await?;
     if locked.state.tenant == *tenant { Ok(locked) } else { Err(Error::NotFound("task")) }
 }
 
-/// The first answer wins. The task goes on in its own browser if it still has one, else through the queue.
+/// The first answer wins. The task goes on in its own browser if it still has one, else through the queue. `key` is
+/// the one that gave it, and `max_running` the cap of a tenant that has none of its own.
 pub async fn answer(
     store: &Store,
     tenant: &TenantId,
     id: &TaskId,
     pause_id: &PauseId,
     answer: &Answer,
+    key: Option<&KeyId>,
+    max_running: Option<i32>,
 ) -> Result<Task> {
     with_timeout(async {
         let mut locked = lock(store, tenant, id).await?;
@@ -32,21 +37,29 @@ pub async fn answer(
             message: "This pause was already answered, or has expired, or its task has ended.",
         })?;
         answer.check(&pause.ask).map_err(Error::Invalid)?;
+        if let Answer::Run { steps } = answer {
+            let spec = sqlx::query_scalar!(r#"SELECT spec AS "spec!" FROM tasks WHERE id = $1"#, id.as_str());
+            let spec: TaskSpec = store.sealer.unseal_json(Purpose::Spec, id, &spec.fetch_one(&mut *locked.transaction).await?)?;
+            spec.check_later_steps(steps)?;
+        }
 
-        locked.append(Event::Answer { pause_id: pause_id.clone(), action: answer.action().to_owned() }).await?;
+        let (action, key) = (answer.action().to_owned(), key.map(KeyId::to_string));
+        locked.append(Event::Answer { pause_id: pause_id.clone(), action, key }).await?;
         if matches!(answer, Answer::Decline {}) {
             locked.end(Stop::new(StopReason::Declined, "The pause was declined."), None).await?;
             return locked.commit().await;
         }
         let query = sqlx::query!(
-            "UPDATE tasks SET status = 'running', pause = NULL, deadline = NULL, answer = $2 WHERE id = $1",
+            "UPDATE tasks SET status = 'queued', queued_at = now(), pause = NULL, deadline = NULL, answer = $2 WHERE id = $1",
             id.as_str(),
             store.sealer.seal_json(Purpose::Answer, id, answer)?
         );
         query.execute(&mut *locked.transaction).await?;
-        (locked.task.status, locked.task.pause) = (Status::Running, None);
+        (locked.task.status, locked.task.pause) = (Status::Queued, None);
         if !locked.state.leased {
             locked.requeue(locked.state.recoveries).await?;
+        } else if leases::admit_with(&mut *locked.transaction, id, max_running).await? {
+            locked.task.status = Status::Running;
         }
         locked.commit().await
     })
@@ -62,6 +75,26 @@ pub async fn cancel(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Tas
             request.execute(&mut *locked.transaction).await?;
         } else if locked.task.stop.is_none() {
             locked.cancel().await?;
+        }
+        locked.commit().await
+    })
+    .await
+}
+
+/// Asks for a `steps` pause before the task's next action.
+pub async fn request_pause(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Task> {
+    with_timeout(async {
+        let mut locked = lock(store, tenant, id).await?;
+        if locked.task.stop.is_some() {
+            return Err(Error::Conflict { code: "task_ended", message: "The task has ended." });
+        }
+        if !locked.task.pause.as_ref().is_some_and(|pause| matches!(pause.ask.kind, PauseKind::Steps { .. })) {
+            let request = sqlx::query!(
+                "WITH asked AS (UPDATE tasks SET pause_requested = true WHERE id = $1) SELECT pg_notify('errand', $2)",
+                id.as_str(),
+                Topic::Task(id).payload()
+            );
+            request.execute(&mut *locked.transaction).await?;
         }
         locked.commit().await
     })
@@ -84,6 +117,9 @@ pub async fn resume(
                 message: "Only a task whose stop.resumable is true can be resumed.",
             });
         }
+        if locked.task.batch.is_some() && !batch_rows::note_resumed(&mut locked.transaction, id).await? {
+            return Err(Error::Conflict { code: "not_resumable", message: "Its row has been run again since." });
+        }
         let query = sqlx::query!(
             r#"SELECT spec AS "spec!", queue_has_room(tenant, $2) AS "has_room!" FROM tasks WHERE id = $1"#,
             id.as_str(),
@@ -100,10 +136,10 @@ pub async fn resume(
             "UPDATE tasks SET spec = $2, limits = $3::text::json WHERE id = $1",
             id.as_str(),
             store.sealer.seal_json(Purpose::Spec, id, &spec)?,
-            json(&spec.definition.limits)?
+            json(&spec.definition.limits.or_defaults())?
         );
         query.execute(&mut *locked.transaction).await?;
-        locked.task.limits = spec.definition.limits;
+        locked.task.limits = spec.definition.limits.or_defaults();
         locked.requeue(0).await?;
         locked.commit().await
     })

@@ -40,6 +40,25 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+impl Error {
+    /// One fault of a request.
+    pub(super) fn invalid(pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Invalid(vec![FieldError::new(pointer, message)])
+    }
+
+    /// Each fault, if it is an invalid request.
+    pub(super) fn into_faults(self) -> Result<String> {
+        let Self::Invalid(faults) = self else { return Err(self) };
+        Ok(Vec::from_iter(faults.iter().map(ToString::to_string)).join("; "))
+    }
+}
+
+impl From<Vec<FieldError>> for Error {
+    fn from(faults: Vec<FieldError>) -> Self {
+        Self::Invalid(faults)
+    }
+}
+
 impl From<serde_json::Error> for Error {
     /// serde's message can quote the value, which may have just been decrypted.
     fn from(error: serde_json::Error) -> Self {

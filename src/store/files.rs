@@ -1,7 +1,7 @@
 //! Uploads and downloads. They are kept in the database, which every node can reach.
 
 use super::sealing::Purpose;
-use super::sql::with_timeout;
+use super::sql::{off_thread, with_timeout};
 use super::{Error, Result, Store};
 use crate::task::{FileId, FileRef, TaskId, TenantId};
 
@@ -64,11 +64,6 @@ pub async fn delete(store: &Store, tenant: &TenantId, id: &FileId) -> Result<()>
     let query =
         sqlx::query!("DELETE FROM files WHERE id = $1 AND tenant = $2 RETURNING id", id.as_str(), tenant.as_str());
     with_timeout(query.fetch_optional(&store.pool)).await?.map(drop).ok_or(Error::NotFound("file"))
-}
-
-/// Encrypting megabytes would hold up every other task on the thread.
-async fn off_thread(work: impl FnOnce() -> Result<Vec<u8>> + Send + 'static) -> Result<Vec<u8>> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.to_string()))?
 }
 
 #[cfg(test)]

@@ -11,14 +11,16 @@ use sqlx::types::Json;
 use super::locked_task::LockedTask;
 use super::profiles::LoginChange;
 use super::records::RecordTail;
-use super::sealing::Purpose;
+use super::sealing::{Purpose, owner};
 use super::sql::{json, with_timeout};
 use super::{Error, Lease, Result, Store, StoredProgress, profiles};
-use crate::task::{Answer, Ask, Pause, PauseId, Stop, StorageState, TaskSpec, Usage, WorkerId};
+use crate::task::{Answer, Ask, BatchId, Event, Pause, PauseId, Stop, StorageState, TaskId, TaskSpec, Usage, WorkerId};
 
 pub struct Claim {
     pub lease: Lease,
     pub journal_seq: i64,
+    pub batch: Option<BatchId>,
+    pub pause_requested: bool,
     usage: Usage,
     spec: Vec<u8>,
     checkpoint: Option<Vec<u8>>,
@@ -40,6 +42,9 @@ pub struct ClaimedTask {
 #[derive(Debug, Clone, Default)]
 pub struct Renewal {
     pub cancel_requested: bool,
+    pub pause_requested: bool,
+    /// It has its answer, and must be admitted before it runs again.
+    pub is_queued: bool,
     pub journal_seq: i64,
     /// The id of the latest pause and its answer, until the next checkpoint.
     pub answered: Option<(PauseId, Answer)>,
@@ -53,7 +58,7 @@ pub struct NewEntry {
 
 /// All that a worker has yet to write. Whatever is `None` stays as it is.
 #[derive(Default)]
-pub struct Batch {
+pub struct Changes {
     /// Higher than that of every earlier attempt under this lease.
     pub revision: i64,
     /// The `seq` that comes before the first of `entries`.
@@ -62,11 +67,16 @@ pub struct Batch {
     pub progress: Option<StoredProgress>,
     pub records: Option<RecordTail>,
     pub checkpoint: Option<Vec<u8>>,
+    pub steps: Option<Value>,
 }
 
-impl Batch {
+impl Changes {
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.progress.is_none() && self.records.is_none() && self.checkpoint.is_none()
+        self.entries.is_empty()
+            && self.progress.is_none()
+            && self.records.is_none()
+            && self.checkpoint.is_none()
+            && self.steps.is_none()
     }
 }
 
@@ -94,7 +104,8 @@ pub async fn claim(
 ) -> Result<Option<Claim>> {
     let query = sqlx::query!(
         r#"SELECT id AS "id!", tenant AS "tenant!", epoch AS "epoch!", journal_seq AS "journal_seq!",
-              progress AS "progress!: Json<StoredProgress>", spec AS "spec!", checkpoint, answer, profile, profile_base
+              progress AS "progress!: Json<StoredProgress>", spec AS "spec!", checkpoint, answer, profile, profile_base,
+              batch, pause_requested AS "pause_requested!"
            FROM claim_task($1, $2 * interval '1 second', $3)"#,
         worker.as_str(),
         length.as_secs_f64(),
@@ -103,6 +114,8 @@ pub async fn claim(
     let query = query.map(|row| Claim {
         lease: Lease { task_id: row.id.into(), tenant: row.tenant.into(), epoch: row.epoch },
         journal_seq: row.journal_seq,
+        batch: row.batch.map(Into::into),
+        pause_requested: row.pause_requested,
         usage: row.progress.0.usage,
         spec: row.spec,
         checkpoint: row.checkpoint,
@@ -114,8 +127,7 @@ pub async fn claim(
 
 pub fn decrypt(store: &Store, claim: &Claim) -> Result<ClaimedTask> {
     let (sealer, Lease { task_id: id, tenant, .. }) = (&store.sealer, &claim.lease);
-    let profile =
-        |(name, kept): &(String, Vec<u8>)| sealer.unseal_json(Purpose::Profile, &profiles::owner(tenant, name), kept);
+    let profile = |(name, kept): &(String, Vec<u8>)| sealer.unseal_json(Purpose::Profile, &owner(tenant, name), kept);
     Ok(ClaimedTask {
         spec: sealer.unseal_json(Purpose::Spec, id, &claim.spec)?,
         usage: claim.usage.clone(),
@@ -127,8 +139,9 @@ pub fn decrypt(store: &Store, claim: &Claim) -> Result<ClaimedTask> {
 
 pub async fn renew(store: &Store, lease: &Lease, length: Duration) -> Result<Renewal> {
     let query = sqlx::query!(
-        "UPDATE tasks SET lease_until = now() + $3 * interval '1 second' WHERE id = $1 AND epoch = $2
-         RETURNING cancel_requested, journal_seq, pause_ids[cardinality(pause_ids)] AS pause_id, answer",
+        r#"UPDATE tasks SET lease_until = now() + $3 * interval '1 second' WHERE id = $1 AND epoch = $2
+           RETURNING cancel_requested, pause_requested, status = 'queued' AS "is_queued!", journal_seq,
+              pause_ids[cardinality(pause_ids)] AS pause_id, answer"#,
         lease.task_id.as_str(),
         lease.epoch,
         length.as_secs_f64()
@@ -137,15 +150,60 @@ pub async fn renew(store: &Store, lease: &Lease, length: Duration) -> Result<Ren
     let answer =
         row.answer.map(|sealed| store.sealer.unseal_json(Purpose::Answer, &lease.task_id, &sealed)).transpose()?;
     let answered = row.pause_id.map(PauseId::from).zip(answer);
-    Ok(Renewal { cancel_requested: row.cancel_requested, journal_seq: row.journal_seq, answered })
+    let (cancel_requested, pause_requested) = (row.cancel_requested, row.pause_requested);
+    Ok(Renewal { cancel_requested, pause_requested, is_queued: row.is_queued, journal_seq: row.journal_seq, answered })
+}
+
+/// Lets an answered task that kept its browser run again, if its tenant and its batch have room. A renewal shows it.
+pub async fn admit(store: &Store, id: &TaskId, max_running: Option<i32>) -> Result<bool> {
+    with_timeout(admit_with(&store.pool, id, max_running)).await
+}
+
+pub(super) async fn admit_with(executor: impl PgExecutor<'_>, id: &TaskId, max_running: Option<i32>) -> Result<bool> {
+    let query = sqlx::query_scalar!(r#"SELECT admit_task($1, $2) AS "is_admitted!""#, id.as_str(), max_running);
+    Ok(query.fetch_one(executor).await?)
+}
+
+/// What a person's input changed during a pause, which it also keeps from expiring. The journal is the API's to add
+/// to until the answer, so an entry that comes after that is left out.
+pub async fn amend_pause(
+    store: &Store,
+    lease: &Lease,
+    checkpoint: &[u8],
+    event: Option<Event>,
+    steps: &Value,
+) -> Result<()> {
+    with_timeout(async {
+        let mut locked = LockedTask::lock(store, &lease.task_id).await?;
+        let expires_at = locked.now + SignedDuration::from_secs(locked.task.limits.pause_seconds.into());
+        let pause = locked.task.pause.clone().map(|pause| Pause { expires_at, ..pause });
+        let query = sqlx::query!(
+            "UPDATE tasks SET checkpoint = $3, steps = $4::text::json, pause = $5::text::json, deadline = $6::text::timestamptz
+             WHERE id = $1 AND epoch = $2",
+            lease.task_id.as_str(),
+            lease.epoch,
+            store.sealer.seal(Purpose::Checkpoint, &lease.task_id, checkpoint),
+            json(steps)?,
+            pause.as_ref().map(json).transpose()?,
+            pause.as_ref().map(|pause| pause.expires_at.to_string())
+        );
+        if query.execute(&mut *locked.transaction).await?.rows_affected() == 0 {
+            return Err(Error::Fenced);
+        }
+        if let Some(event) = event.filter(|_| pause.is_some()) {
+            locked.append(event).await?;
+        }
+        locked.commit().await.map(drop)
+    })
+    .await
 }
 
 /// One statement, because a press waits for it. Says whether the task has been asked to cancel.
-pub async fn write(store: &Store, lease: &Lease, batch: &Batch) -> Result<bool> {
+pub async fn write(store: &Store, lease: &Lease, batch: &Changes) -> Result<bool> {
     with_timeout(write_with(store, &store.pool, lease, batch)).await
 }
 
-async fn write_with(store: &Store, executor: impl PgExecutor<'_>, lease: &Lease, batch: &Batch) -> Result<bool> {
+async fn write_with(store: &Store, executor: impl PgExecutor<'_>, lease: &Lease, batch: &Changes) -> Result<bool> {
     let times: Vec<String> = batch.entries.iter().map(|new| new.at.to_string()).collect();
     let entries: Vec<String> = batch.entries.iter().map(|new| json(&new.entry)).collect::<Result<_>>()?;
     let changes = batch.records.as_ref().map_or(&[][..], |tail| &tail.changes);
@@ -157,7 +215,8 @@ async fn write_with(store: &Store, executor: impl PgExecutor<'_>, lease: &Lease,
         "WITH task AS (
             UPDATE tasks SET revision = $3, journal_seq = greatest(journal_seq, $4::bigint + cardinality($5::text[])),
                 progress = coalesce($7::text::json, progress), records = CASE WHEN $8::bigint IS NULL THEN records END,
-                checkpoint = coalesce($9::bytea, checkpoint), answer = CASE WHEN $9 IS NULL THEN answer END
+                checkpoint = coalesce($9::bytea, checkpoint), answer = CASE WHEN $9 IS NULL THEN answer END,
+                steps = coalesce($12::text::json, steps)
             WHERE id = $1 AND epoch = $2 AND revision < $3
             RETURNING id, cancel_requested
          ), entries AS (
@@ -184,19 +243,20 @@ async fn write_with(store: &Store, executor: impl PgExecutor<'_>, lease: &Lease,
         batch.records.as_ref().map(|tail| tail.first as i64),
         batch.checkpoint.as_ref().map(|bytes| store.sealer.seal(Purpose::Checkpoint, &lease.task_id, bytes)),
         &shown,
-        &exact as &[Option<Vec<u8>>]
+        &exact as &[Option<Vec<u8>>],
+        batch.steps.as_ref().map(json).transpose()?
     );
     query.fetch_optional(executor).await?.ok_or(Error::Fenced)
 }
 
-async fn write_and_lock<'a>(store: &'a Store, lease: &Lease, batch: &Batch) -> Result<LockedTask<'a>> {
+async fn write_and_lock<'a>(store: &'a Store, lease: &Lease, batch: &Changes) -> Result<LockedTask<'a>> {
     let mut transaction = store.pool.begin().await?;
     write_with(store, &mut *transaction, lease, batch).await?;
     LockedTask::lock_within(store, transaction, &lease.task_id).await
 }
 
 /// Writes the batch and opens a pause, unless the task has been asked to cancel, which it then says.
-pub async fn open_pause(store: &Store, lease: &Lease, batch: &Batch, pause_id: &PauseId, ask: &Ask) -> Result<bool> {
+pub async fn open_pause(store: &Store, lease: &Lease, batch: &Changes, pause_id: &PauseId, ask: &Ask) -> Result<bool> {
     with_timeout(async {
         let mut locked = write_and_lock(store, lease, batch).await?;
         let cancelled = locked.state.cancel_requested;
@@ -221,7 +281,7 @@ pub async fn open_pause(store: &Store, lease: &Lease, batch: &Batch, pause_id: &
 }
 
 /// Writes the batch and ends the lease.
-pub async fn release(store: &Store, lease: &Lease, batch: &Batch, release: &Release) -> Result<()> {
+pub async fn release(store: &Store, lease: &Lease, batch: &Changes, release: &Release) -> Result<()> {
     with_timeout(async {
         let mut locked = write_and_lock(store, lease, batch).await?;
         match release {

@@ -4,17 +4,16 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
 use serde_json::Value;
 use sqlx::types::Json;
 use sqlx::{Postgres, Transaction};
 
+use super::outbox::{self, Subject};
 use super::sql::json;
 use super::task_row::{query_task, status_name, task_of};
-use super::{Error, Result, Store, Topic};
+use super::{Error, Result, Store, batch_rows};
 use crate::task::{
-    ControlRef, DeliveryId, Entry, Event, Pause, PauseId, PauseKind, PrefixedId, Status, Stop, StopReason, Task,
-    TaskId, TenantId,
+    ControlRef, Entry, Event, Pause, PauseId, PauseKind, Status, Stop, StopReason, Task, TaskId, TenantId,
 };
 
 pub(super) struct LockedTask<'a> {
@@ -26,6 +25,7 @@ pub(super) struct LockedTask<'a> {
     /// The database's clock.
     pub now: Timestamp,
     in_doubt: Option<ControlRef>,
+    sent: bool,
     ended: Option<Stop>,
 }
 
@@ -76,8 +76,8 @@ impl<'a> LockedTask<'a> {
             has_webhook: row.has_webhook,
             pause_ids: row.pause_ids.into_iter().map(PauseId::from).collect(),
         };
-        let in_doubt = row.progress.0.in_doubt;
-        Ok(Self { store, transaction, task: task_of!(row), state, now: row.now.0, in_doubt, ended: None })
+        let (in_doubt, sent) = (row.progress.0.in_doubt, row.progress.0.sent);
+        Ok(Self { store, transaction, task: task_of!(row), state, now: row.now.0, in_doubt, sent, ended: None })
     }
 
     pub async fn commit(self) -> Result<Task> {
@@ -112,12 +112,13 @@ impl<'a> LockedTask<'a> {
         self.append(Event::Pause { pause_id: pause.id.clone(), pause: pause.ask.clone() }).await?;
         sqlx::query!(
             "UPDATE tasks SET status = 'needs_human', pause = $2::text::json, pause_ids = pause_ids || $3::text,
-                deadline = $4::text::timestamptz
+                deadline = $4::text::timestamptz, pause_requested = pause_requested AND NOT $5
              WHERE id = $1",
             self.task.id.as_str(),
             json(&pause)?,
             pause.id.as_str(),
             pause.expires_at.to_string(),
+            matches!(pause.ask.kind, PauseKind::Steps { .. }),
         )
         .execute(&mut *self.transaction)
         .await?;
@@ -134,7 +135,7 @@ impl<'a> LockedTask<'a> {
                 queued_at = now(), deadline = now() + $2 * interval '1 second', recoveries = $3
              WHERE id = $1",
             self.task.id.as_str(),
-            f64::from(self.task.limits.queue_seconds),
+            self.task.batch.is_none().then_some(f64::from(self.task.limits.queue_seconds)),
             recoveries,
         )
         .execute(&mut *self.transaction)
@@ -165,7 +166,12 @@ impl<'a> LockedTask<'a> {
                 format!("{} The task was given up after {recoveries} such interruptions.", interruption.message);
             return self.end(Stop { message, resumable: true, ..interruption }, None).await;
         }
-        self.append(Event::Failure { message: interruption.message }).await?;
+        self.append(Event::Failure {
+            message: interruption.message,
+            page_errors: Vec::new(),
+            failed_requests: Vec::new(),
+        })
+        .await?;
         self.requeue(recoveries).await
     }
 
@@ -195,6 +201,9 @@ impl<'a> LockedTask<'a> {
         });
         stop.in_doubt = stop.in_doubt.or(self.in_doubt.take()).or(asked_about);
         self.append(Event::End(stop.clone())).await?;
+        if self.task.batch.is_some() {
+            batch_rows::note_end(&mut self.transaction, &self.task.id, &stop, self.sent).await?;
+        }
         let resume_window = stop.resumable.then_some(self.store.rules.resume_window);
         sqlx::query!(
             "WITH erased AS (
@@ -243,26 +252,7 @@ impl<'a> LockedTask<'a> {
         if !self.state.has_webhook {
             return Ok(());
         }
-        let id = DeliveryId::generate();
-        sqlx::query!(
-            "WITH queued AS (INSERT INTO deliveries (id, task_id, event, body) VALUES ($1, $2, $3, $4))
-             SELECT pg_notify('errand', $5)",
-            id.as_str(),
-            self.task.id.as_str(),
-            event,
-            json(&Webhook { r#type: event, timestamp: self.now, data: &self.task })?,
-            Topic::Outbox.payload(),
-        )
-        .execute(&mut *self.transaction)
-        .await?;
-        Ok(())
+        let subject = Subject::Task(&self.task.id);
+        outbox::add(&mut self.transaction, &self.state.tenant, subject, event, self.now, &self.task).await
     }
-}
-
-/// Not built as a `Value`, which would round the numbers of the task's `metadata`.
-#[derive(Serialize)]
-struct Webhook<'a> {
-    r#type: &'a str,
-    timestamp: Timestamp,
-    data: &'a Task,
 }

@@ -2,13 +2,17 @@
 //!
 //! Queries are checked at compile time against `.sqlx/`, which `scripts/prepare-sql` writes.
 
+pub mod batch_rows;
+pub mod batches;
 mod cluster;
 pub mod commands;
 mod connection;
 mod error;
+pub mod feeder;
 pub mod files;
 pub mod fleet;
 pub mod journal;
+pub mod launch;
 mod lease;
 pub mod leases;
 mod locked_task;
@@ -20,8 +24,10 @@ pub mod profiles;
 pub mod records;
 pub mod relay;
 pub mod remask;
+pub mod schedules;
 mod sealing;
 pub mod secret_keys;
+pub mod secrets;
 mod signals;
 mod sql;
 pub mod sweep;
@@ -30,6 +36,7 @@ pub mod tasks;
 pub mod tenants;
 #[cfg(test)]
 mod tests;
+pub mod workflows;
 
 pub use cluster::Cluster;
 pub use connection::{Rules, Store};

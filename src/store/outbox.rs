@@ -1,44 +1,96 @@
-//! Webhooks waiting to be delivered. They are queued in the transaction that pauses or ends their task.
+//! Webhooks waiting to be delivered. They are queued in the transaction that pauses or ends their task or batch.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
+use serde::Serialize;
+use sqlx::PgConnection;
 use sqlx::types::Json;
 use url::Url;
 
 use super::sealing::Purpose;
-use super::sql::with_timeout;
-use super::{Result, Store, tasks};
-use crate::task::{Delivery, DeliveryId, TaskId, TenantId};
+use super::sql::{json, with_timeout};
+use super::{Result, Store, Topic};
+use crate::task::{BatchId, Delivery, DeliveryId, PrefixedId, TaskId, TenantId};
+
+/// What a webhook is about.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Task(&'a TaskId),
+    Batch(&'a BatchId),
+}
+
+impl<'a> Subject<'a> {
+    fn columns(self) -> (Option<&'a str>, Option<&'a str>) {
+        match self {
+            Self::Task(id) => (Some(id.as_str()), None),
+            Self::Batch(id) => (None, Some(id.as_str())),
+        }
+    }
+}
 
 pub struct DueDelivery {
     pub id: DeliveryId,
-    pub task_id: TaskId,
+    /// The id of its task or batch.
+    pub subject: String,
     pub body: String,
     /// Counting the one about to be made.
     pub attempts: i32,
-    tenant: TenantId,
+    pub tenant: TenantId,
     webhook_url: Vec<u8>,
     webhook_secret: Vec<u8>,
 }
 
-/// Takes the delivery that has been due longest. If its outcome is not recorded within `hold`, it is due again.
-pub async fn take(store: &Store, hold: Duration) -> Result<Option<DueDelivery>> {
+pub(super) async fn add(
+    connection: &mut PgConnection,
+    tenant: &TenantId,
+    subject: Subject<'_>,
+    event: &str,
+    timestamp: Timestamp,
+    data: &impl Serialize,
+) -> Result<()> {
+    /// Not built as a `Value`, which would round the numbers of a task's `metadata`.
+    #[derive(Serialize)]
+    struct Webhook<'a, T> {
+        r#type: &'a str,
+        timestamp: Timestamp,
+        data: &'a T,
+    }
+    let (id, (task, batch)) = (DeliveryId::generate(), subject.columns());
+    let query = sqlx::query!(
+        "WITH queued AS (INSERT INTO deliveries (id, tenant, task_id, batch, event, body) VALUES ($1, $2, $3, $4, $5, $6))
+         SELECT pg_notify('errand', $7)",
+        id.as_str(),
+        tenant.as_str(),
+        task,
+        batch,
+        event,
+        json(&Webhook { r#type: event, timestamp, data })?,
+        Topic::Outbox.payload(),
+    );
+    Ok(query.execute(connection).await.map(drop)?)
+}
+
+/// Takes the delivery that has been due longest, but none of the `busy` tenants'. If its outcome is not recorded within
+/// `hold`, it is due again.
+pub async fn take(store: &Store, hold: Duration, busy: &[String]) -> Result<Option<DueDelivery>> {
     let query = sqlx::query_as!(
         DueDelivery,
         r#"UPDATE deliveries SET due_at = now() + $1 * interval '1 second', attempts = attempts + 1
-           FROM tasks JOIN tenants ON tenants.id = tenant
-           WHERE tasks.id = task_id AND deliveries.id =
-              (SELECT id FROM deliveries WHERE due_at <= now() ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-           RETURNING deliveries.id, task_id, body, attempts, tenant, webhook_url AS "webhook_url!", webhook_secret"#,
-        hold.as_secs_f64()
+           WHERE id = (SELECT id FROM deliveries WHERE due_at <= now() AND tenant <> ALL ($2)
+                       ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+           RETURNING id, coalesce(task_id, batch) AS "subject!", body, attempts, tenant,
+              coalesce((SELECT webhook_url FROM tasks WHERE id = task_id), (SELECT webhook_url FROM batches WHERE id = batch)) AS "webhook_url!",
+              (SELECT webhook_secret FROM tenants WHERE id = tenant) AS "webhook_secret!""#,
+        hold.as_secs_f64(),
+        busy
     );
     with_timeout(query.fetch_optional(&store.pool)).await
 }
 
 /// Where a delivery goes, and the key that signs it.
 pub fn destination(store: &Store, due: &DueDelivery) -> Result<(Url, Vec<u8>)> {
-    let url = store.sealer.unseal_json(Purpose::WebhookUrl, &due.task_id, &due.webhook_url)?;
+    let url = store.sealer.unseal_json(Purpose::WebhookUrl, &due.subject, &due.webhook_url)?;
     Ok((url, store.sealer.unseal(Purpose::WebhookSecret, &due.tenant, &due.webhook_secret)?))
 }
 
@@ -64,16 +116,18 @@ pub async fn record_attempt(
 pub async fn list(
     store: &Store,
     tenant: &TenantId,
-    task_id: &TaskId,
+    subject: Subject<'_>,
     after: Option<&str>,
     limit: i64,
 ) -> Result<Vec<Delivery>> {
-    tasks::get(store, tenant, task_id).await?;
+    let (task, batch) = subject.columns();
     let query = sqlx::query!(
         r#"SELECT id, event, attempts, last_error,
               to_json(due_at) AS "due_at: Json<Timestamp>", to_json(delivered_at) AS "delivered_at: Json<Timestamp>"
-           FROM deliveries WHERE task_id = $1 AND id > $2 ORDER BY id LIMIT $3"#,
-        task_id.as_str(),
+           FROM deliveries WHERE (task_id = $1 OR batch = $2) AND tenant = $3 AND id > $4 ORDER BY id LIMIT $5"#,
+        task,
+        batch,
+        tenant.as_str(),
         after.unwrap_or_default(),
         limit
     );

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
-use super::sealing::Purpose;
+use super::sealing::{Purpose, owner};
 use super::sql::with_timeout;
 use super::{Error, Lease, Result, Store};
 use crate::task::{Cookie, IndexedDatabase, OriginStorage, StorageItem, StorageState, TenantId};
@@ -25,10 +25,6 @@ struct ProfileRow {
 }
 
 /// What a profile's ciphertext is bound to.
-pub(super) fn owner(tenant: &TenantId, name: &str) -> String {
-    format!("{tenant}/{name}")
-}
-
 fn open(store: &Store, tenant: &TenantId, row: ProfileRow) -> Result<SavedProfile> {
     let state = store.sealer.unseal_json(Purpose::Profile, &owner(tenant, &row.name), &row.state)?;
     Ok(SavedProfile { name: row.name, state, updated_at: row.updated_at.0 })

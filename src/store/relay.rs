@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::sealing::Purpose;
 use super::sql::with_timeout;
 use super::{Lease, Result, Store, Topic};
-use crate::task::{CallId, PersonInput, PrefixedId, ScreenView, TaskId};
+use crate::task::{CallId, Inspection, PersonInput, Point, PrefixedId, ScreenView, TaskId};
 
 /// How long a call waits for its reply. One that no worker has taken by then is never made.
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -19,6 +19,7 @@ const POLL: Duration = Duration::from_secs(1);
 pub enum Call {
     Screenshot,
     Screen,
+    Inspect(Point),
     Input(PersonInput),
 }
 
@@ -28,6 +29,7 @@ pub enum Reply {
     /// A JPEG in base64.
     Screenshot(String),
     Screen(Box<ScreenView>),
+    Inspection(Box<Inspection>),
     Done,
     /// Input came when the task was no longer paused.
     NotPaused,

@@ -21,10 +21,15 @@ pub enum Purpose {
     Picture,
     Relay,
     Proof,
+    Workflow,
+    Secret,
+    Batch,
+    Row,
+    Schedule,
 }
 
 /// Every sealed column that outlives a request: its table, its name, and the SQL for its owner.
-pub const SEALED: [(Purpose, &str, &str, &str); 11] = [
+pub const SEALED: [(Purpose, &str, &str, &str); 19] = [
     (Purpose::Spec, "tasks", "spec", "id"),
     (Purpose::Checkpoint, "tasks", "checkpoint", "id"),
     (Purpose::Record, "record_changes", "exact", "task_id"),
@@ -36,6 +41,14 @@ pub const SEALED: [(Purpose, &str, &str, &str); 11] = [
     (Purpose::WebhookSecret, "tenants", "webhook_secret", "id"),
     (Purpose::File, "files", "content", "id"),
     (Purpose::Picture, "pictures", "jpeg", "task_id"),
+    (Purpose::Workflow, "workflows", "definition", "tenant || '/' || name"),
+    (Purpose::Secret, "secrets", "secret", "tenant || '/' || name"),
+    (Purpose::Batch, "batches", "plan", "id"),
+    (Purpose::Request, "batches", "request_digest", "id"),
+    (Purpose::WebhookUrl, "batches", "webhook_url", "id"),
+    (Purpose::Row, "batch_rows", "inputs", "batch || '/' || number"),
+    (Purpose::Row, "batch_rows", "secrets", "batch || '/' || number"),
+    (Purpose::Schedule, "schedules", "request", "tenant || '/' || name"),
 ];
 
 impl Purpose {
@@ -54,9 +67,19 @@ impl Purpose {
             Self::Picture => "picture",
             Self::Relay => "relay",
             Self::Proof => "proof",
+            Self::Workflow => "workflow",
+            Self::Secret => "secret",
+            Self::Batch => "batch",
+            Self::Row => "row",
+            Self::Schedule => "schedule",
         };
         format!("{purpose}:{owner}")
     }
+}
+
+/// The owner of what is known by two keys, as `SEALED` spells it.
+pub fn owner(outer: &str, inner: impl std::fmt::Display) -> String {
+    format!("{outer}/{inner}")
 }
 
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::Result;
 use super::sql::with_timeout;
-use crate::task::{CallId, TaskId};
+use crate::task::{BatchId, CallId, TaskId};
 
 /// How often a client's wait looks again without a signal.
 pub const POLL: Duration = Duration::from_secs(5);
@@ -28,6 +28,8 @@ pub enum Topic<'a> {
     Outbox,
     /// A task changed status or hands, was asked to cancel, or got its last screenshot.
     Task(&'a TaskId),
+    /// A batch changed status.
+    Batch(&'a BatchId),
     /// A task's journal grew.
     Journal(&'a TaskId),
     /// There is a call for a task's browser.
@@ -43,6 +45,7 @@ impl Topic<'_> {
             Self::Queue => "queue".into(),
             Self::Outbox => "outbox".into(),
             Self::Task(id) => format!("task:{id}"),
+            Self::Batch(id) => format!("batch:{id}"),
             Self::Journal(id) => format!("journal:{id}"),
             Self::Call(id) => format!("call:{id}"),
             Self::Reply(id) => format!("reply:{id}"),

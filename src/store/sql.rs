@@ -20,3 +20,8 @@ pub async fn with_timeout<T, E: Into<Error>>(work: impl Future<Output = Result<T
 pub fn json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?)
 }
+
+/// Encrypting or checking megabytes would hold up every other task on the thread.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.to_string()))?
+}

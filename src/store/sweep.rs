@@ -46,16 +46,23 @@ async fn sweep_task(store: &Store, id: &TaskId) -> Result<()> {
     locked.commit().await.map(drop)
 }
 
-/// Erases tasks past their retention, and what dead processes left behind.
+/// Erases tasks and batches past their retention, the secrets of batches that can no longer be retried, and what dead processes left behind.
 pub async fn erase_old(store: &Store) -> Result<()> {
     let query = sqlx::query!(
         "WITH calls AS (DELETE FROM relays WHERE expires_at < now()),
-              gone AS (DELETE FROM workers WHERE seen_at < now() - interval '1 day')
+              gone AS (DELETE FROM workers WHERE seen_at < now() - interval '1 day'),
+              closed AS (UPDATE batches SET plan = NULL WHERE ended_at < now() - $3 * interval '1 second' AND plan IS NOT NULL RETURNING id),
+              forgotten AS (UPDATE batch_rows SET secrets = NULL WHERE batch = ANY (ARRAY(SELECT id FROM closed)) AND secrets IS NOT NULL),
+              emptied AS (DELETE FROM batches WHERE id = (
+                  SELECT id FROM batches WHERE ended_at < now() - $1 * interval '1 second' AND id NOT IN (SELECT id FROM closed)
+                      AND NOT EXISTS (SELECT FROM tasks WHERE batch = batches.id) LIMIT 1 FOR UPDATE SKIP LOCKED))
          DELETE FROM tasks WHERE id = ANY (ARRAY(
             SELECT id FROM tasks WHERE ended_at < now() - $1 * interval '1 second'
+                AND (batch IS NULL OR (SELECT ended_at FROM batches WHERE id = batch) < now() - $1 * interval '1 second')
             ORDER BY ended_at LIMIT $2 FOR UPDATE SKIP LOCKED))",
         store.rules.retention.map(|kept| kept.as_secs_f64()),
-        PASS
+        PASS,
+        store.rules.resume_window.as_secs_f64()
     );
     with_timeout(query.execute(&store.pool)).await.map(drop)
 }

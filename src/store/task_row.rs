@@ -16,7 +16,7 @@ macro_rules! query_task {
                 limits AS "limits: sqlx::types::Json<crate::task::Limits>",
                 progress AS "progress: sqlx::types::Json<super::StoredProgress>",
                 pause AS "pause: sqlx::types::Json<crate::task::Pause>",
-                stop AS "stop: sqlx::types::Json<crate::task::Stop>", output,
+                stop AS "stop: sqlx::types::Json<crate::task::Stop>", output, workflow, workflow_version, batch, schedule,
                 to_json(created_at) AS "created_at!: sqlx::types::Json<jiff::Timestamp>",
                 to_json(started_at) AS "started_at: sqlx::types::Json<jiff::Timestamp>",
                 to_json(ended_at) AS "ended_at: sqlx::types::Json<jiff::Timestamp>" "#
@@ -32,6 +32,14 @@ macro_rules! task_of {
         crate::task::Task {
             id: $row.id.into(),
             status: $row.status.0,
+            name: $row.summary.0.name,
+            workflow: $row
+                .workflow
+                .zip($row.workflow_version)
+                .map(|(name, version)| crate::task::WorkflowRef { name, version }),
+            batch: $row.batch.map(Into::into),
+            schedule: $row.schedule,
+            repaired: $row.progress.0.repaired,
             url: $row.summary.0.url,
             goal: $row.summary.0.goal,
             step: $row.progress.0.step,
@@ -53,6 +61,8 @@ pub(super) use {query_task, task_of};
 /// The part of the request that is returned with the task.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Summary {
+    #[serde(default)]
+    pub name: Option<String>,
     pub url: String,
     pub goal: Option<String>,
     pub metadata: Box<RawValue>,
@@ -66,6 +76,8 @@ pub struct StoredProgress {
     pub page: Option<PageView>,
     pub usage: Usage,
     pub in_doubt: Option<ControlRef>,
+    pub repaired: bool,
+    pub sent: bool,
 }
 
 /// As the `status` column holds it.

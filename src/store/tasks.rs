@@ -1,40 +1,106 @@
 //! Creating, reading and erasing tasks.
 
+use serde_json::Value;
 use serde_json::value::RawValue;
+use sqlx::PgExecutor;
 use sqlx::types::Json;
 
+use super::launch::Prepared;
 use super::sealing::Purpose;
 use super::sql::{json, with_timeout};
 use super::task_row::{Summary, query_task, status_name, task_of};
 use super::{Error, Result, Store};
-use crate::task::{PrefixedId, Status, Task, TaskBody, TaskId, TaskSpec, TenantId};
+use crate::task::{BatchId, PrefixedId, Status, Task, TaskId, TenantId};
 
-pub struct NewTask<'a> {
-    pub spec: &'a TaskSpec,
-    /// The request with its secrets taken out.
-    pub shown_spec: TaskBody,
-    /// The client's idempotency key, and a digest of its request.
-    pub once: Option<(&'a str, [u8; 32])>,
-    pub max_queued: i32,
+/// The client's idempotency key, and a digest of its request.
+pub type Once<'a> = Option<(&'a str, [u8; 32])>;
+
+/// What starts a task.
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    Client {
+        once: Once<'a>,
+        max_queued: i32,
+    },
+    /// Its `concurrency` bounds its rows in the queue, where they do not expire.
+    Batch(&'a BatchId),
+    /// It has one task at a time.
+    Schedule(&'a str),
+}
+
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub status: Option<Status>,
+    pub workflow: Option<&'a str>,
+    pub batch: Option<&'a str>,
+    pub schedule: Option<&'a str>,
+    /// Words that its id, name, workflow, goal, address or metadata holds.
+    pub words: Option<&'a str>,
 }
 
 /// Queues a task, or finds the one that the same request made before. The flag says that it was found.
-pub async fn create(store: &Store, tenant: &TenantId, new: NewTask<'_>) -> Result<(Task, bool)> {
-    let NewTask { spec, shown_spec, once, max_queued } = new;
+pub async fn create(
+    store: &Store,
+    tenant: &TenantId,
+    new: &Prepared,
+    once: Once<'_>,
+    max_queued: i32,
+) -> Result<(Task, bool)> {
+    if let Some(task) =
+        with_timeout(insert(store, &store.pool, tenant, new, Origin::Client { once, max_queued })).await?
+    {
+        return Ok((task, false));
+    }
+    let (key, digest) = once.ok_or(Error::QueueFull(max_queued))?;
+    let earlier = query_task!(
+        r#"SELECT request_digest AS "request_digest!","#,
+        "FROM tasks WHERE tenant = $1 AND idempotency_key = $2",
+        tenant.as_str(),
+        key
+    );
+    let row = with_timeout(earlier.fetch_optional(&store.pool)).await?.ok_or(Error::QueueFull(max_queued))?;
+    expect_same_request(store, &row.id, &row.request_digest, digest)?;
+    Ok((task_of!(row), true))
+}
+
+pub(super) fn expect_same_request(store: &Store, id: &str, sealed: &[u8], digest: [u8; 32]) -> Result<()> {
+    let message = "This Idempotency-Key was already used with another body.";
+    let is_same = store.sealer.unseal(Purpose::Request, id, sealed)? == digest;
+    is_same.then_some(()).ok_or(Error::Conflict { code: "idempotency_mismatch", message })
+}
+
+/// `None` if the queue is full, or the idempotency key has been used.
+pub(super) async fn insert(
+    store: &Store,
+    executor: impl PgExecutor<'_>,
+    tenant: &TenantId,
+    Prepared { spec, shown, workflow }: &Prepared,
+    origin: Origin<'_>,
+) -> Result<Option<Task>> {
     let id = TaskId::generate();
-    let shown = |field: &str| shown_spec.value[field].as_str().map(str::to_owned);
-    let summary =
-        Summary { url: shown("url").unwrap_or_default(), goal: shown("goal"), metadata: shown_spec.metadata() };
+    let text = |field: &str| shown.value[field].as_str().map(str::to_owned);
+    let summary = Summary {
+        name: text("name"),
+        url: text("url").unwrap_or_default(),
+        goal: text("goal"),
+        metadata: shown.metadata(),
+    };
+    let limits = spec.definition.limits.or_defaults();
+    let (once, max_queued, batch, schedule) = match origin {
+        Origin::Client { once, max_queued } => (once, Some(max_queued), None, None),
+        Origin::Batch(batch) => (None, None, Some(batch.as_str()), None),
+        Origin::Schedule(name) => (None, None, None, Some(name)),
+    };
     let insert = query_task!(
         "INSERT INTO tasks (id, tenant, deadline, idempotency_key, request_digest, webhook_url, profile,
-                            summary, shown_spec, limits, spec)
+                            summary, shown_spec, limits, spec, workflow, workflow_version, batch, schedule)
          SELECT $1, $2, now() + $3 * interval '1 second', $4, $5, $6, $7,
-            $8::text::json, $9::text::json, $10::text::json, $11
-         WHERE queue_has_room($2, $12) ON CONFLICT DO NOTHING RETURNING",
+            $8::text::json, $9::text::json, $10::text::json, $11, $13, $14, $15, $16
+         WHERE CASE WHEN $12::integer IS NULL THEN true ELSE queue_has_room($2, $12) END ON CONFLICT DO NOTHING RETURNING",
         "",
         id.as_str(),
         tenant.as_str(),
-        f64::from(spec.definition.limits.queue_seconds),
+        batch.is_none().then_some(f64::from(limits.queue_seconds)),
         once.map(|(key, _)| key),
         // Sealed, because a bare digest would let a short secret in the request be guessed.
         once.map(|(_, digest)| store.sealer.seal(Purpose::Request, &id, &digest)),
@@ -45,30 +111,16 @@ pub async fn create(store: &Store, tenant: &TenantId, new: NewTask<'_>) -> Resul
             .transpose()?,
         spec.invocation.profile,
         json(&summary)?,
-        json(&shown_spec)?,
-        json(&spec.definition.limits)?,
+        json(shown)?,
+        json(&limits)?,
         store.sealer.seal_json(Purpose::Spec, &id, spec)?,
         max_queued,
+        workflow.as_ref().map(|workflow| workflow.name.as_str()),
+        workflow.as_ref().map(|workflow| workflow.version),
+        batch,
+        schedule,
     );
-    if let Some(row) = with_timeout(insert.fetch_optional(&store.pool)).await? {
-        return Ok((task_of!(row), false));
-    }
-
-    let (key, digest) = once.ok_or(Error::QueueFull(max_queued))?;
-    let earlier = query_task!(
-        r#"SELECT request_digest AS "request_digest!","#,
-        "FROM tasks WHERE tenant = $1 AND idempotency_key = $2",
-        tenant.as_str(),
-        key
-    );
-    let row = with_timeout(earlier.fetch_optional(&store.pool)).await?.ok_or(Error::QueueFull(max_queued))?;
-    if store.sealer.unseal(Purpose::Request, &row.id, &row.request_digest)? != digest {
-        return Err(Error::Conflict {
-            code: "idempotency_mismatch",
-            message: "This Idempotency-Key was already used with another body.",
-        });
-    }
-    Ok((task_of!(row), true))
+    Ok(insert.map(|row| task_of!(row)).fetch_optional(executor).await?)
 }
 
 pub async fn get(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Task> {
@@ -80,11 +132,31 @@ pub async fn get(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Task> 
 pub async fn list(
     store: &Store,
     tenant: &TenantId,
-    status: Option<Status>,
+    Filter { status, workflow, batch, schedule, words }: Filter<'_>,
     after: Option<&str>,
     limit: i64,
 ) -> Result<Vec<Task>> {
     let (tenant, after) = (tenant.as_str(), after.unwrap_or("~"));
+    if workflow.or(batch).or(schedule).or(words).is_some() {
+        let query = query_task!(
+            "SELECT",
+            "FROM tasks WHERE tenant = $1 AND id < $2 AND ($4::text IS NULL OR status = $4)
+                AND ($5::text IS NULL OR workflow = $5) AND ($6::text IS NULL OR batch = $6)
+                AND ($7::text IS NULL OR schedule = $7)
+                AND ($8::text IS NULL OR strpos(lower(concat_ws(' ', id, workflow, summary->>'name', summary->>'goal',
+                    summary->>'url', summary->'metadata') COLLATE \"default\"), lower($8)) > 0)
+             ORDER BY id DESC LIMIT $3",
+            tenant,
+            after,
+            limit,
+            status.map(status_name).transpose()?,
+            workflow,
+            batch,
+            schedule,
+            words
+        );
+        return with_timeout(query.map(|row| task_of!(row)).fetch_all(&store.pool)).await;
+    }
     // Ranges in place of equalities keep every column in the order, so that only the index made for the query
     // can serve it. The planner would otherwise gamble on filtering its way through a million ended tasks.
     let Some(status) = status else {
@@ -116,6 +188,14 @@ pub async fn shown_spec(store: &Store, tenant: &TenantId, id: &TaskId) -> Result
         tenant.as_str()
     );
     with_timeout(query.fetch_optional(&store.pool)).await?.map(|shown| shown.0).ok_or(Error::NotFound("task"))
+}
+
+/// What it had done by its latest pause or its end.
+pub async fn steps(store: &Store, tenant: &TenantId, id: &TaskId) -> Result<Value> {
+    let query =
+        sqlx::query_scalar!("SELECT steps FROM tasks WHERE id = $1 AND tenant = $2", id.as_str(), tenant.as_str());
+    let steps = with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("task"))?;
+    Ok(steps.unwrap_or(Value::Array(Vec::new())))
 }
 
 /// Erases an ended task with its records, journal, screenshots, downloads and webhooks.

@@ -18,6 +18,8 @@ pub const DEFAULT_TENANT: &str = "default";
 pub struct Tenant {
     pub id: TenantId,
     pub caps: Caps,
+    /// The key by which it was found.
+    pub key: Option<KeyId>,
 }
 
 /// A tenant's own caps. Where one is `None`, the service's setting holds.
@@ -52,7 +54,7 @@ pub async fn get(store: &Store, id: &TenantId) -> Result<Tenant> {
     let query =
         sqlx::query_as!(Caps, "SELECT max_queued, max_running, rate_limit FROM tenants WHERE id = $1", id.as_str());
     let caps = with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("tenant"))?;
-    Ok(Tenant { id: id.clone(), caps })
+    Ok(Tenant { id: id.clone(), caps, key: None })
 }
 
 pub async fn set_caps(store: &Store, id: &TenantId, caps: Caps) -> Result<()> {
@@ -74,12 +76,13 @@ pub async fn webhook_secret(store: &Store, id: &TenantId) -> Result<Vec<u8>> {
 /// The tenant of the key with this [`key_digest`], unless it was revoked.
 pub async fn of_key(store: &Store, digest: &[u8; 32]) -> Result<Option<Tenant>> {
     let query = sqlx::query!(
-        "SELECT tenants.id, max_queued, max_running, rate_limit FROM api_keys JOIN tenants ON tenants.id = tenant
+        "SELECT tenants.id, api_keys.id AS key, max_queued, max_running, rate_limit FROM api_keys JOIN tenants ON tenants.id = tenant
          WHERE digest = $1 AND revoked_at IS NULL",
         digest.as_slice()
     );
     let query = query.map(|row| Tenant {
         id: row.id.into(),
+        key: Some(row.key.into()),
         caps: Caps { max_queued: row.max_queued, max_running: row.max_running, rate_limit: row.rate_limit },
     });
     with_timeout(query.fetch_optional(&store.pool)).await

@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 use sqlx::AssertSqlSafe;
 use tempfile::TempDir;
 
-use super::leases::{Batch, Release};
+use super::leases::{Changes, Release};
 use super::records::{RecordTail, StoredChange};
 use super::sealing::SEALED;
-use super::tasks::NewTask;
 use super::*;
-use crate::task::{Edit, PrefixedId, RecordChange, Source, Stop, StopReason, TaskSpec, WorkerId};
+use crate::task::{Edit, PrefixedId, RecordChange, Source, Stop, StopReason, WorkerId};
 use crate::vault::Vault;
 
 const RULES: Rules = Rules { max_recoveries: 3, resume_window: Duration::from_secs(600), retention: None };
@@ -33,21 +32,21 @@ impl Fixture {
         let cluster = Cluster::open(folder.path(), programs.as_deref(), false).await.unwrap();
         let key = Vault::generate_key();
         let store = open(cluster.options(), 2, Vault::new(&key, &[]).unwrap(), RULES).await.unwrap();
-        let shown_spec = json!({"url": "https://shop.example/", "steps": [{"click": "Go"}]});
-        let spec = TaskSpec::parse(&shown_spec).unwrap();
-        let new = NewTask { spec: &spec, shown_spec: shown_spec.into(), once: None, max_queued: 1 };
-        tasks::create(&store, &tenants::DEFAULT_TENANT.into(), new).await.unwrap();
+        let (tenant, body) =
+            (tenants::DEFAULT_TENANT.into(), json!({"url": "https://shop.example/", "steps": [{"click": "Go"}]}));
+        let new = launch::prepare(&store, &tenant, &body.into()).await.unwrap();
+        tasks::create(&store, &tenant, &new, None, 1).await.unwrap();
         let claim = leases::claim(&store, &WorkerId::generate(), Duration::from_secs(600), None).await.unwrap();
         Self { store, key, lease: claim.unwrap().lease, revision: 0, cluster, _folder: folder }
     }
 
-    fn batch(&mut self) -> Batch {
+    fn batch(&mut self) -> Changes {
         self.revision += 1;
-        Batch { revision: self.revision, checkpoint: Some(b"{}".to_vec()), ..Batch::default() }
+        Changes { revision: self.revision, checkpoint: Some(b"{}".to_vec()), ..Changes::default() }
     }
 
     async fn write(&mut self, first: usize, changes: Vec<StoredChange>) {
-        let batch = Batch { records: Some(RecordTail { first, changes }), ..self.batch() };
+        let batch = Changes { records: Some(RecordTail { first, changes }), ..self.batch() };
         leases::write(&self.store, &self.lease, &batch).await.unwrap();
     }
 

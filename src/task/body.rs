@@ -1,4 +1,4 @@
-//! The body of a new task, with its numbers as they were written.
+//! The body of a new task, or of whatever holds steps or inputs, with its numbers as they were written.
 //!
 //! Parsing turns `10.50` into `10.5`, `1e3` into `1000.0` and twenty digits into a rounded float. So a document is read
 //! twice, once as it is and once with such values in quotes, and the second reading corrects the first.
@@ -16,7 +16,7 @@ use super::spec::TaskSpec;
 const MAX_METADATA_BYTES: usize = 16 * 1024;
 
 /// The keys of steps under which a number stands for text.
-const TEXT_KEYS: [&str; 4] = ["enter", "option", "having", "without"];
+const TEXT_KEYS: [&str; 5] = ["enter", "option", "having", "without", "set"];
 
 pub struct TaskBody {
     /// In `inputs` and in the texts of steps, a value that parsing would respell is a string.
@@ -28,8 +28,11 @@ pub struct TaskBody {
 impl TaskBody {
     /// `written` is the document that gave `value`, read with its unquoted values as strings.
     pub fn new(mut value: Value, written: &Value) -> Self {
-        if let Some(inputs) = value.get_mut("inputs") {
-            each_member(inputs, &written["inputs"], |_, input, written| keep_input(input, written));
+        // The rows of a batch and the defaults of a workflow are inputs too.
+        for key in ["inputs", "rows", "parameters"] {
+            if let Some(inputs) = value.get_mut(key) {
+                each_member(inputs, &written[key], |_, input, written| keep_input(input, written));
+            }
         }
         if let Some(steps) = value.get_mut("steps") {
             keep_texts(steps, &written["steps"], false);

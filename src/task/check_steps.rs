@@ -1,5 +1,7 @@
 //! What every step must satisfy, whatever its kind. Callers and models pass the same checks, and models a few more.
 
+use std::collections::HashSet;
+
 use super::decode::child;
 use super::steps::{Action, Author, Step, Validator};
 use super::{TextUse, plain, template};
@@ -12,7 +14,6 @@ const MAX_PLACEHOLDERS: usize = 200;
 const MAX_TIMEOUT_SECONDS: f64 = 600.0;
 
 pub fn validate_steps(check: &mut Validator, pointer: &str, steps: &[Step]) {
-    check.faults.require(!steps.is_empty(), pointer, "must not be empty");
     let mut seen = 0;
     validate_list(check, pointer, steps, 1, &mut seen);
     check.faults.require(
@@ -40,12 +41,12 @@ fn validate_list(check: &mut Validator, pointer: &str, steps: &[Step], depth: us
         // Words may have been written bare, with no key to point at.
         let at = if let Action::Do(_) = action { at } else { child(&at, action.keyword()) };
         validate_action(check, &at, action);
-        let outer = check.loop_members.len();
-        check.loop_members.extend(action.member().map(String::from));
         for (key, steps) in action.branches() {
+            let outer = check.bound.len();
+            check.bound.extend(action.member(key).map(String::from));
             validate_list(check, &child(&at, key), steps, depth + 1, seen);
+            check.bound.truncate(outer);
         }
-        check.loop_members.truncate(outer);
     }
 }
 
@@ -58,18 +59,33 @@ pub fn validate_action(check: &mut Validator, at: &str, action: &Action) {
     }
     let mut copy = action.clone();
     validate_texts(check, at, &copy.texts_mut());
-    copy.targets_mut().iter().for_each(|target| target.validate(at, check.faults));
+    copy.targets_mut().iter().for_each(|target| target.validate(at, check));
     action.validate(at, check);
-    if let Some(name) = action.record_name() {
-        check.new_name(at, name);
+    action.record_names().into_iter().for_each(|name| check.new_name(at, name));
+}
+
+/// The records that the steps write, and the names that they would ask a person for. `None` if an agent may add more.
+pub fn defined_names(steps: &[Step]) -> Option<HashSet<String>> {
+    let mut names = HashSet::new();
+    for step in steps.iter().flat_map(Step::with_nested) {
+        let actions =
+            if let Action::Do(words) = &step.action { plain::step(words)? } else { vec![step.action.clone()] };
+        for mut action in actions {
+            names.extend(action.record_names().into_iter().map(String::from));
+            let texts = action.texts_mut();
+            names.extend(
+                texts.iter().flat_map(|(_, text)| template::names(text)).map(|name| template::root(name).into()),
+            );
+        }
     }
+    Some(names)
 }
 
 fn validate_texts(check: &mut Validator, at: &str, texts: &[(TextUse, &mut String)]) {
     let uses: usize = texts.iter().map(|(_, text)| template::names(text).count()).sum();
     check.faults.require(uses <= MAX_PLACEHOLDERS, at, format!("may use `${{name}}` {MAX_PLACEHOLDERS} times at most"));
     for (used, text) in texts.iter().filter(|(used, _)| *used != TextUse::Typed) {
-        check.faults.require(!text.trim().is_empty(), at, "must not hold blank text");
+        check.faults.require(*used == TextUse::Kept || !text.trim().is_empty(), at, "must not hold blank text");
         for name in template::names(text).map(template::root).filter(|name| check.secrets.contains_key(*name)) {
             let hint = if *used == TextUse::Instruction { ", or of a plain step that types" } else { "" };
             check.faults.add(at, format!("the secret `{name}` is valid only as the text of `enter`{hint}"));

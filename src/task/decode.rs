@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 use url::Url;
@@ -22,7 +22,7 @@ const MAX_URL_BYTES: usize = 8192;
 const MAX_ERRORS: usize = 20;
 
 /// One thing that is wrong with a request.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct FieldError {
     /// A JSON pointer into the request.
     #[schema(example = "/steps/1")]
@@ -59,7 +59,7 @@ pub fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Vec<FieldError>> 
 }
 
 /// The pointer to a member of what `pointer` names.
-pub(super) fn child(pointer: &str, member: impl fmt::Display) -> String {
+pub fn child(pointer: &str, member: impl fmt::Display) -> String {
     format!("{pointer}/{}", member.to_string().replace('~', "~0").replace('/', "~1"))
 }
 

@@ -5,8 +5,8 @@ use url::Url;
 
 use super::hosts::{host_matches, same_site};
 use super::plain;
-use super::settings::{BrowserSettings, Limits, Options, Policy};
-use super::steps::Step;
+use super::settings::{BrowserSettings, GatePolicy, GivenLimits, Options, Policy};
+use super::steps::{Allow, Step};
 
 /// What to do and how.
 #[derive(Debug, Clone)]
@@ -15,7 +15,7 @@ pub struct Definition {
     pub goal: Option<String>,
     pub steps: Option<Vec<Step>>,
     pub policy: Policy,
-    pub limits: Limits,
+    pub limits: GivenLimits,
     pub browser: BrowserSettings,
     pub options: Options,
     pub output_schema: Option<Value>,
@@ -25,6 +25,12 @@ impl Definition {
     /// The first part of a goal without steps that is not a plain instruction.
     pub fn needs_model(&self) -> Option<String> {
         plain::goal(self.goal.as_deref().filter(|_| self.steps.is_none())?).err()
+    }
+
+    /// Whether its policy, or one of its steps, lets such a press through unasked.
+    pub fn allows(&self, what: Allow) -> bool {
+        let policy = if what == Allow::Payment { self.policy.payment } else { self.policy.irreversible };
+        policy == GatePolicy::Allow || self.steps.iter().flatten().any(|step| step.allows(what))
     }
 
     /// Whether a model's step may open `host`: it is on the site of `url`, among the policy's hosts, or on a site that

@@ -79,6 +79,7 @@ id_type!(
 );
 id_type!(TaskId, "task");
 id_type!(PauseId, "pause");
+id_type!(BatchId, "batch");
 id_type!(FileId, "file");
 id_type!(ScreenshotId, "shot");
 id_type!(

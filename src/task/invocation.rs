@@ -7,12 +7,14 @@ use url::Url;
 use super::decode::{Faults, child};
 use super::secret::Secret;
 
-const MAX_INPUTS: usize = 200;
+pub(super) const MAX_INPUTS: usize = 200;
+const MAX_NAME_CHARS: usize = 200;
 const MAX_SECRETS: usize = 50;
 
 /// What to do it with, and whom to tell.
 #[derive(Debug, Clone, Default)]
 pub struct Invocation {
+    pub name: Option<String>,
     pub inputs: Map<String, Value>,
     pub secrets: IndexMap<String, Secret>,
     pub profile: Option<String>,
@@ -22,6 +24,8 @@ pub struct Invocation {
 
 impl Invocation {
     pub(super) fn validate(&self, faults: &mut Faults) {
+        let name_fits = self.name.as_ref().is_none_or(|name| name.chars().count() <= MAX_NAME_CHARS);
+        faults.require(name_fits, "/name", format!("may hold at most {MAX_NAME_CHARS} characters"));
         faults.count("/inputs", self.inputs.len(), 0, MAX_INPUTS);
         self.inputs.keys().for_each(|name| faults.name(&child("/inputs", name), name));
         faults.count("/secrets", self.secrets.len(), 0, MAX_SECRETS);
@@ -42,7 +46,7 @@ impl Invocation {
 
 pub const PLAIN_NAME_RULE: &str = "must have 1 to 64 letters, digits, dots, dashes or underscores";
 
-/// Whether `name` can name a profile or a tenant.
+/// Whether `name` can name a profile, a tenant, a workflow, a schedule or a stored secret.
 pub fn is_plain_name(name: &str) -> bool {
     let plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
     plain && (1..=64).contains(&name.len())

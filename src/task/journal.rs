@@ -39,6 +39,17 @@ pub enum Event {
     /// A step or an action failed. The task may still go on.
     Failure {
         message: String,
+        /// The last errors that the page's scripts threw or logged during the step.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        page_errors: Vec<String>,
+        /// The last of the step's requests that failed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        failed_requests: Vec<String>,
+    },
+    /// A person's input during a `steps` pause, as a step. It replaces the one before if it `amends` that.
+    Recorded {
+        steps: Vec<Step>,
+        amends: bool,
     },
     Pause {
         #[schema(value_type = String)]
@@ -50,6 +61,9 @@ pub enum Event {
         #[schema(value_type = String)]
         pause_id: PauseId,
         action: String,
+        /// The id of the API key that answered. `ERRAND_API_KEY` has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
     },
     /// Steps were written for the goal.
     Plan {

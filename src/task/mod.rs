@@ -1,22 +1,28 @@
 //! The vocabulary that every other module speaks: specs, steps, statuses, pauses and the journal. No I/O.
 
+mod batch;
 mod body;
 mod check_steps;
 mod cookie;
 mod decode;
 mod definition;
+pub mod expression;
 mod hosts;
 mod ids;
 mod invocation;
 mod journal;
 mod key;
 mod output_schema;
+mod parameter;
 mod pause;
 pub mod plain;
 mod private;
 mod records;
+mod reference;
+mod schedule;
 mod secret;
 mod settings;
+pub mod sheet;
 mod spec;
 mod status;
 mod steps;
@@ -27,10 +33,12 @@ pub mod template;
 mod view;
 mod wire;
 mod wording;
+mod workflow;
 
+pub use batch::*;
 pub use body::TaskBody;
 pub use cookie::*;
-pub use decode::{FieldError, decode, decode_bounded};
+pub use decode::{FieldError, child, decode, decode_bounded};
 pub use definition::*;
 pub use hosts::{host_matches, same_site};
 pub use ids::*;
@@ -38,10 +46,13 @@ pub use invocation::*;
 pub use journal::*;
 pub use key::{ClipboardUse, Key};
 pub use output_schema::compile_schema;
+pub use parameter::*;
 pub use pause::*;
-pub use private::{is_card_digits, private_texts};
+pub use private::{is_card_digits, private_in_inputs, private_in_steps, private_texts};
 pub use records::*;
-pub use secret::{Secret, SecretMaterial};
+pub use reference::step_reference;
+pub use schedule::*;
+pub use secret::{Secret, SecretFields, SecretMaterial, TotpKey};
 pub use settings::*;
 pub use spec::*;
 pub use status::*;
@@ -50,6 +61,7 @@ pub use storage::*;
 pub use takeover::*;
 pub use template::TextUse;
 pub use view::*;
+pub use workflow::*;
 
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::Cookie;
 use super::decode::{Faults, FieldError, child, unknown};
+use super::{Cookie, Step, StepError};
 
 const MAX_COOKIES: usize = 500;
 
@@ -40,6 +40,26 @@ pub enum PauseKind {
         /// The round of each loop around the step, outermost first and from 1.
         rounds: Vec<usize>,
     },
+    /// A person or a program has the wheel.
+    Steps {
+        reason: StepsReason,
+        /// The path at which the page's controls are listed.
+        screen: String,
+        /// The step that failed last.
+        error: Option<StepError>,
+    },
+}
+
+/// Why a task waits for steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepsReason {
+    /// It has `options.keep_open`, and has run out of them.
+    Open,
+    /// One failed, and `policy.failure` is `ask`.
+    Failed,
+    /// A client asked it to pause.
+    Requested,
 }
 
 /// Exactly what an approval holds for.
@@ -108,7 +128,7 @@ pub enum Answer {
     Approve { max_amount: Option<f64> },
     /// End the task. It answers any pause.
     Decline {},
-    /// A person dealt with it, or the press in doubt did happen.
+    /// A person dealt with it, or the press in doubt did happen. A failed step is tried again.
     Continue {
         #[serde(default)]
         cookies: Vec<Cookie>,
@@ -124,9 +144,20 @@ pub enum Answer {
     },
     /// The press in doubt did not happen, so make it again.
     Retry {},
+    /// Run these, and pause again.
+    Run { steps: Vec<Step> },
+    /// Go on after the step that the task is on.
+    Skip {},
+    /// End the task as `succeeded`.
+    Finish {},
 }
 
 impl PauseKind {
+    /// Whether the task has done all of its steps, and waits for more.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Steps { reason: StepsReason::Open, .. })
+    }
+
     /// The `action` of each answer that this pause takes.
     pub fn actions(&self) -> &'static [&'static str] {
         match self {
@@ -137,6 +168,8 @@ impl PauseKind {
             Self::Input { .. } => &["provide", "decline"],
             Self::Review { .. } => &["choose", "decline"],
             Self::OutcomeUnknown { .. } => &["retry", "continue", "decline"],
+            Self::Steps { reason: StepsReason::Open, .. } => &["run", "finish", "decline"],
+            Self::Steps { .. } => &["run", "continue", "skip", "finish", "decline"],
         }
     }
 }
@@ -150,6 +183,9 @@ impl Answer {
             Self::Provide { .. } => "provide",
             Self::Choose { .. } => "choose",
             Self::Retry {} => "retry",
+            Self::Run { .. } => "run",
+            Self::Skip {} => "skip",
+            Self::Finish {} => "finish",
         }
     }
 

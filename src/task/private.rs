@@ -1,6 +1,6 @@
 //! What a request says that it will type into a password or card field, and so is a secret though nobody named it one.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Action, Step, TaskSpec, plain, template};
 use crate::text::Phrase;
@@ -21,12 +21,24 @@ fn is_private(label: &str, text: &str) -> bool {
 
 /// It goes by the names of fields and inputs, since no page has been seen yet.
 pub fn private_texts(spec: &TaskSpec) -> Vec<String> {
-    let (definition, mut found) = (&spec.definition, Vec::new());
+    let definition = &spec.definition;
     let goal = definition.goal.iter().map(|goal| Step::from(Action::Do(goal.clone())));
-    for step in definition.steps.iter().flatten().chain(&goal.collect::<Vec<_>>()) {
-        in_action(&step.action, spec, &mut found);
-    }
-    spec.invocation.inputs.iter().for_each(|(name, value)| in_input(name, value, &mut found));
+    let mut found = private_in_steps(&Vec::from_iter(definition.steps.iter().flatten().cloned().chain(goal)), spec);
+    found.extend(private_in_inputs(&spec.invocation.inputs));
+    found.truncate(MAX_PRIVATE_TEXTS);
+    found
+}
+
+pub fn private_in_steps(steps: &[Step], spec: &TaskSpec) -> Vec<String> {
+    let mut found = Vec::new();
+    steps.iter().flat_map(Step::with_nested).for_each(|step| in_action(&step.action, spec, &mut found));
+    found.truncate(MAX_PRIVATE_TEXTS);
+    found
+}
+
+pub fn private_in_inputs(inputs: &Map<String, Value>) -> Vec<String> {
+    let mut found = Vec::new();
+    inputs.iter().for_each(|(name, value)| in_input(name, value, &mut found));
     found.truncate(MAX_PRIVATE_TEXTS);
     found
 }
@@ -44,8 +56,6 @@ fn in_action(action: &Action, spec: &TaskSpec, found: &mut Vec<String>) {
             found.extend(text.filter(|text| slot.field.name.as_ref().is_some_and(|label| is_private(label, text))));
         }
     }
-    let nested = action.branches().into_iter().flat_map(|(_, steps)| steps);
-    nested.for_each(|step| in_action(&step.action, spec, found));
 }
 
 fn in_input(name: &str, value: &Value, found: &mut Vec<String>) {

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::decode::Faults;
 use super::hosts;
+use super::status::Usage;
 
 const DAY: u32 = 86_400;
 
@@ -17,6 +18,7 @@ pub struct Policy {
     pub irreversible: GatePolicy,
     pub payment: GatePolicy,
     pub unsure: UnsurePolicy,
+    pub failure: FailurePolicy,
     /// An allowed payment still asks if it is higher than this, recurs, is in another currency or cannot be read.
     pub max_amount: Option<MaxAmount>,
     /// Where the task may navigate, as hosts or `*.suffix`. Empty means anywhere.
@@ -80,7 +82,50 @@ pub enum UnsurePolicy {
     Fail,
 }
 
-/// The most that a task may spend.
+/// What happens when a step fails, and nothing in the task deals with that.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FailurePolicy {
+    #[default]
+    Fail,
+    /// A `steps` pause lets a person mend it in place.
+    Ask,
+}
+
+/// The limits that the caller set. The others have their defaults, afresh in each round of the caller's loops.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GivenLimits {
+    pub decisions: Option<u32>,
+    pub actions: Option<u32>,
+    pub seconds: Option<u32>,
+    pub rescues: Option<u32>,
+    pub pause_seconds: Option<u32>,
+    pub queue_seconds: Option<u32>,
+    pub usd: Option<f64>,
+}
+
+impl GivenLimits {
+    pub fn or_defaults(&self) -> Limits {
+        self.counted_from(&Usage::default())
+    }
+
+    /// With each default added to what had been spent when the round began.
+    pub fn counted_from(&self, spent: &Usage) -> Limits {
+        let default = Limits::default();
+        Limits {
+            decisions: self.decisions.unwrap_or(spent.decisions.saturating_add(default.decisions)),
+            actions: self.actions.unwrap_or(spent.actions.saturating_add(default.actions)),
+            seconds: self.seconds.unwrap_or((spent.seconds as u32).saturating_add(default.seconds)),
+            rescues: self.rescues.unwrap_or(default.rescues),
+            pause_seconds: self.pause_seconds.unwrap_or(default.pause_seconds),
+            queue_seconds: self.queue_seconds.unwrap_or(default.queue_seconds),
+            usd: self.usd.unwrap_or(spent.usd + default.usd),
+        }
+    }
+}
+
+/// The most that a task may spend. A default holds for each round of a loop, and a limit that is given for the whole.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -208,11 +253,23 @@ pub struct Options {
     pub plan_only: bool,
     /// Tell models which section, row or dialog each control is in.
     pub group_context: bool,
+    /// When the steps run out, wait for more in a `steps` pause.
+    pub keep_open: bool,
+    /// Keep a HAR of the task's requests and the page's console log, masked.
+    pub trace: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { memory: true, vision: false, screenshots: Screenshots::Pauses, plan_only: false, group_context: true }
+        Self {
+            memory: true,
+            vision: false,
+            screenshots: Screenshots::Pauses,
+            plan_only: false,
+            group_context: true,
+            keep_open: false,
+            trace: false,
+        }
     }
 }
 
@@ -237,7 +294,7 @@ fn is_language_tag(tag: &str) -> bool {
 }
 
 /// Where the system has no zone database, only the form is checked, and Chrome has the last word.
-fn is_time_zone(zone: &str) -> bool {
+pub(super) fn is_time_zone(zone: &str) -> bool {
     let zones = jiff::tz::db();
     if zones.is_definitively_empty() {
         return !zone.is_empty()

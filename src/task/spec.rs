@@ -7,14 +7,14 @@ use url::Url;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::check_steps::{validate_action, validate_steps};
+use super::check_steps::{defined_names, validate_action, validate_steps};
 use super::decode::{Faults, FieldError, decode_bounded};
 use super::definition::Definition;
 use super::invocation::Invocation;
 use super::output_schema::compile_schema;
 use super::plain;
 use super::secret::Secret;
-use super::settings::{BrowserSettings, Limits, Options, Policy};
+use super::settings::{BrowserSettings, GivenLimits, Limits, Options, Policy};
 use super::steps::{Author, Step, Validator};
 
 /// A task to run. On the wire and in the store, the fields of both halves stand side by side.
@@ -34,7 +34,7 @@ impl TaskSpec {
         spec.validate_work(&mut faults);
         spec.invocation.validate(&mut faults);
         definition.policy.validate(&mut faults);
-        definition.limits.validate(&mut faults);
+        definition.limits.or_defaults().validate(&mut faults);
         definition.browser.validate(&mut faults);
         if let Some(Err(message)) = definition.output_schema.as_ref().map(compile_schema) {
             faults.add("/output_schema", message);
@@ -43,23 +43,35 @@ impl TaskSpec {
     }
 
     fn validate_work(&self, faults: &mut Faults) {
-        let Definition { goal, steps, .. } = &self.definition;
+        let Definition { goal, steps, options, .. } = &self.definition;
         if let Some(goal) = goal {
             faults.require(goal.contains(char::is_alphanumeric), "/goal", "must say what to get done");
         }
         let mut check = self.validator(Author::Caller, faults);
         match (steps, goal) {
-            (Some(steps), _) => validate_steps(&mut check, "/steps", steps),
+            (Some(steps), _) => {
+                check.faults.require(options.keep_open || !steps.is_empty(), "/steps", "must not be empty");
+                check.defined = defined_names(steps);
+                validate_steps(&mut check, "/steps", steps);
+            }
             (None, Some(goal)) => {
                 plain::goal(goal).iter().flatten().for_each(|action| validate_action(&mut check, "/goal", action));
             }
-            (None, None) => faults.add("", "a task needs `goal` or `steps`"),
+            (None, None) => faults.require(options.keep_open, "", "a task needs `goal` or `steps`"),
         }
     }
 
     fn validator<'a>(&'a self, author: Author<'a>, faults: &'a mut Faults) -> Validator<'a> {
         let Invocation { inputs, secrets, .. } = &self.invocation;
-        Validator { author, url: &self.definition.url, inputs, secrets, loop_members: Vec::new(), faults }
+        Validator { author, url: &self.definition.url, inputs, secrets, bound: Vec::new(), defined: None, faults }
+    }
+
+    /// Checks the steps of a `run` answer.
+    pub fn check_later_steps(&self, steps: &[Step]) -> Result<(), Vec<FieldError>> {
+        let mut faults = Faults::default();
+        faults.require(!steps.is_empty(), "/steps", "must not be empty");
+        validate_steps(&mut self.validator(Author::Caller, &mut faults), "/steps", steps);
+        faults.finish(())
     }
 }
 
@@ -68,12 +80,13 @@ pub fn parse_steps(list: &Value, spec: &TaskSpec) -> Result<Vec<Step>, Vec<Field
     let (steps, mut faults): (Vec<Step>, _) = (decode_bounded(list)?, Faults::default());
     let task_text = &json!([spec.definition.goal, spec.invocation.inputs, spec.definition.steps]).to_string();
     let author = Author::Model { is_own_site: &|host| spec.definition.is_own_site(host), task_text };
+    faults.require(!steps.is_empty(), "", "must not be empty");
     validate_steps(&mut spec.validator(author, &mut faults), "", &steps);
     faults.finish(steps)
 }
 
 // Not `#[serde(flatten)]`, which can neither refuse an unknown field nor say where an error is.
-/// A task to run. It needs `url` and one of `goal` or `steps`.
+/// A task to run. It needs `url` and one of `goal` or `steps`, or else `workflow`.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({
@@ -82,7 +95,14 @@ pub fn parse_steps(list: &Value, spec: &TaskSpec) -> Result<Vec<Step>, Vec<Field
     "inputs": {"item": "oat milk"}
 })))]
 struct Flat {
+    /// A saved workflow to run, as `name` or `name@3`. It gives `url`, `goal`, `steps` and `output_schema`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<String>,
+    /// What lists call the task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// The first page, over http or https.
+    #[schema(required = false)]
     pub url: Url,
     /// What to get done, in words.
     pub goal: Option<String>,
@@ -97,7 +117,8 @@ struct Flat {
     #[serde(default)]
     pub policy: Policy,
     #[serde(default)]
-    pub limits: Limits,
+    #[schema(value_type = Limits)]
+    pub limits: GivenLimits,
     #[serde(default)]
     pub browser: BrowserSettings,
     #[serde(default)]
@@ -116,10 +137,10 @@ struct Flat {
 impl From<Flat> for TaskSpec {
     fn from(flat: Flat) -> Self {
         let Flat { url, goal, steps, policy, limits, browser, options, output_schema, .. } = flat;
-        let Flat { inputs, secrets, profile, webhook_url, metadata, .. } = flat;
+        let Flat { name, inputs, secrets, profile, webhook_url, metadata, .. } = flat;
         Self {
             definition: Definition { url, goal, steps, policy, limits, browser, options, output_schema },
-            invocation: Invocation { inputs, secrets, profile, webhook_url, metadata },
+            invocation: Invocation { name, inputs, secrets, profile, webhook_url, metadata },
         }
     }
 }
@@ -127,8 +148,11 @@ impl From<Flat> for TaskSpec {
 impl From<TaskSpec> for Flat {
     fn from(spec: TaskSpec) -> Self {
         let Definition { url, goal, steps, policy, limits, browser, options, output_schema } = spec.definition;
-        let Invocation { inputs, secrets, profile, webhook_url, metadata } = spec.invocation;
+        let Invocation { name, inputs, secrets, profile, webhook_url, metadata } = spec.invocation;
         Self {
+            // It has given its fields by the time that a task is made.
+            workflow: None,
+            name,
             url,
             goal,
             steps,

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::ControlRef;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Queued,
@@ -15,6 +15,12 @@ pub enum Status {
     Stopped,
     Failed,
     Cancelled,
+}
+
+impl Status {
+    pub fn has_ended(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running | Self::NeedsHuman)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -61,7 +67,7 @@ impl StopReason {
 }
 
 /// Why a step failed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureCode {
     /// Nothing is surely its target, option or value.
@@ -76,13 +82,30 @@ pub enum FailureCode {
     Incomplete,
     /// A condition does not hold, or cannot be told.
     CheckFailed,
+    /// An expression has no value.
+    ExpressionFailed,
+    /// That of a `fail` step.
+    #[serde(untagged)]
+    Own(String),
+}
+
+/// A failed step, as a `catch` and a `steps` pause are told of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct StepError {
+    /// The `stop.code` that it would have given, or else the `stop.reason`.
+    pub code: String,
+    pub message: String,
+    /// The step's path.
+    pub step: String,
 }
 
 /// Why a task ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Stop {
     pub reason: StopReason,
-    /// With `step_failed`: the kind of failure.
+    /// With `step_failed`: `not_found`, `ambiguous`, `refused`, `rejected`, `incomplete`, `check_failed`,
+    /// `expression_failed`, or the code of a `fail` step.
+    #[schema(value_type = Option<String>)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<FailureCode>,
     pub message: String,
@@ -97,6 +120,12 @@ pub struct Stop {
 }
 
 impl Stop {
+    /// Its `code`, or else its `reason`.
+    pub fn code_or_reason(&self) -> String {
+        let word = self.code.as_ref().map_or(serde_json::json!(self.reason), |code| serde_json::json!(code));
+        word.as_str().unwrap_or_default().into()
+    }
+
     pub fn new(reason: StopReason, message: impl Into<String>) -> Self {
         Self { reason, code: None, message: message.into(), resumable: false, verified: None, in_doubt: None }
     }

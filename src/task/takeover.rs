@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{PageView, Viewport};
+use super::{FieldError, Key, PageView, Step, Target, Viewport, decode_bounded};
 
 /// A box in the window, in CSS pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -46,14 +46,64 @@ pub struct ControlView {
     pub groups: Vec<String>,
     #[serde(rename = "box")]
     pub rect: Rect,
+    /// The shortest target that names it alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    /// The labels of a select's options.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+}
+
+/// What a step could take from one place on the page.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct Inspection {
+    /// A `read` of the value there.
+    pub value: Option<Preview>,
+    /// An `extract` of the list around it, with its first rows.
+    pub list: Option<Preview>,
+}
+
+/// A step, and what it would record.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Preview {
+    pub step: Step,
+    pub gives: serde_json::Value,
 }
 
 /// One input from a person.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct PersonInput {
+    #[serde(flatten)]
+    pub action: PersonAction,
+    /// Whether `text` is a secret. It always is in a password or card field.
+    #[serde(default = "yes")]
+    pub secret: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl PersonInput {
+    /// `flatten` would lose the place and the cause of an error.
+    pub fn parse(body: &serde_json::Value) -> Result<Self, Vec<FieldError>> {
+        let mut body = body.clone();
+        let secret = body.as_object_mut().and_then(|fields| fields.shift_remove("secret"));
+        let secret = secret.map_or(Some(true), |given| given.as_bool());
+        let secret = secret.ok_or_else(|| vec![FieldError::new("/secret", "expected true or false")])?;
+        let action = decode_bounded(&body)?;
+        if let PersonAction::Key(chord) = &action {
+            Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?;
+        }
+        Ok(Self { action, secret })
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum PersonInput {
+pub enum PersonAction {
     Click(ClickAt),
-    /// Typed into the focused field, and treated as a secret.
+    /// Typed into the focused field.
     Text(String),
     /// A key or chord, such as `Enter` or `Control+a`.
     Key(String),

@@ -2,7 +2,15 @@
 
 use std::ops::Range;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
+
+/// Names that have a value unless the task gives them one of its own.
+pub const TODAY: &str = "today";
+pub const LOOP: &str = "loop";
+
+/// All that could end a part of an address.
+pub const RESERVED_IN_ADDRESS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Each `${name}` in `text`, with its place.
 fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
@@ -69,6 +77,19 @@ pub fn expand(text: &str, mut lookup: impl FnMut(&str) -> Option<String>) -> Res
     Ok(expanded + &text[done..])
 }
 
+/// As `expand`, with each value kept to its own part of the address. One at the very start is an address itself.
+pub fn expand_address(text: &str, mut lookup: impl FnMut(&str) -> Option<String>) -> Result<String, String> {
+    let mut is_whole = text.starts_with("${");
+    expand(text, |name| {
+        let value = lookup(name)?;
+        Some(if std::mem::take(&mut is_whole) {
+            value
+        } else {
+            utf8_percent_encode(&value, RESERVED_IN_ADDRESS).to_string()
+        })
+    })
+}
+
 /// What a step does with one of its strings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TextUse {
@@ -76,6 +97,10 @@ pub enum TextUse {
     Typed,
     /// The words of a `do`. They go through the plain grammar before they are expanded.
     Instruction,
+    /// It goes into a record, with the type of the value that it names.
+    Kept,
+    /// A CSS selector, in which values are escaped.
+    Selector,
     Other,
 }
 

@@ -6,16 +6,28 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Ask, DeliveryId, Limits, PageView, PauseId, Status, StepRef, Stop, TaskId, Usage};
+use super::{Ask, BatchId, DeliveryId, Limits, PageView, PauseId, Status, StepRef, Stop, TaskId, Usage};
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Task {
     #[schema(value_type = String, example = "task_0pflq0d4e3o0k7c1v9b2m6h8sg")]
     pub id: TaskId,
     pub status: Status,
+    pub name: Option<String>,
     /// The first page.
     pub url: String,
     pub goal: Option<String>,
+    /// The workflow that it runs.
+    pub workflow: Option<WorkflowRef>,
+    /// The batch of which it is a row.
+    #[schema(value_type = Option<String>)]
+    pub batch: Option<BatchId>,
+    /// The schedule that started it.
+    pub schedule: Option<String>,
+    /// Whether a model or a person had to change a step. `/steps` has what was really done.
+    #[serde(default)]
+    #[schema(required)]
+    pub repaired: bool,
     /// The step that it is on, or stopped at.
     pub step: Option<StepRef>,
     /// What it is waiting for, while its status is `needs_human`.
@@ -44,6 +56,12 @@ impl Task {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct WorkflowRef {
+    pub name: String,
+    pub version: i32,
+}
+
 /// A question that a task is waiting on.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Pause {
@@ -67,7 +85,7 @@ pub struct Delivery {
     /// Sent as `webhook-id`, the same in every attempt.
     #[schema(value_type = String)]
     pub id: DeliveryId,
-    /// `task.paused` or `task.ended`.
+    /// `task.paused`, `task.ended`, `batch.paused` or `batch.ended`.
     #[serde(rename = "type")]
     pub event: String,
     pub attempts: i32,

@@ -172,3 +172,15 @@ impl Period {
         line.len() <= LONGEST_LINE && list("dates the page").is_in(line)
     }
 }
+
+/// Reads a value that has nothing around it but the caller's `locale`.
+pub fn read_alone<T>(text: &str, locale: &str, read: fn(&str, &Hints) -> T) -> T {
+    read_in_column(text, locale, &Habits::default(), read)
+}
+
+/// Reads a value of a sheet, whose other cells are written as `column` says.
+pub fn read_in_column<T>(text: &str, locale: &str, column: &Habits, read: fn(&str, &Hints) -> T) -> T {
+    let (now, page) =
+        (jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).datetime(), &Habits::default());
+    read(text, &Hints { label: "", language: "", locale, now, column, page, period: None, marked: None })
+}

@@ -9,6 +9,7 @@ mod currency;
 mod dates;
 mod difference;
 mod digits;
+mod encoding;
 mod filter;
 mod formats;
 mod headers;
@@ -38,10 +39,11 @@ pub use currency::{currency_code, currency_codes_in, grouped_amount, is_sign_of}
 pub use dates::{date, date_matches, month_caption, month_number, starts_with_date};
 pub use difference::{Difference, Named, Wanted, only_modifies};
 pub use digits::{is_raised, raised};
+pub use encoding::decode;
 pub use filter::Filter;
 pub use formats::{format_date, format_time, has_date_pattern};
 pub use headers::{Content, HeaderFit, class_names, header_fit, is_extra, names_a_code};
-pub use hints::{Habits, Hints, Period};
+pub use hints::{Habits, Hints, Period, read_alone, read_in_column};
 pub use labels::*;
 pub use lists::{Count, ListPhrase, counts, is_blank, is_in_series};
 pub use locale::guess_language;
@@ -70,6 +72,14 @@ pub enum Unreadable {
 }
 
 impl Unreadable {
+    /// Why `shown` could not be read as that kind of thing.
+    pub fn clause(self, shown: &str, kind: &str) -> String {
+        match self {
+            Self::Missing => format!("{shown} is no {kind}"),
+            Self::Ambiguous(why) => why,
+        }
+    }
+
     /// The reading of `shown`, if it has exactly one.
     fn unless_one<T: PartialEq + std::fmt::Display>(shown: &str, mut readings: Vec<T>) -> Result<T, Self> {
         let other = readings.iter().find(|other| **other != readings[0]);

@@ -10,4 +10,4 @@ pub mod totp;
 
 pub use cipher::Vault;
 pub use mask::Masker;
-pub use request::{mask_request, masker_for};
+pub use request::{mask_inputs, mask_request, masker_for, shown_definition, shown_request, shown_webhook};

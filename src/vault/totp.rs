@@ -1,21 +1,29 @@
-//! One-time codes as authenticator apps make them (RFC 6238: SHA-1, 30 seconds, 6 digits).
+//! One-time codes as authenticator apps make them (RFC 6238).
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use data_encoding::BASE32_NOPAD;
 use hmac::{Hmac, KeyInit, Mac};
 use sha1::Sha1;
+use sha2::{Sha256, Sha512};
 
-/// How long one code lasts.
-pub const PERIOD_SECONDS: u64 = 30;
+use crate::task::TotpKey;
 
-/// The seed may be written as sites show it: in either case, in groups, with or without padding.
-pub fn code(seed_base32: &str, unix_seconds: u64) -> Result<String> {
-    let mut mac = Hmac::<Sha1>::new_from_slice(&decode(seed_base32)?)?;
-    mac.update(&(unix_seconds / PERIOD_SECONDS).to_be_bytes());
-    let digest = mac.finalize().into_bytes();
-    let at = usize::from(digest[19] & 0xf);
+/// `key` is an `otpauth://` address, or a seed as sites show it: in either case, in groups, with or without padding.
+pub fn code(key: &str, unix_seconds: u64) -> Result<String> {
+    let TotpKey { seed, digits, period, algorithm } = TotpKey::parse(key).map_err(|rule| anyhow!("it {rule}"))?;
+    let (seed, count) = (decode(&seed)?, unix_seconds / period);
+    let digest = match algorithm.as_str() {
+        "SHA256" => sign::<Hmac<Sha256>>(&seed, count),
+        "SHA512" => sign::<Hmac<Sha512>>(&seed, count),
+        _ => sign::<Hmac<Sha1>>(&seed, count),
+    }?;
+    let at = usize::from(digest[digest.len() - 1] & 0xf);
     let number = u32::from_be_bytes([digest[at] & 0x7f, digest[at + 1], digest[at + 2], digest[at + 3]]);
-    Ok(format!("{:06}", number % 1_000_000))
+    Ok(format!("{:01$}", number % 10_u32.pow(digits), digits as usize))
+}
+
+fn sign<M: Mac + KeyInit>(seed: &[u8], count: u64) -> Result<Vec<u8>> {
+    Ok(M::new_from_slice(seed)?.chain_update(count.to_be_bytes()).finalize().into_bytes().to_vec())
 }
 
 fn decode(seed: &str) -> Result<Vec<u8>> {
@@ -48,6 +56,14 @@ mod tests {
         for (time, expected) in vectors {
             assert_eq!(code(SEED, time).unwrap(), expected);
         }
+    }
+
+    #[test]
+    fn an_otpauth_address_sets_the_digits_and_the_algorithm() {
+        let address = format!("otpauth://totp/Shop:me?secret={SEED}GEZDGNBVGY3TQOJQGEZA&algorithm=sha256&digits=8");
+        assert_eq!(code(&address, 59).unwrap(), "46119246");
+        assert_eq!(code(&format!("otpauth://totp/me?secret={SEED}&period=60"), 119).unwrap(), "287082");
+        assert!(code(&format!("otpauth://hotp/me?secret={SEED}"), 59).is_err());
     }
 
     #[test]

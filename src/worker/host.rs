@@ -13,7 +13,7 @@ use tracing::Instrument;
 use super::capacity::Slot;
 use super::journal_writer::{JournalWriter, Pending};
 use super::lease_keeper::LeaseKeeper;
-use super::masking::{mask_shaped, masked};
+use super::masking::{mask_shaped, masked, masked_steps};
 use super::profile::ProfileWriter;
 use super::takeover::Takeover;
 use super::{Shared, lock};
@@ -21,7 +21,9 @@ use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
 use crate::store::pictures::Picture;
 use crate::store::profiles::LoginChange;
 use crate::store::{self, Error, Result};
-use crate::task::{Answer, Ask, Entry, FileId, FileRef, PauseId, PrefixedId, RecordChange, ScreenshotId};
+use crate::task::{
+    Answer, Ask, BatchId, Entry, FileId, FileRef, PauseId, PauseKind, PrefixedId, RecordChange, ScreenshotId, Step,
+};
 use crate::vault::{Masker, mask_request};
 
 /// Memory is a shortcut, and not worth a longer wait.
@@ -35,6 +37,7 @@ pub struct TaskHost<'a> {
     pub writer: &'a JournalWriter,
     pub takeover: &'a Takeover,
     pub masker: &'a Masker,
+    pub batch: Option<&'a BatchId>,
     /// How many of its secrets are known to be in nothing that was stored earlier.
     pub secrets_masked: AtomicUsize,
     /// If the task names one.
@@ -43,8 +46,10 @@ pub struct TaskHost<'a> {
     pub has_page: AtomicBool,
     /// Screenshots on their way to the store.
     pub uploads: TaskTracker,
-    /// With the time since which it has been running. Empty during a pause.
-    pub slot: Mutex<Option<(Slot, Instant)>>,
+    /// Empty during a pause.
+    pub slot: Mutex<Option<Slot>>,
+    /// When the engine last reported, and how much of `limits.seconds` was left then.
+    pub time_left: Mutex<(Instant, Duration)>,
     /// A pause was left open. Its checkpoint has to stay as it is, since an answer may arrive at any moment.
     pub parked: AtomicBool,
     /// A write that failed for a reason that no retry would cure.
@@ -77,7 +82,10 @@ impl TaskHost<'_> {
         ask: &Ask,
         checkpoint: &Checkpoint,
     ) -> Result<()> {
-        let ask = masked(self.masker, ask)?;
+        let mut ask = masked(self.masker, ask)?;
+        if let PauseKind::Steps { screen, .. } = &mut ask.kind {
+            *screen = format!("/v1/tasks/{}/screen", self.keeper.lease.task_id);
+        }
         pending.batch.checkpoint = Some(serde_json::to_vec(checkpoint)?);
         loop {
             self.writer.gather(pending)?;
@@ -147,10 +155,38 @@ impl Host for TaskHost<'_> {
     }
 
     fn report(&self, progress: Progress) {
+        *lock(&self.time_left) = (Instant::now(), progress.time_left);
         self.has_page.fetch_or(progress.page.is_some(), Ordering::Relaxed);
         if !self.is_parked() {
             self.writer.report(progress);
         }
+    }
+
+    fn keep_steps(&self, steps: Vec<Step>) {
+        if !self.is_parked() {
+            self.writer.keep_steps(steps);
+        }
+    }
+
+    fn is_pause_requested(&self) -> bool {
+        self.keeper.is_pause_requested()
+    }
+
+    async fn amend_pause(
+        &self,
+        checkpoint: &Checkpoint,
+        entry: Option<Entry>,
+        steps: Vec<Step>,
+    ) -> Result<(), Interrupt> {
+        let written = || {
+            let event = entry.map(|entry| masked(self.masker, &entry.event)).transpose()?;
+            Ok::<_, serde_json::Error>((serde_json::to_vec(checkpoint)?, event, masked_steps(self.masker, steps)?))
+        };
+        let (bytes, event, steps) = written().map_err(|error| self.fence(error))?;
+        let (store, lease) = (&self.shared.store, &self.keeper.lease);
+        self.retrying(|| store::leases::amend_pause(store, lease, &bytes, event.clone(), &steps)).await?;
+        self.mask_earlier().await;
+        self.write_profile(checkpoint).await
     }
 
     fn keep_screenshot(&self, jpeg: Vec<u8>) -> String {
@@ -199,12 +235,14 @@ impl Host for TaskHost<'_> {
             return Err(Interrupt::Fenced);
         }
         self.writer.time_step(None);
+        store::feeder::nudge(&self.shared.store, self.batch).await;
         let held = self.shared.capacity.hold_paused(&self.keeper.lease.task_id);
         *lock(&self.slot) = None;
 
         let answered = async {
             let answer = self.keeper.answer_to(&pause_id).await;
             self.takeover.allow_input(false).await;
+            self.keeper.admitted(&self.shared.store, self.shared.max_running).await;
             (answer, self.shared.capacity.slot().await)
         };
         let (answer, slot) = tokio::select! {
@@ -215,7 +253,8 @@ impl Host for TaskHost<'_> {
         };
         let (answer, journal_seq) = answer.ok_or(Interrupt::Fenced)?;
         pending.batch.journal_seq = journal_seq;
-        *lock(&self.slot) = Some((slot, Instant::now()));
+        lock(&self.time_left).0 = Instant::now();
+        *lock(&self.slot) = Some(slot);
         self.parked.store(false, Ordering::Relaxed);
         Ok(answer)
     }

@@ -11,13 +11,13 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
 use super::lease_keeper::LeaseKeeper;
-use super::masking::{masked, to_masked};
+use super::masking::{masked, masked_steps, to_masked};
 use super::record_log::RecordLog;
 use super::{Shared, lock};
 use crate::engine::Progress;
-use crate::store::leases::{Batch, NewEntry};
+use crate::store::leases::{Changes, NewEntry};
 use crate::store::{self, Result, StoredProgress};
-use crate::task::{Decider, Entry, Event, RecordChange};
+use crate::task::{Decider, Entry, Event, RecordChange, Step};
 use crate::vault::Masker;
 
 /// How long a write waits for company, and for a checkpoint that would carry it for free.
@@ -38,12 +38,13 @@ struct Inbox {
     entries: Vec<(Timestamp, Entry)>,
     changes: Vec<(usize, RecordChange)>,
     progress: Option<Progress>,
+    steps: Option<Vec<Step>>,
     usd: f64,
     step_began: Option<Instant>,
 }
 
 pub struct Pending {
-    pub batch: Batch,
+    pub batch: Changes,
     records: RecordLog,
 }
 
@@ -51,7 +52,7 @@ impl Pending {
     pub fn confirm(&mut self) {
         let batch = &mut self.batch;
         batch.journal_seq += batch.entries.drain(..).count() as i64;
-        (batch.progress, batch.records, batch.checkpoint) = (None, None, None);
+        (batch.progress, batch.records, batch.checkpoint, batch.steps) = (None, None, None, None);
         self.records.confirm();
     }
 }
@@ -66,7 +67,7 @@ impl JournalWriter {
         usd: f64,
         records: RecordLog,
     ) -> Self {
-        let batch = Batch { journal_seq, ..Batch::default() };
+        let batch = Changes { journal_seq, ..Changes::default() };
         let (inbox, pending) = (Mutex::new(Inbox { usd, ..Inbox::default() }), Pending { batch, records }.into());
         Self { shared, keeper, masker, inbox, has_input: Notify::new(), pending }
     }
@@ -91,6 +92,11 @@ impl JournalWriter {
         self.has_input.notify_one();
     }
 
+    /// They go with the pause or the ending that follows.
+    pub fn keep_steps(&self, steps: Vec<Step>) {
+        lock(&self.inbox).steps = Some(steps);
+    }
+
     /// Stops the clock of the step under way, and starts the next one's.
     pub fn time_step(&self, next: Option<Instant>) {
         if let Some(began) = std::mem::replace(&mut lock(&self.inbox).step_began, next) {
@@ -108,9 +114,14 @@ impl JournalWriter {
 
     /// Readies the pending's batch for one attempt. Masking happens here, as late as it can, to know the most secrets.
     pub fn gather(&self, pending: &mut Pending) -> Result<()> {
-        let (entries, changes, progress) = {
+        let (entries, changes, progress, steps) = {
             let mut inbox = lock(&self.inbox);
-            (std::mem::take(&mut inbox.entries), std::mem::take(&mut inbox.changes), inbox.progress.take())
+            (
+                std::mem::take(&mut inbox.entries),
+                std::mem::take(&mut inbox.changes),
+                inbox.progress.take(),
+                inbox.steps.take(),
+            )
         };
         pending.batch.revision += 1;
         for (at, entry) in entries {
@@ -118,8 +129,12 @@ impl JournalWriter {
             self.log(&entry);
             pending.batch.entries.push(NewEntry { at, entry });
         }
-        if let Some(Progress { step, page, usage, in_doubt }) = progress {
-            pending.batch.progress = Some(masked(&self.masker, &StoredProgress { step, page, usage, in_doubt })?);
+        if let Some(Progress { step, page, usage, in_doubt, repaired, sent, .. }) = progress {
+            pending.batch.progress =
+                Some(masked(&self.masker, &StoredProgress { step, page, usage, in_doubt, repaired, sent })?);
+        }
+        if let Some(steps) = steps {
+            pending.batch.steps = Some(masked_steps(&self.masker, steps)?);
         }
         for (seq, change) in changes {
             pending.records.keep(seq, change, &self.masker);

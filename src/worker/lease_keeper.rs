@@ -10,7 +10,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use super::lock;
-use crate::store::leases::Renewal;
+use crate::store::leases::{Claim, Renewal};
 use crate::store::{self, Error, Lease, Result, Store, Subscription, Topic};
 use crate::task::{Answer, PauseId};
 
@@ -34,17 +34,18 @@ impl LeaseKeeper {
     /// The lease is renewed until the handle is dropped.
     pub fn begin(
         store: &Store,
-        lease: Lease,
+        claim: &Claim,
         length: Duration,
         asked_at: Instant,
     ) -> (Arc<Self>, AbortOnDropHandle<()>) {
+        let lease = claim.lease.clone();
         let changes = store.signals.subscribe(Topic::Task(&lease.task_id));
         let keeper = Arc::new(Self {
             lease,
             lost: CancellationToken::new(),
             cancel_requested: CancellationToken::new(),
             usable_until: Mutex::new(asked_at + length.mul_f64(USABLE)),
-            renewal: watch::Sender::default(),
+            renewal: watch::Sender::new(Renewal { pause_requested: claim.pause_requested, ..Renewal::default() }),
         });
         let renewing = tokio::spawn(keeper.clone().keep(store.clone(), length, changes).in_current_span());
         (keeper, AbortOnDropHandle::new(renewing))
@@ -74,12 +75,26 @@ impl LeaseKeeper {
         !self.lost.is_cancelled() && Instant::now() < *lock(&self.usable_until)
     }
 
+    pub fn is_pause_requested(&self) -> bool {
+        self.renewal.borrow().pause_requested
+    }
+
     /// The answer to that pause, and the journal's last `seq`.
     pub async fn answer_to(&self, pause_id: &PauseId) -> Option<(Answer, i64)> {
         let mut renewals = self.renewal.subscribe();
         let answered = renewals.wait_for(|now| now.answered.as_ref().is_some_and(|(id, _)| id == pause_id));
         let renewal = answered.await.ok()?.clone();
         Some((renewal.answered?.1, renewal.journal_seq))
+    }
+
+    /// Returns once the answered task's tenant and batch have room for it to run.
+    pub async fn admitted(&self, store: &Store, max_running: Option<i32>) {
+        while self.renewal.borrow().is_queued {
+            if store::leases::admit(store, &self.lease.task_id, max_running).await.unwrap_or(false) {
+                return;
+            }
+            sleep(RETRY).await;
+        }
     }
 
     /// Repeats `work` through an outage, for as long as the lease stands.

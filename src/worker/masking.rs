@@ -7,11 +7,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::task::{Edit, FileId, PrefixedId, RecordChange};
+use crate::task::{Edit, FileId, PrefixedId, RecordChange, Step, template};
 use crate::vault::Masker;
 
 /// Fields of entries, pauses, progress and stops that never hold a page's, a client's or a model's text.
-const OURS: [&str; 13] = [
+const OURS: [&str; 14] = [
+    "screen",
     "code",
     "result",
     "pause_id",
@@ -70,6 +71,20 @@ pub fn mask_data(masker: &Masker, value: &mut Value) {
         }
         _ => masker.mask_secrets_json(value),
     }
+}
+
+/// Only their own texts, so that they stay steps.
+pub fn masked_steps(masker: &Masker, mut steps: Vec<Step>) -> serde_json::Result<Value> {
+    fn mask(masker: &Masker, steps: &mut [Step]) {
+        for Step { action, .. } in steps {
+            for (_, text) in action.texts_mut().into_iter().filter(|(_, text)| template::sole_name(text).is_none()) {
+                *text = masker.mask(text);
+            }
+            action.branches_mut().into_iter().for_each(|steps| mask(masker, steps));
+        }
+    }
+    mask(masker, &mut steps);
+    serde_json::to_value(steps)
 }
 
 pub fn masked_change(masker: &Masker, change: &RecordChange) -> RecordChange {

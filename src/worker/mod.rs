@@ -50,6 +50,7 @@ struct Shared {
     engine: Engine,
     metrics: Arc<Metrics>,
     lease: Duration,
+    max_running: Option<i32>,
     capacity: Arc<Capacity>,
     /// Everything that a drain waits for.
     work: TaskTracker,
@@ -83,6 +84,7 @@ impl Worker {
             engine,
             metrics,
             lease: config.lease(),
+            max_running,
             work: TaskTracker::new(),
             draining: CancellationToken::new(),
             abandoning: CancellationToken::new(),
@@ -92,7 +94,7 @@ impl Worker {
         // An outage here is reported by the loops below.
         let _ = store::fleet::announce_worker(&shared.store, &shared.id, slots, has_model).await;
         tracing::info!(worker_id = shared.id.as_str(), slots, "worker started");
-        shared.work.spawn(claim(shared.clone(), max_running));
+        shared.work.spawn(claim(shared.clone()));
         shared.work.spawn(webhooks::deliver(shared.clone(), GuardedClient::new(guard)));
         let health = AbortOnDropHandle::new(tokio::spawn(watch_health(shared.clone(), slots, has_model)));
         Self { shared, drain: Duration::from_secs(config.drain_seconds.into()), _health: health }
@@ -124,14 +126,14 @@ impl Worker {
     }
 }
 
-async fn claim(shared: Arc<Shared>, max_running: Option<i32>) {
+async fn claim(shared: Arc<Shared>) {
     let mut queue = shared.store.signals.subscribe(Topic::Queue);
     while !shared.draining.is_cancelled() {
         let usable = shared.browser_fault.borrow().is_none();
         let slot = usable.then(|| shared.capacity.try_slot()).flatten();
         if let Some(slot) = slot {
             let asked_at = tokio::time::Instant::now();
-            match store::leases::claim(&shared.store, &shared.id, shared.lease, max_running).await {
+            match store::leases::claim(&shared.store, &shared.id, shared.lease, shared.max_running).await {
                 Ok(Some(claim)) => {
                     let span = tracing::error_span!(
                         "task",

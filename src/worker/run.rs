@@ -31,7 +31,7 @@ const RELEASE_TIMEOUT: Duration = Duration::from_secs(300);
 const RETRY: Duration = Duration::from_millis(250);
 
 pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instant) {
-    let (keeper, _renewing) = LeaseKeeper::begin(&shared.store, claim.lease.clone(), shared.lease, asked_at);
+    let (keeper, _renewing) = LeaseKeeper::begin(&shared.store, &claim, shared.lease, asked_at);
     let (job, records) = match open(&shared, &keeper, &claim).await {
         Ok((job, records)) => (Ok(job), records),
         Err(error) => (Err(error), RecordLog::default()),
@@ -68,7 +68,10 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         profile: job.spec.invocation.profile.as_ref().map(|_| ProfileWriter::new(job.profile.clone())),
         has_page: false.into(),
         uploads: TaskTracker::new(),
-        slot: Some((slot, Instant::now())).into(),
+        batch: claim.batch.as_ref(),
+        slot: Some(slot).into(),
+        time_left: (Instant::now(), Duration::from_secs(job.spec.definition.limits.or_defaults().seconds.into()))
+            .into(),
         parked: false.into(),
         fault: None.into(),
     };
@@ -82,14 +85,15 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         tracing::debug!(%error, "the profile keeps the login of the last checkpoint");
     }
     host.mask_earlier().await;
-    let TaskHost { uploads, slot: _slot, .. } = host;
-    uploads.close();
-    uploads.wait().await;
+    host.uploads.close();
+    host.uploads.wait().await;
+    let TaskHost { slot: _slot, .. } = host;
 
     // A task that will go on elsewhere has its page closed first, so that it never has two.
     drop(serving);
     let takeover = matches!(outcome, Release::End { .. }).then_some(takeover);
     release(&shared, &keeper, &writer, outcome).await;
+    store::feeder::nudge(&shared.store, claim.batch.as_ref()).await;
     if let Some(takeover) = takeover {
         takeover.keep_picture().await;
     }
@@ -117,7 +121,6 @@ async fn open(shared: &Shared, keeper: &LeaseKeeper, claim: &Claim) -> Result<(J
 /// Runs the engine until it returns or has to be dropped.
 async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     let TaskHost { shared, keeper, takeover, .. } = host;
-    let allowed = Duration::from_secs(job.spec.definition.limits.seconds.into()) + OVERRUN;
     let engine = AssertUnwindSafe(shared.engine.run(job, host, &takeover.remote)).catch_unwind();
     let ending = |stop| Ok(Ending { stop, output: None, profile: None });
     let internal = |message: &str| ending(Stop::new(StopReason::Internal, message));
@@ -128,7 +131,7 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
         () = shared.abandoning.cancelled() => Err(Interrupt::Yield),
         returned = engine => returned.unwrap_or_else(|_| internal("The engine panicked. The worker's log says where.")),
         never = host.writer.write_continuously() => match never {},
-        () = overrun(host, allowed) => internal("The engine was stuck well past limits.seconds."),
+        () = overrun(host) => internal("The engine was stuck well past limits.seconds."),
     };
     let fault = lock(&host.fault).take();
     let returned = match fault {
@@ -161,14 +164,14 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
     }
 }
 
-/// Returns once the task has run for `allowed` without a pause.
-async fn overrun(host: &TaskHost<'_>, allowed: Duration) {
-    loop {
-        let ran = lock(&host.slot).as_ref().map_or(Duration::ZERO, |(_, since)| since.elapsed());
-        match allowed.checked_sub(ran) {
-            Some(left) => sleep(left).await,
-            None => return,
-        }
+/// Returns once the task has run well past its time, without a pause.
+async fn overrun(host: &TaskHost<'_>) {
+    let is_stuck = || {
+        let (reported, left) = *lock(&host.time_left);
+        lock(&host.slot).is_some() && reported.elapsed() > left + OVERRUN
+    };
+    while !is_stuck() {
+        sleep(OVERRUN / 10).await;
     }
 }
 

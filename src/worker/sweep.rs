@@ -1,4 +1,4 @@
-//! Attends to tasks that nobody holds. Every process does, so deadlines are kept even with no worker alive.
+//! Attends to tasks that nobody holds, to schedules and to batches. Every process does, so deadlines are kept even with no worker alive.
 
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub async fn sweep(store: Store, lease: Duration) {
             if Instant::now() >= reclaim_from {
                 store::sweep::reclaim_lost(&store).await?;
             }
+            store::schedules::fire_due(&store).await?;
+            store::feeder::advance_idle(&store).await?;
             store::sweep::erase_old(&store).await
         };
         match swept.await {

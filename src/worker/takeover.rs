@@ -20,6 +20,9 @@ use crate::vault::Masker;
 /// The longest wait for a picture to keep. A page that spins never gives one.
 pub const PICTURE_TIMEOUT: Duration = Duration::from_secs(10);
 const CALL_TIMEOUT: Duration = Duration::from_secs(15);
+/// For the targets of a screen's controls. Every task keeps a screen, and few of those are looked at.
+const KEPT_SCREEN_WORK: usize = 20_000;
+const LIVE_SCREEN_WORK: usize = 400_000;
 const POLL: Duration = Duration::from_secs(2);
 
 pub struct Takeover {
@@ -44,7 +47,7 @@ impl Takeover {
         }
         let mut picture = Picture::default();
         let take = async {
-            picture.screen = self.remote.screen().await.ok();
+            picture.screen = self.remote.screen(KEPT_SCREEN_WORK).await.ok();
             picture.jpeg = self.remote.screenshot().await.ok();
         };
         let _ = timeout(PICTURE_TIMEOUT, take).await;
@@ -76,7 +79,8 @@ impl Takeover {
     async fn answer(&self, call: Call) -> Result<Reply, String> {
         match call {
             Call::Screenshot => Ok(Reply::Screenshot(BASE64.encode(&self.remote.screenshot().await?))),
-            Call::Screen => Ok(Reply::Screen(self.remote.screen().await?.into())),
+            Call::Screen => Ok(Reply::Screen(self.remote.screen(LIVE_SCREEN_WORK).await?.into())),
+            Call::Inspect(point) => Ok(Reply::Inspection(self.remote.inspect(point).await?.into())),
             Call::Input(input) => self.input(input).await,
         }
     }

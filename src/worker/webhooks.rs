@@ -1,12 +1,13 @@
 //! Delivers the outbox, signed as Standard Webhooks.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use data_encoding::BASE64;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
-use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::Shared;
@@ -14,7 +15,9 @@ use crate::egress::GuardedClient;
 use crate::store::outbox::DueDelivery;
 use crate::store::{self, Topic};
 
-const AT_ONCE: usize = 32;
+const AT_ONCE: usize = 128;
+/// So that a receiver which never answers holds up only its own tenant.
+const AT_ONCE_PER_TENANT: usize = 8;
 const TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_secs(1);
 /// Seconds before each retry, which add up to about a day.
@@ -22,18 +25,32 @@ const RETRIES: [u64; 10] = [1, 5, 30, 120, 600, 1800, 3600, 10_800, 21_600, 43_2
 
 pub async fn deliver(shared: Arc<Shared>, client: GuardedClient) {
     let mut outbox = shared.store.signals.subscribe(Topic::Outbox);
-    let permits = Arc::new(Semaphore::new(AT_ONCE));
-    while let Some(Ok(permit)) = shared.draining.run_until_cancelled(permits.clone().acquire_owned()).await {
-        let Ok(Some(due)) = store::outbox::take(&shared.store, TIMEOUT * 2).await else {
-            shared.draining.run_until_cancelled(outbox.wait(POLL)).await;
+    let (mut sending, mut counts) = (JoinSet::new(), HashMap::<String, usize>::new());
+    while !shared.draining.is_cancelled() {
+        let busy = Vec::from_iter(
+            counts.iter().filter(|(_, count)| **count >= AT_ONCE_PER_TENANT).map(|(tenant, _)| tenant.clone()),
+        );
+        if sending.len() < AT_ONCE
+            && let Ok(Some(due)) = store::outbox::take(&shared.store, TIMEOUT * 2, &busy).await
+        {
+            let (worker, client, tenant) = (shared.clone(), client.clone(), due.tenant.to_string());
+            *counts.entry(tenant.clone()).or_default() += 1;
+            sending.spawn(shared.work.track_future(async move {
+                worker.abandoning.run_until_cancelled(attempt(&worker, &client, due)).await;
+                tenant
+            }));
             continue;
-        };
-        let (worker, client) = (shared.clone(), client.clone());
-        shared.work.spawn(async move {
-            worker.abandoning.run_until_cancelled(attempt(&worker, &client, due)).await;
-            drop(permit);
-        });
+        }
+        tokio::select! {
+            Some(Ok(tenant)) = sending.join_next() => counts.retain(|own, count| {
+                *count -= usize::from(*own == tenant);
+                *count > 0
+            }),
+            () = outbox.wait(POLL) => {}
+            () = shared.draining.cancelled() => {}
+        }
     }
+    sending.detach_all();
 }
 
 async fn attempt(shared: &Shared, client: &GuardedClient, due: DueDelivery) {
@@ -47,7 +64,7 @@ async fn attempt(shared: &Shared, client: &GuardedClient, due: DueDelivery) {
     };
     shared.metrics.webhooks.with_label_values(&[outcome]).inc();
     tracing::info!(
-        task_id = due.task_id.as_str(),
+        task_id = due.subject,
         webhook_id = due.id.as_str(),
         attempt = due.attempts,
         outcome,

@@ -4,6 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::client::{Client, Reply};
+use crate::support::shop::{Hold, Shop};
 use crate::support::site::Run;
 use crate::support::{Site, TestApp};
 
@@ -80,13 +81,31 @@ async fn an_empty_idempotency_key_is_none() {
 }
 
 #[apply(test!)]
-async fn each_tool_carries_a_whole_schema_of_its_arguments() {
+async fn every_tools_schema_is_flat_and_small_and_a_foreign_origin_is_refused() {
     let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
     let listed = rpc(&app, "tools/list", json!({})).await.ok();
-    let schema = |tool: &Value| jsonschema::validator_for(&tool["inputSchema"]).unwrap();
-    let schemas: Vec<_> = listed["result"]["tools"].as_array().unwrap().iter().map(schema).collect();
-    let mut task = order(&site.run());
-    assert!(schemas[0].is_valid(&json!({"task": task})));
-    task["steps"][0] = json!({"clik": "Book"});
-    assert!(!schemas[0].is_valid(&json!({"task": task})));
+    let tools = listed["result"]["tools"].as_array().unwrap();
+    for tool in tools {
+        let text = tool["inputSchema"].to_string();
+        assert!(text.len() < 20_000 && ["$ref", "oneOf", "anyOf"].iter().all(|word| !text.contains(word)), "{text}");
+    }
+    assert!(jsonschema::is_valid(&tools[0]["inputSchema"], &json!({"task": order(&site.run())})));
+    let foreign = app.request(Method::POST, "/mcp").header("origin", "https://elsewhere.example").json(&json!({}));
+    assert_eq!(Reply::to(foreign).await.status, 403);
+}
+
+#[apply(test!)]
+async fn a_workflow_is_a_tool_and_an_open_task_is_worked_through_the_gate() {
+    let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
+    app.put("/v1/workflows/order", shop.workflow("ask")).await.ok();
+    let listed = rpc(&app, "tools/list", json!({})).await.ok();
+    let tool = listed["result"]["tools"].as_array().unwrap().last().unwrap();
+    assert_eq!(tool["inputSchema"]["required"], json!(["customer"]));
+    assert_eq!(call(&app, tool["name"].as_str().unwrap(), json!({"customer": "ada"})).await["pause"]["kind"], "approval");
+
+    let task = call(&app, "open_task", json!({"url": shop.url("bo", "")})).await;
+    assert!(call(&app, "get_screen", json!({"task_id": task["id"]})).await.to_string().contains("Add to basket"));
+    let steps = json!([{"click": "Add to basket"}, {"click": "Place your order"}]);
+    let task = call(&app, "run_steps", json!({"task_id": task["id"], "steps": steps})).await;
+    assert_eq!((&task["pause"]["consequence"], shop.orders("ada") + shop.orders("bo")), (&json!("payment"), 0));
 }

@@ -7,6 +7,7 @@ use super::find::{lists, lone_cards, repeated};
 use super::model::{List, Row, common_ancestor, name_of};
 use super::shape::{ALIKE, Shape};
 use super::stated::Stated;
+use crate::dom::markup::is_in_marked;
 use crate::dom::scopes::is_peripheral;
 use crate::dom::verdict::Verdict;
 use crate::dom::{Handle, Node, Role, Snapshot};
@@ -48,14 +49,19 @@ pub fn choose<'a>(snapshot: &'a Snapshot, wanted: &Wanted<'_, 'a>) -> Verdict<Li
             Some(role) => list.anchor().lineage().any(|outer| outer.role == role),
             None => true,
         };
-        let lists = lists.into_iter().filter(is_in_scope).filter(has_role);
+        let lists = lists
+            .into_iter()
+            .filter(is_in_scope)
+            .filter(has_role)
+            .filter(|list| is_in_marked(list.anchor(), wanted.target));
         let lists =
             lists.filter_map(|list| within.as_deref().map_or(Some(list.clone()), |within| part_in(&list, within)));
         let parts = lists.flat_map(|list| parts(list, words, wanted.scope));
         parts.map(|list| ((wanted.score)(&list), list)).filter(|(score, _)| *score > 0).collect()
     };
     let mut found = scored(lists(snapshot, wanted.fields));
-    found.retain(|(_, list)| wanted.scope.is_some() || within.is_some() || !is_aside(list) || is_named(list, words));
+    let is_placed = wanted.scope.is_some() || within.is_some() || wanted.target.uses_markup();
+    found.retain(|(_, list)| is_placed || !is_aside(list) || is_named(list, words));
     if found.is_empty() {
         found = scored(lone_cards(snapshot, wanted.fields));
         let best = found.iter().map(|(score, _)| *score).max();

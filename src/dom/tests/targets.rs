@@ -4,6 +4,7 @@ use super::{control, fixture};
 use crate::dom::Fingerprint;
 use crate::dom::matching::{Use, find};
 use crate::dom::scopes::context;
+use crate::dom::targets::{target_for, targets_for, usage_of};
 
 /// The name and the surroundings of each node that fits.
 fn found(page: &str, usage: Use, target: Value) -> Vec<(String, String)> {
@@ -38,4 +39,26 @@ fn a_fingerprint_finds_every_control_again() {
         }
     }
     assert!(Fingerprint::of(control(&fixture("invoices"), "Edit")).find(&fixture("checkout")).is_none());
+}
+
+#[test]
+fn every_control_of_every_fixture_has_a_target_that_finds_it_alone() {
+    let files = std::fs::read_dir(super::FOLDER).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    for page in files.filter_map(|name| name.strip_suffix(".json").map(String::from)) {
+        let snapshot = fixture(&page);
+        for ((node, _), target) in
+            snapshot.controls().zip(targets_for(&snapshot, &Default::default(), usize::MAX, 800.0))
+        {
+            let target = target.unwrap_or_else(|| panic!("{page}: no target for {}", node.name()));
+            let found = find(&snapshot, &target, usage_of(node), |other| other.behind == node.behind);
+            assert!(found.is_some_and(|found| found.nodes == [node]), "{page}: {target}");
+        }
+    }
+}
+
+#[test]
+fn a_target_names_its_row_and_not_its_place() {
+    let snapshot = fixture("invoices");
+    let (edit, _) = snapshot.controls().filter(|(_, control)| control.name == "Edit").nth(1).unwrap();
+    assert_eq!(json!(target_for(edit, Use::Press, &Default::default())), json!({"name": "Edit", "in": "INV-102"}));
 }

@@ -5,16 +5,16 @@ mod history;
 pub mod input;
 pub mod outcomes;
 pub mod person;
+mod sending;
 mod underway;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use history::{History, may_go_back};
 use input::{Effect, Input, Press, Purpose};
 use outcomes::Outcomes;
-use person::{Call, explain};
-use tokio::sync::mpsc;
+use person::{Given, explain};
+use sending::Sending;
 use tokio::time::Instant;
 use underway::{Underway, own_window};
 
@@ -39,9 +39,9 @@ use crate::dom::approval::approval_for;
 use crate::dom::changes::changes_since;
 use crate::dom::scopes::context;
 use crate::dom::walls::is_challenge;
-use crate::dom::{Node, Snapshot, describe};
+use crate::dom::{Found, Node, Snapshot, describe};
 use crate::page::{Gesture, Page, Patience, Spot};
-use crate::task::{Acted, Changes, Event, Outcome, PauseKind, StopReason};
+use crate::task::{Acted, Changes, Event, Outcome, PauseKind, PersonInput, StopReason};
 use crate::text::Phrase;
 
 pub struct Actor<'a> {
@@ -56,6 +56,8 @@ pub struct Actor<'a> {
     background: Option<Background>,
     /// When and on which site the commit log's press was made.
     pressed: Option<(Instant, String)>,
+    /// What the last input's requests count as.
+    sending: Sending,
     /// Whether there has been no input since the position last moved, so that the page is still the checkpoint's.
     is_at_place: bool,
 }
@@ -73,6 +75,7 @@ impl<'a> Actor<'a> {
             history: History::default(),
             background: None,
             pressed: None,
+            sending: Sending::Nothing,
             is_at_place: false,
         }
     }
@@ -160,21 +163,43 @@ impl<'a> Actor<'a> {
         if self.saver.is_behind() { self.save(program).await } else { Ok(()) }
     }
 
-    /// Takes a person's inputs for as long as it is awaited.
-    pub async fn serve(&mut self, calls: &mut mpsc::Receiver<Call>) -> Infallible {
-        while let Some((input, reply)) = calls.recv().await {
-            let given = async {
-                let snapshot = Arc::new(self.page.snapshot().await.map_err(explain)?);
-                self.saver.replay().touch(&snapshot, Instant::now());
-                self.is_at_place = false;
-                person::give(&*self.page, self.task, &snapshot, input).await
-            };
-            // Whoever gave up on an input must not have it made later.
-            if !reply.is_closed() {
-                let _ = reply.send(given.await);
-            }
+    /// Gives the page a person's input. With `follows`, the task goes on from the page as that leaves it, so it is
+    /// logged for a restore as a step's would be, and what it did is given back.
+    pub async fn give(&mut self, input: PersonInput, follows: bool) -> Result<Option<Given>, String> {
+        let before = Arc::new(self.page.snapshot().await.map_err(explain)?);
+        self.saver.replay().touch(&before, Instant::now());
+        self.is_at_place = false;
+        let (mark, made) = person::give(&*self.page, self.task, &before, input).await?;
+        if !follows {
+            return Ok(None);
         }
-        std::future::pending().await
+        self.background.get_or_insert_with(Background::default);
+        self.ownership.note_input(made.node.as_ref().map(Found::node), &before, true);
+        self.sending = Sending::of(made.node.as_ref().map(Found::node), true, &before);
+        self.forgive();
+        self.view.restart(mark);
+        let after = match self.look(Patience::Brief).await {
+            Ok(after) => after,
+            Err(_) => {
+                self.view.forgive_load();
+                return Ok(None);
+            }
+        };
+        let given = made.seen_in(&*self.page, before, after).await;
+        match given.to_replay() {
+            _ if self.last_reaction().has_sent() && given.value.is_none() => self.saver.replay().consume(&given.after),
+            Some(gesture) if given.after.same_document(&given.before) => {
+                self.saver.replay().add(
+                    given.made.node.as_ref().map(Found::node),
+                    gesture,
+                    &given.before,
+                    &given.after,
+                );
+            }
+            _ => {}
+        }
+        self.pass();
+        Ok(Some(given))
     }
 
     pub async fn perform(&mut self, program: &mut Program, mut input: Input) -> Attempt<Effect> {
@@ -325,6 +350,10 @@ impl<'a> Actor<'a> {
         self.saver.replay().touch(&before, mark.at);
         self.view.restart(mark);
         self.is_at_place = false;
+        self.sending = match input.purpose {
+            Purpose::Setup | Purpose::Clearing => Sending::Nothing,
+            _ => Sending::of(node, input.may_write() && !input.gesture.navigates(), &before),
+        };
         if input.gesture.navigates() {
             self.ownership = Ownership::default();
         }
@@ -429,8 +458,12 @@ impl<'a> Actor<'a> {
 
     /// Tells the logs what the requests so far show. A page may send late, so this comes before every use of them.
     pub fn account(&mut self) {
-        if let Some(now) = self.view.snapshot().filter(|_| self.last_reaction().has_sent()) {
+        let last = self.last_reaction();
+        if let Some(now) = self.view.snapshot().filter(|_| last.has_sent()) {
             self.saver.amend(now, ReplayLog::consume);
+        }
+        if self.sending.counts(&last) {
+            self.saver.apply(Change::Sent);
         }
         let Some((intent, (at, site))) = self.saver.log().intent().zip(self.pressed.clone()) else { return };
         let reaction = self.reaction(at, site);

@@ -24,10 +24,9 @@ fn brief<'a>(cx: &Context<'_, 'a>, snapshot: &Snapshot) -> Brief<'a> {
 /// The task's own steps, or those that stand for its goal.
 pub async fn first_steps(cx: &mut Context<'_, '_>) -> Result<(FrameKind, Vec<Step>), Halt> {
     let Definition { steps, goal, .. } = cx.task.definition();
-    if let Some(steps) = steps {
-        return Ok((FrameKind::Given, steps.clone()));
-    }
-    let goal = goal.clone().unwrap_or_default();
+    let (None, Some(goal)) = (steps, goal.clone()) else {
+        return Ok((FrameKind::Given, steps.clone().unwrap_or_default()));
+    };
     let (kind, steps, model) = match cx.task.planner {
         Some(planner) => {
             let snapshot = cx.look(Patience::Full).await?;
@@ -54,7 +53,7 @@ pub async fn first_steps(cx: &mut Context<'_, '_>) -> Result<(FrameKind, Vec<Ste
 /// Steps to put in a failed one's place, if an LLM can write any.
 pub async fn rescue(cx: &mut Context<'_, '_>, step: &Step, failure: &Failure) -> Result<Option<Rescue>, Halt> {
     let task = cx.task;
-    let Some(planner) = task.planner.filter(|_| task.meter().usage().rescues < task.definition().limits.rescues) else {
+    let Some(planner) = task.planner.filter(|_| task.meter().usage().rescues < task.meter().limits().rescues) else {
         return Ok(None);
     };
     task.meter().may_spend()?;

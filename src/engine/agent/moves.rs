@@ -104,6 +104,7 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
     let one = |what: &str, into: &str, schema: &Value| match schema["type"].as_str() {
         Some("array") => Action::Extract(Extract {
             what: Target::named(what),
+            filter: None,
             fields: properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect(),
             into: into.into(),
             pages: None,
@@ -123,7 +124,7 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
         schema => vec![one(&cx.variables().expand(words), "answer", schema.as_ref().unwrap_or(&Value::Null))],
     };
     reads.retain(|read| {
-        read.record_name().is_some_and(|name| !cx.variables().program.records.values.contains_key(name))
+        read.record_names().iter().any(|name| !cx.variables().program.records.values.contains_key(*name))
     });
     reads
 }

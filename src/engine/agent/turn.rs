@@ -97,6 +97,9 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
         outcome["download"] = file.name.clone().into();
     }
     let changed = has_read || !has_failed && outcome != json!({});
+    if !changed && !has_failed && turn.operation != "wait" && !cx.reaction().has_sent() {
+        cx.take_back_move();
+    }
     if let Some(turn) = cx.last_turn_mut() {
         (turn.outcome, turn.changed) = (outcome, changed);
     }

@@ -1,6 +1,6 @@
 //! Why a step failed.
 
-use crate::task::{FailureCode, Stop, StopReason};
+use crate::task::{FailureCode, StepError, Stop, StopReason};
 use crate::text;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +39,23 @@ impl Failure {
 
     pub fn check_failed(message: impl Into<String>) -> Self {
         Self::new(FailureCode::CheckFailed, message)
+    }
+
+    /// `why` is the clause that the expression gave.
+    pub fn of_expression(expression: &str, why: &str) -> Self {
+        Self::new(FailureCode::ExpressionFailed, format!("`{}` has no value: {why}", text::clip(expression, 200)))
+    }
+
+    /// A navigation's failure, which is no step's own fault.
+    pub fn of_navigation(stop: &Stop) -> Option<Self> {
+        let is_one = matches!(stop.reason, StopReason::NavigationFailed | StopReason::EgressDenied);
+        is_one.then(|| Self { reason: stop.reason, ..Self::rejected(stop.message.trim_end_matches('.')) })
+    }
+
+    /// As a `catch` or a `steps` pause is told of it. `step` is the path.
+    pub fn to_error(&self, step: String) -> StepError {
+        let stop = self.clone().into_stop(&self.message);
+        StepError { code: stop.code_or_reason(), message: stop.message, step }
     }
 
     /// `message` says which step it was, too.

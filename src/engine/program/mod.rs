@@ -2,10 +2,12 @@
 
 mod failure;
 mod position;
+mod script;
 mod state;
 mod variables;
 
 pub use failure::Failure;
 pub use position::{Frame, FrameKind, Opinion, Pin, Position, Rounds, Turn};
-pub use state::Program;
-pub use variables::{Typed, Unfilled, Variables, material, names_password};
+pub use script::names_in;
+pub use state::{Program, Wheel};
+pub use variables::{Typed, Unfilled, Variables, names_password};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::dom::{Fingerprint, Handle};
-use crate::task::{Action, Allow, Step, Target};
+use crate::task::{Action, Allow, CAUGHT, Step, Target};
 use crate::text::Risk;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -18,6 +18,9 @@ pub struct Position {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Frame {
     kind: FrameKind,
+    /// Which of its step's lists it runs, if it runs one.
+    #[serde(default)]
+    branch: usize,
     steps: Arc<[Step]>,
     at: usize,
     /// How much of the current step is behind it: rounds of a loop, fields of an `enter`, options of a `choose`.
@@ -41,6 +44,23 @@ pub enum FrameKind {
     Written,
     /// One move of the agent, whose step is attempted again afterwards.
     Move(Vec<Pin>),
+    /// The steps of a `try`, which is attempted again afterwards to see that the site took the last.
+    Try,
+    /// The steps of a `catch`, with the error.
+    Catch(Value),
+    /// The steps of a `run` answer, after which the task pauses again where it was.
+    Manual,
+}
+
+/// How a frame's steps stand to the step that it was entered from.
+#[derive(PartialEq)]
+pub enum Relation {
+    /// They are its own.
+    Nested,
+    /// They are done in its place.
+    Instead,
+    /// They are done on the way to it.
+    Before,
 }
 
 /// A target of a move, and the very control that the agent meant by it.
@@ -89,14 +109,32 @@ impl Turn {
 
 impl Frame {
     pub fn new(kind: FrameKind, steps: impl Into<Arc<[Step]>>) -> Self {
-        Self { kind, steps: steps.into(), at: 0, done: 0, skipped: Vec::new(), turns: Vec::new() }
+        Self { kind, branch: 0, steps: steps.into(), at: 0, done: 0, skipped: Vec::new(), turns: Vec::new() }
+    }
+
+    /// For the second of a step's lists: an `else` or a `catch`.
+    pub fn second(kind: FrameKind, steps: impl Into<Arc<[Step]>>) -> Self {
+        Self { branch: 1, ..Self::new(kind, steps) }
+    }
+
+    pub fn relation(&self) -> Relation {
+        match self.kind {
+            FrameKind::Given | FrameKind::Round(_) | FrameKind::Try | FrameKind::Catch(_) => Relation::Nested,
+            FrameKind::Plain | FrameKind::Written => Relation::Instead,
+            FrameKind::Move(_) | FrameKind::Manual => Relation::Before,
+        }
+    }
+
+    /// The steps that are behind it.
+    pub fn passed(&self) -> &[Step] {
+        &self.steps[..self.at.min(self.steps.len())]
     }
 
     fn is_move(&self) -> bool {
         matches!(self.kind, FrameKind::Move(_))
     }
 
-    fn is_round(&self) -> bool {
+    pub fn is_round(&self) -> bool {
         matches!(self.kind, FrameKind::Round(_))
     }
 }
@@ -112,14 +150,73 @@ impl Position {
 
     /// The step to attempt, after leaving every frame that has run out.
     pub fn next_step(&mut self) -> Option<&Step> {
-        while self.frames.len() > 1 && self.step().is_none() {
-            match self.frames.pop().map(|frame| frame.kind) {
-                Some(FrameKind::Round(_)) => self.finish_part(),
-                Some(FrameKind::Given | FrameKind::Plain | FrameKind::Written) => self.advance(),
-                Some(FrameKind::Move(_)) | None => {}
-            }
+        while self.has_run_out() {
+            self.leave();
         }
         self.step()
+    }
+
+    /// Whether the innermost frame has no step left, and is not the task's own.
+    pub fn has_run_out(&self) -> bool {
+        self.frames.len() > 1 && self.step().is_none()
+    }
+
+    /// Leaves a frame that has run out.
+    pub fn leave(&mut self) {
+        match self.frames.pop().map(|frame| frame.kind) {
+            Some(FrameKind::Round(_) | FrameKind::Try) => self.finish_part(),
+            Some(FrameKind::Given | FrameKind::Plain | FrameKind::Written | FrameKind::Catch(_)) => self.advance(),
+            Some(FrameKind::Move(_) | FrameKind::Manual) | None => {}
+        }
+    }
+
+    /// Leaves a frame whose step is not done.
+    pub fn abandon(&mut self) {
+        self.frames.pop();
+    }
+
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    /// The step that the frame at this depth, from 1, is on.
+    pub fn step_at(&self, depth: usize) -> Option<&Step> {
+        self.frames.get(depth.checked_sub(1)?).and_then(|frame| frame.steps.get(frame.at))
+    }
+
+    /// Names that step, the same in every round.
+    pub fn address(&self, depth: usize) -> String {
+        self.frames
+            .get(depth.wrapping_sub(1))
+            .map_or(String::new(), |frame| format!("{}{}", self.prefix(depth), frame.at))
+    }
+
+    /// What the addresses of that frame's steps begin with.
+    pub fn prefix(&self, depth: usize) -> String {
+        match self.frames.get(depth.wrapping_sub(1)).filter(|_| depth > 1) {
+            None => String::new(),
+            Some(frame) if frame.relation() == Relation::Nested => {
+                format!("{}/{}:", self.address(depth - 1), frame.branch)
+            }
+            Some(_) => format!("{}/*:", self.address(depth - 1)),
+        }
+    }
+
+    /// The depth of the steps of a `run` answer, while they are under way.
+    pub fn manual_depth(&self) -> Option<usize> {
+        self.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Manual)).map(|at| at + 1)
+    }
+
+    /// What a person runs owes nothing to the steps around the pause.
+    fn own_frames(&self) -> &[Frame] {
+        &self.frames[self.manual_depth().map_or(0, |depth| depth - 1)..]
+    }
+
+    /// The depth of the `try` that a failure here would go to.
+    pub fn try_depth(&self) -> Option<usize> {
+        let is_ending = self.parts_done() > 0 && self.step().is_some_and(|step| matches!(step.action, Action::Try(_)));
+        let around = self.own_frames().iter().rposition(|frame| matches!(frame.kind, FrameKind::Try));
+        is_ending.then_some(self.depth()).or(around.map(|at| at + self.depth() - self.own_frames().len()))
     }
 
     pub fn step(&self) -> Option<&Step> {
@@ -180,7 +277,7 @@ impl Position {
     pub fn pins(&self) -> Option<&[Pin]> {
         match &self.frames.last()?.kind {
             FrameKind::Move(pins) => Some(pins),
-            FrameKind::Given | FrameKind::Round(_) | FrameKind::Plain | FrameKind::Written => None,
+            _ => None,
         }
     }
 
@@ -225,19 +322,24 @@ impl Position {
 
     /// Whether a model, and not the caller, wrote the current step.
     pub fn is_written(&self) -> bool {
-        self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Written | FrameKind::Move(_)))
+        self.own_frames().iter().any(|frame| matches!(frame.kind, FrameKind::Written | FrameKind::Move(_)))
     }
 
     /// Whether the current step, or one around it, allows that. What an LLM writes in its place is not that step.
     pub fn allows(&self, what: Allow) -> bool {
-        let is_rewritten = self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Written));
+        let is_rewritten = self.own_frames().iter().any(|frame| matches!(frame.kind, FrameKind::Written));
         !is_rewritten
-            && self.frames.iter().filter_map(|frame| frame.steps.get(frame.at)).any(|step| step.allow == Some(what))
+            && self
+                .own_frames()
+                .iter()
+                .filter_map(|frame| frame.steps.get(frame.at))
+                .any(|step| step.allow == Some(what))
     }
 
     pub fn variable(&self, name: &str) -> Option<&Value> {
         self.frames.iter().rev().find_map(|frame| match &frame.kind {
             FrameKind::Round(Some((bound, value))) if bound == name => Some(value),
+            FrameKind::Catch(error) if name == CAUGHT => Some(error),
             _ => None,
         })
     }
@@ -246,7 +348,8 @@ impl Position {
     pub fn acts_next(&self) -> bool {
         let mut next = self.clone();
         next.advance();
-        next.next_step().is_none_or(|Step { action, .. }| {
+        let action = next.next_step().map(|step| step.action.clone());
+        action.filter(|_| next.manual_depth() == self.manual_depth()).is_none_or(|action| {
             !action.is_check()
                 && action.branches().is_empty()
                 && !matches!(action, Action::Read(_) | Action::Extract(_) | Action::Do(_))
@@ -256,7 +359,10 @@ impl Position {
     /// Whether every step still to come is a check. A loop or an agent that is under way has more to come.
     pub fn has_only_checks_left(&self) -> bool {
         self.frames.iter().enumerate().all(|(depth, frame)| {
-            let has_begun = self.frames.get(depth + 1).is_some_and(|inner| !inner.is_round() && !inner.is_move());
+            let has_begun = self
+                .frames
+                .get(depth + 1)
+                .is_some_and(|inner| !inner.is_round() && inner.relation() != Relation::Before);
             frame.steps.iter().skip(frame.at + usize::from(has_begun)).all(|step| step.action.is_check())
         })
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::position::Position;
-use crate::task::{RecordChange, Records, Secret};
+use super::position::{Frame, FrameKind, Position};
+use super::script::Script;
+use crate::task::{RecordChange, Records, Secret, Step, StepError, StepsReason, Usage};
 use crate::text;
 
 /// How many steps a rescuer is told of.
@@ -27,9 +28,64 @@ pub struct Program {
     pub log: Vec<String>,
     /// Whether a condition has held on the page since the last action.
     pub verified: bool,
+    #[serde(default)]
+    pub script: Script,
+    /// Whether a model or a person had to change a step.
+    #[serde(default)]
+    pub repaired: bool,
+    /// Set while a person has the task, and between their steps too.
+    #[serde(default)]
+    pub wheel: Option<Wheel>,
+    /// A person has said that the task is done.
+    #[serde(default)]
+    pub is_finished: bool,
+    /// What had been spent when the latest round of the caller's loops began.
+    #[serde(default)]
+    pub round_start: Usage,
+    /// How much `collect` and `set` have recorded.
+    #[serde(default)]
+    pub computed_bytes: usize,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Wheel {
+    pub reason: StepsReason,
+    pub error: Option<StepError>,
 }
 
 impl Program {
+    /// The step to attempt, after leaving every frame that has run out.
+    pub fn next_step(&mut self) -> Option<&Step> {
+        while self.position.has_run_out() {
+            self.script.close(&self.position, false);
+            self.position.leave();
+        }
+        self.position.step().filter(|_| !self.is_finished)
+    }
+
+    /// Moves past the current step, for which these were done.
+    pub fn advance(&mut self, done: Vec<Step>, is_by_person: bool) {
+        self.script.settle(&self.position, self.position.depth(), done, is_by_person);
+        self.position.advance();
+    }
+
+    /// Leaves every frame deeper than that, with its step not done.
+    pub fn unwind(&mut self, depth: usize) {
+        while self.position.depth() > depth {
+            self.script.close(&self.position, true);
+            self.position.abandon();
+        }
+    }
+
+    /// Goes to the `catch` of the `try` around the current step, and says whether there is one.
+    pub fn catch(&mut self, error: &StepError) -> bool {
+        let Some(depth) = self.position.try_depth() else { return false };
+        self.unwind(depth);
+        let steps = self.position.step().and_then(|step| Some(step.action.branches().get(1)?.1.to_vec()));
+        self.position.enter(Frame::second(FrameKind::Catch(json!(error)), steps.unwrap_or_default()));
+        true
+    }
+
     /// Gives the change's number.
     pub fn keep(&mut self, change: RecordChange) -> usize {
         Arc::make_mut(&mut self.records).apply(change);

@@ -1,13 +1,15 @@
 //! Gives `${name}` its value. Text is expanded once, so what a page says is never searched for more names.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::failure::Failure;
 use super::state::Program;
 use crate::dom::Node;
+use crate::task::expression::{Expression, Scope};
 use crate::task::{Action, Invocation, Secret, SecretMaterial, TaskSpec, TextUse, host_matches, same_site, template};
 use crate::text::Phrase;
 use crate::vault::{Masker, totp};
@@ -44,11 +46,6 @@ impl Typed {
     }
 }
 
-pub fn material(secret: &Secret) -> &str {
-    let (SecretMaterial::Text(text) | SecretMaterial::Totp(text)) = &secret.material;
-    text
-}
-
 pub fn names_password(name: &str) -> bool {
     Phrase::Password.within(&name.replace('_', " ")).is_some() || name.to_lowercase().contains("password")
 }
@@ -56,6 +53,13 @@ pub fn names_password(name: &str) -> bool {
 fn bounded(text: String) -> Result<String, Failure> {
     let rule = || format!("with its names filled in, the text is over the limit of {MAX_EXPANDED_BYTES} bytes");
     if text.len() > MAX_EXPANDED_BYTES { Err(Failure::refused(rule())) } else { Ok(text) }
+}
+
+/// It can end neither a name nor a string of the selector that it is put in.
+fn css_escaped(value: &str) -> String {
+    let escape =
+        |letter: char| if letter.is_alphanumeric() { letter.into() } else { format!("\\{:06x}", u32::from(letter)) };
+    value.chars().map(escape).collect()
 }
 
 impl<'a> Variables<'a> {
@@ -69,9 +73,49 @@ impl<'a> Variables<'a> {
         position.variable(root).or_else(|| records.values.get(root)).or_else(given)
     }
 
-    fn text_of(self, name: &str) -> Option<String> {
+    /// As `root`, or else what the engine itself gives that name.
+    fn root_or_own(self, name: &str) -> Option<Cow<'a, Value>> {
+        let own = || match template::root(name) {
+            template::LOOP => Some(json!({"index": self.program.position.round_numbers().last()?})),
+            template::TODAY => Some(json!(self.spec.definition.browser.today())),
+            _ => None,
+        };
+        self.root(name).map(Cow::Borrowed).or_else(|| own().map(Cow::Owned))
+    }
+
+    pub fn text_of(self, name: &str) -> Option<String> {
         let whole = || self.program.provided.get(name).and_then(Value::as_str).map(str::to_owned);
-        self.root(name).and_then(|root| template::text_at(root, name)).or_else(whole)
+        self.root_or_own(name).and_then(|root| template::text_at(&root, name)).or_else(whole)
+    }
+
+    /// A cell of `collect`: the value itself if the text is one name, else the text with its names filled in.
+    pub fn kept(self, text: &str) -> Result<Value, Failure> {
+        let value =
+            template::sole_name(text).and_then(|name| template::value_at(&*self.root_or_own(name)?, name).cloned());
+        value.map_or_else(|| bounded(self.expand(text)).map(Value::from), Ok)
+    }
+
+    /// The values that an expression names. An input that turned out to be a password is masked, as records are.
+    pub fn scope(self, expression: &Expression, masker: &Masker) -> Scope {
+        let mut scope = Scope::default();
+        for (name, mut value) in expression.names().filter_map(|name| Some((name, self.root_or_own(name)?))) {
+            if !masker.is_empty() {
+                masker.mask_secrets_json(value.to_mut());
+            }
+            scope.set(name, &value);
+        }
+        scope
+    }
+
+    pub fn evaluate<T>(
+        self,
+        text: &str,
+        masker: &Masker,
+        evaluate: fn(&Expression, &Scope) -> Result<T, String>,
+    ) -> Result<T, Failure> {
+        let value =
+            Expression::parse(text).and_then(|expression| evaluate(&expression, &self.scope(&expression, masker)));
+        value.map_err(|why| Failure::of_expression(text, &why))
     }
 
     /// The name of every secret, and of every input and record that is a text or a number.
@@ -87,13 +131,16 @@ impl<'a> Variables<'a> {
         template::expand(words, |name| self.text_of(name).or_else(|| Some(format!("${{{name}}}")))).unwrap_or_default()
     }
 
-    /// The step with its names filled in, but for what is typed or parsed first.
-    pub fn fill_in(self, action: &Action) -> Result<Action, Unfilled> {
+    /// The step with its names filled in and its expressions decided, but for what is typed, kept or parsed first.
+    pub fn fill_in(self, action: &Action, masker: &Masker) -> Result<Action, Unfilled> {
         let (mut action, mut missing) = (action.clone(), IndexSet::new());
+        for (expression, holds) in action.verdicts_mut() {
+            *holds = Some(self.evaluate(expression, masker, Expression::holds).map_err(Unfilled::Failed)?);
+        }
         for (usage, text) in action.texts_mut() {
             for name in template::names(text).filter(|name| self.text_of(name).is_none()) {
-                let failure = match (self.secret(name), self.root(name)) {
-                    (Some(_), _) if usage == TextUse::Other => {
+                let failure = match (self.secret(name), self.root_or_own(name)) {
+                    (Some(_), _) if !matches!(usage, TextUse::Typed | TextUse::Instruction) => {
                         Failure::refused(format!("the secret {name} can only be typed by `enter`"))
                     }
                     (Some(_), _) => continue,
@@ -105,9 +152,14 @@ impl<'a> Variables<'a> {
                 };
                 return Err(Unfilled::Failed(failure));
             }
-            if usage == TextUse::Other {
-                *text = bounded(self.expand(text)).map_err(Unfilled::Failed)?;
-            }
+            let filled = match usage {
+                TextUse::Selector if template::sole_name(text).is_none() => {
+                    template::expand(text, |name| self.text_of(name).as_deref().map(css_escaped)).unwrap_or_default()
+                }
+                TextUse::Selector | TextUse::Other => self.expand(text),
+                TextUse::Typed | TextUse::Instruction | TextUse::Kept => continue,
+            };
+            *text = bounded(filled).map_err(Unfilled::Failed)?;
         }
         if missing.is_empty() { Ok(action) } else { Err(Unfilled::Missing(missing.into_iter().collect())) }
     }
@@ -173,7 +225,10 @@ impl<'a> Variables<'a> {
 }
 
 fn reveal(name: &str, secret: &Secret, masker: &Masker) -> Result<String, Failure> {
-    let SecretMaterial::Totp(seed) = &secret.material else { return Ok(material(secret).into()) };
+    let seed = match &secret.material {
+        SecretMaterial::Text(text) => return Ok(text.clone()),
+        SecretMaterial::Totp(seed) => seed,
+    };
     let now = u64::try_from(jiff::Timestamp::now().as_second()).unwrap_or_default();
     let code =
         totp::code(seed, now).map_err(|fault| Failure::refused(format!("the secret {name} gives no code: {fault}")))?;

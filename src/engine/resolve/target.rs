@@ -6,8 +6,10 @@ use super::choice::{Query, Selected, choose_node, nearest, review};
 use super::tooltips;
 use super::vision::{self, Seen};
 use crate::dom::layers::is_consent;
+use crate::dom::markup::is_in_marked;
 use crate::dom::matching::{self, Grade, Matches, Use};
 use crate::dom::surroundings::is_dialog;
+use crate::dom::targets::target_for;
 use crate::dom::verdict::Verdict;
 use crate::dom::within::within;
 use crate::dom::{Found, Handle, Node, Snapshot};
@@ -102,10 +104,12 @@ pub fn matches<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -
 
 /// In the dialog that "Delete" opened, "Delete selected" is that same deed, if no other button there starts so.
 fn confirmation<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
-    let name = want.target.name.as_deref().filter(|name| want.usage == Use::Press && *want.target == Target::named(*name))?;
+    let name =
+        want.target.name.as_deref().filter(|name| want.usage == Use::Press && *want.target == Target::named(*name))?;
     let (verb, admits) = (text::normalize(name) + " ", want.admits(snapshot));
-    let asked =
-        snapshot.usable().filter(|(node, _)| admits(*node) && ownership.is_own(*node) && node.ancestors().any(is_dialog));
+    let asked = snapshot
+        .usable()
+        .filter(|(node, _)| admits(*node) && ownership.is_own(*node) && node.ancestors().any(is_dialog));
     let mut deeds = asked
         .filter_map(|(node, control)| Some((node, text::normalize(&control.name).strip_prefix(&verb)?.to_owned())));
     let (node, object) = deeds.next().filter(|_| deeds.next().is_none())?;
@@ -125,6 +129,23 @@ pub fn pinned(cx: &Context, snapshot: &Arc<Snapshot>, target: &Target) -> Attemp
 
 /// The one node that a step means, with nothing in front of it.
 pub async fn locate(cx: &mut Context<'_, '_>, want: &Want<'_>) -> Attempt<Resolved> {
+    let resolved = climb(cx, want).await?;
+    let was_helped =
+        resolved.source != RiskSource::Words || cx.tools.chosen.is_some() || cx.tools.memory.has_recalled();
+    // A list's item, like "the latest invoice", is another control each time.
+    let is_lasting =
+        || want.inside.is_none() && (cx.position().is_move() || !text::is_comparative(&want.target.to_string()));
+    if was_helped && resolved.point.is_none() && is_lasting() {
+        let node = resolved.found.node();
+        let is_enough = !cx.position().is_move()
+            && matches(cx.ownership(), node.snapshot, want).is_some_and(|found| found.nodes == [node]);
+        let real = (!is_enough).then(|| target_for(node, want.usage, &cx.task.masker)).flatten();
+        cx.note_found(want.target, real);
+    }
+    Ok(resolved)
+}
+
+async fn climb(cx: &mut Context<'_, '_>, want: &Want<'_>) -> Attempt<Resolved> {
     let snapshot = cx.look(Patience::Brief).await?;
     if let Some(resolved) = pinned(cx, &snapshot, want.target)? {
         return Ok(resolved);
@@ -312,8 +333,10 @@ async fn by_tooltip(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &W
 /// What a judge may choose from: the controls in the dialog in front, the `in` section or the list item.
 fn pool<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Vec<Node<'s>> {
     let (admits, offered) = (want.admits(snapshot), ownership.offered(snapshot, want.words()).into_iter());
-    let nodes: Vec<_> =
-        offered.filter(|(node, control)| want.usage.suits(control) && admits(*node)).map(|(node, _)| node).collect();
+    let nodes: Vec<_> = offered
+        .filter(|(node, control)| want.usage.suits(control) && admits(*node) && is_in_marked(*node, want.target))
+        .map(|(node, _)| node)
+        .collect();
     match &want.target.within {
         Some(words) => within(snapshot, words, &nodes),
         None => nodes,

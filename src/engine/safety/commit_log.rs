@@ -29,6 +29,9 @@ pub struct CommitLog {
     unanswered: Option<ControlRef>,
     /// Each address that a gated press led to, with the one that it was made on. Opening it again could repeat that.
     spent: IndexMap<String, String>,
+    /// Whether any input has sent something that a second run of the task would send again.
+    #[serde(default)]
+    has_sent: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -79,6 +82,8 @@ pub enum Change {
     Acted(Option<Grant>),
     /// The press sent nothing, so doing it again is harmless.
     SentNothing,
+    /// An input sent something, other than to sign in or to ask for a page.
+    Sent,
     /// Everything that the press sent has been answered.
     Answered,
     /// A gated press took the tab to this address from that one.
@@ -107,6 +112,10 @@ impl CommitLog {
         self.state = match (std::mem::take(&mut self.state), change) {
             (state, Change::Approved(grant)) => {
                 self.grant = Some(grant);
+                state
+            }
+            (state, Change::Sent) => {
+                self.has_sent = true;
                 state
             }
             (state, Change::Intended(intent)) => {
@@ -155,11 +164,13 @@ impl CommitLog {
                 state
             }
             (Intended(intent), Change::Resolved { happened }) => {
+                self.has_sent |= happened;
                 intent.commitment.into_iter().filter(|_| happened).for_each(|made| self.commit(made));
                 self.grant = None;
                 Clear
             }
             (Sent(intent) | Answered(intent), Change::Resolved { happened }) => {
+                self.has_sent |= happened;
                 if is_gated(&intent) && !happened {
                     self.committed.pop();
                 }
@@ -209,6 +220,10 @@ impl CommitLog {
     pub fn in_doubt(&self) -> Option<ControlRef> {
         let current = self.intent().filter(|intent| intent.commitment.is_some() && self.awaits_answer());
         current.map(|intent| intent.control.clone()).or_else(|| self.unanswered.clone())
+    }
+
+    pub fn may_have_sent(&self) -> bool {
+        self.has_sent || self.has_committed() || self.awaits_answer()
     }
 
     pub fn has_committed(&self) -> bool {

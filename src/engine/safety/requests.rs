@@ -123,7 +123,8 @@ impl Reaction {
         };
         // "Not implemented" may send a page another way. Only a write can stand in for a write.
         let is_fallback = |later: &Request| {
-            let stands_in = if failed.writes { later.writes && self.carries(later) } else { later.kind == RequestKind::Data };
+            let stands_in =
+                if failed.writes { later.writes && self.carries(later) } else { later.kind == RequestKind::Data };
             failed.status == Some(501) && later.began > failed.began && stands_in
         };
         let is_mended = self

@@ -4,6 +4,7 @@ use super::pointer::set_state;
 use super::widget::{Remainder, choose_in, fill};
 use crate::dom::calendar::months;
 use crate::dom::fields::iso_date;
+use crate::dom::markup::is_in_marked;
 use crate::dom::matching::Use;
 use crate::dom::options::{ends_of_range, is_range, option_among, selects_meant, shown_option};
 use crate::dom::verdict::Verdict;
@@ -44,7 +45,9 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
     }
     let names_widget = named.is_some_and(|named| named.nodes[0].control().is_some_and(is_widget));
     if !cx.position().is_move() && !names_widget {
-        if let Verdict::Sure(shown, evidence) = shown_option(&snapshot, what, option, cx.task.today()) {
+        if let Verdict::Sure(shown, evidence) = shown_option(&snapshot, what, option, cx.task.today())
+            && what.is_none_or(|what| is_in_marked(shown, what))
+        {
             cx.task.journal.settle_on(Decider::Code, "choose", shown, evidence)?;
             let source = if cx.position().is_written() { RiskSource::Unjudged } else { RiskSource::Words };
             set_state(cx, Resolved { found: Found::new(&snapshot, shown), source, point: None }, true, Purpose::Middle)
@@ -64,7 +67,7 @@ pub async fn choose(cx: &mut Context<'_, '_>, step: &Choose, Choosing(underway):
         .filter(|(node, control)| !names_widget && control.field.as_deref().is_some_and(|field| offers(*node, field)));
     let mut selects: Vec<_> = selects.map(|(node, _)| node).collect();
     if let Some(what) = what {
-        let words = what.name.as_deref().filter(|_| what.within.is_none());
+        let words = what.name.as_deref().filter(|_| what.within.is_none() && !what.uses_markup());
         selects = words.map(|words| selects_meant(words, &selects)).unwrap_or_default();
         if let Some(nth) = what.nth {
             selects = selects.into_iter().skip(nth.saturating_sub(1)).take(1).collect();

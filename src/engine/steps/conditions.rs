@@ -29,6 +29,9 @@ pub struct Checking {
 
 /// `verify`, or with `waits` `wait_for`.
 pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool, state: &mut Checking) -> Attempt {
+    if let Some(holds) = without_page(cx, condition)? {
+        return if holds { Ok(()) } else { Err(Failure::check_failed(format!("{condition} does not hold")).into()) };
+    }
     let mut snapshot = look_past_alert(cx, condition, Patience::Brief).await?;
     // A page may show a change at once, and only then tell the site.
     if !is_proven(condition, &snapshot) || !is_new(cx, condition, &snapshot) || !cx.reaction().has_sent() {
@@ -83,6 +86,13 @@ pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool
         (_, false) => format!("the page does not show {condition}"),
     }));
     Err(if attempts.have_lasted(TARGET_WAIT) { unmet.unless(Suspects::Walls) } else { unmet })
+}
+
+/// The verdict on a condition of expressions alone. It says nothing of what the site did, so it forgives nothing.
+fn without_page(cx: &Context, condition: &Condition) -> Result<Option<bool>, Halt> {
+    let holds =
+        (!condition.is_about_page()).then(|| evaluate(condition, &Snapshot::default(), &Odds::new(), HOLDS)).flatten();
+    holds.map(|holds| note(cx, condition, &Odds::new(), holds).map(|()| holds)).transpose()
 }
 
 /// Whether a page that may still be changing already shows it.
@@ -143,6 +153,9 @@ pub async fn holds_now(
     condition: &Condition,
     acts_on: impl Fn(bool) -> bool,
 ) -> Attempt<bool> {
+    if let Some(holds) = without_page(cx, condition)? {
+        return Ok(holds);
+    }
     let snapshot = look_past_alert(cx, condition, Patience::Full).await?;
     cx.expect_loaded()?;
     let odds = weigh(cx, condition, &snapshot, Reuse::SameState).await?;

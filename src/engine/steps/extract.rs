@@ -1,7 +1,8 @@
 //! `extract`: a list or table as rows, whole or not at all. The rows go to the records as they are read.
 
-use super::emptiness::nothing_found;
+use serde_json::Value;
 
+use super::emptiness::nothing_found;
 use super::list_requests::ListRequests;
 use super::walk::{Batch, Walk};
 use crate::dom::lists::List;
@@ -14,7 +15,8 @@ use crate::engine::context::Context;
 use crate::engine::program::Failure;
 use crate::engine::resolve::lists::{find_list, place_fields};
 use crate::page::Patience;
-use crate::task::{Edit, Extract, Source};
+use crate::task::expression::Expression;
+use crate::task::{ALL_FIELDS, Edit, Extract, Source};
 use crate::text::{self, ListPhrase};
 
 /// A list that has not ended after this many loads may never.
@@ -54,11 +56,14 @@ pub async fn extract(cx: &mut Context<'_, '_>, step: &Extract, state: &mut Extra
     let needed: Vec<_> = sheet.headers().into_values().flatten().collect();
     let is_cut = add_rows(cx, step, sheet, &batch, &list, &needed)?;
     walk.needed = Some(needed);
-    if step.limit.is_some_and(|limit| sheet.len >= limit) {
+    if step.filter.is_none() && step.limit.is_some_and(|limit| sheet.len >= limit) {
         let is_whole = !is_cut && walk.scan.total().is_some_and(|total| total <= walk.scan.read);
         return keep(cx, step, state, Some(is_whole));
     }
     keep(cx, step, state, None)?;
+    if step.limit.is_some() && state.kept >= step.limit {
+        return Ok(());
+    }
     Err(Unfinished::Progress)
 }
 
@@ -135,7 +140,7 @@ fn add_rows(
         return Err(Failure::incomplete(format!("the column \"{lost}\" is gone, after {} rows", sheet.len)));
     }
     for row in &list.rows[batch.rows.clone()] {
-        if step.limit.is_some_and(|limit| sheet.len >= limit) {
+        if step.filter.is_none() && step.limit.is_some_and(|limit| sheet.len >= limit) {
             return Ok(true);
         }
         sheet.add(row, &keys, &batch.looks, cx.task.today());
@@ -143,11 +148,34 @@ fn add_rows(
     Walk::expect_room(sheet.len).map(|()| false)
 }
 
+/// The first rows for which the filter holds. A row's fields go before the task's values of the same name.
+fn filtered(cx: &Context, filter: &str, rows: Vec<Value>, room: usize) -> Result<Vec<Value>, String> {
+    let expression = Expression::parse(filter)?;
+    let (mut scope, mut kept) = (cx.variables().scope(&expression, &cx.task.masker), Vec::new());
+    for mut row in rows {
+        if kept.len() == room {
+            break;
+        }
+        cx.task.masker.mask_secrets_json(&mut row);
+        scope.set(ALL_FIELDS, &row);
+        row.as_object().into_iter().flatten().for_each(|(name, field)| scope.set(name, field));
+        let of_row = |why| format!("{why}, in the row {}", text::clip(&row.to_string(), 200));
+        if expression.holds(&scope).map_err(of_row)? {
+            kept.push(row);
+        }
+    }
+    Ok(kept)
+}
+
 /// Adds the rows that are settled to the record. At the end, `whole` says whether they are all of the list.
 fn keep(cx: &mut Context<'_, '_>, step: &Extract, state: &mut Extracting, whole: Option<bool>) -> Attempt {
     let rows = state.sheet.as_mut().map(|sheet| sheet.take(whole.is_some(), &cx.task.definition().browser));
-    let rows = rows.transpose().map_err(Failure::ambiguous)?.unwrap_or_default();
+    let mut rows = rows.transpose().map_err(Failure::ambiguous)?.unwrap_or_default();
     let before = state.kept.unwrap_or(0);
+    if let Some(filter) = &step.filter {
+        let room = step.limit.map_or(usize::MAX, |limit| limit - before);
+        rows = filtered(cx, filter, rows, room).map_err(|why| Failure::of_expression(filter, &why))?;
+    }
     let lacking = rows.iter().enumerate().find_map(|(at, row)| {
         let field = step.require.iter().find(|field| row[field.as_str()].is_null())?;
         Some(format!("row {} has no {field}, which `require` asks for", before + at + 1))

@@ -1,10 +1,11 @@
-//! `upload` and `download`.
+//! `upload`, `download` and `save`.
 
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::navigate::click_through;
-use crate::browser::DownloadProgress;
+use crate::browser::{DownloadProgress, Picture};
+use crate::dom::markdown::markdown;
 use crate::dom::matching::Use;
 use crate::dom::{Snapshot, describe};
 use crate::engine::actor::input::{Input, Purpose};
@@ -14,8 +15,8 @@ use crate::engine::program::Failure;
 use crate::engine::resolve::target::{Want, locate};
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{DOWNLOAD_WAIT, EFFECT_WAIT, NAVIGATION_WAIT};
-use crate::page::Gesture;
-use crate::task::{Download, Edit, FailureCode, MAX_FILE_BYTES, Upload};
+use crate::page::{Gesture, Patience};
+use crate::task::{Download, Edit, FailureCode, MAX_FILE_BYTES, PageFormat, Save, Source, Upload};
 use crate::text::{self, Risk};
 
 /// Whether the target has been pressed, and asked for no file.
@@ -123,6 +124,33 @@ pub async fn keep_download(cx: &mut Context<'_, '_>, earlier: usize, into: &str,
     let file = cx.task.host.store_file(&name, bytes).await?;
     let url = view.snapshot().map(|snapshot| snapshot.url.clone()).unwrap_or_default();
     cx.keep(into, Edit::Set(json!(file)), &url, pressed);
+    Ok(())
+}
+
+pub async fn save(cx: &mut Context<'_, '_>, Save { format, into }: &Save) -> Attempt {
+    let snapshot = cx.look(Patience::Full).await?;
+    cx.expect_no_alert(&snapshot)?;
+    cx.expect_no_banner(&snapshot)?;
+    cx.expect_loaded()?;
+    if snapshot.dialog.is_some() || snapshot.frames.is_empty() {
+        return Err(Failure::refused("the page cannot be saved while it asks a question, or has not loaded").into());
+    }
+    let (view, masker) = (cx.view(), &cx.task.masker);
+    let bytes = match format {
+        PageFormat::Pdf => view.pdf().await?,
+        PageFormat::Png => view.screenshot(Picture::Whole).await?,
+        PageFormat::Markdown => markdown(&snapshot, masker).into_bytes(),
+    };
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Failure::incomplete(format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20)).into());
+    }
+    let file = cx.task.host.store_file(&format!("{into}.{}", format.extension()), bytes).await?;
+    // An error page can be saved too, and is one still.
+    cx.record(
+        into,
+        Edit::Set(json!(file)),
+        Source { url: snapshot.url.clone(), text: snapshot.title.clone(), ..Source::default() },
+    );
     Ok(())
 }
 

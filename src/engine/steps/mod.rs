@@ -3,6 +3,7 @@
 mod arrival;
 mod calendar;
 pub mod choose;
+pub mod compute;
 pub mod conditions;
 mod emptiness;
 pub mod enter;

@@ -7,7 +7,7 @@ use crate::dom::calendar::months;
 use crate::dom::changes::newness;
 use crate::dom::fields::iso_date;
 use crate::dom::matching::{self, Grade, Use};
-use crate::dom::options::{days_named, has_taken_option, is_time};
+use crate::dom::options::{days_named, has_taken_option, is_time, may_hold};
 use crate::dom::verdict::Verdict;
 use crate::dom::{Found, Handle, Node, Role, Snapshot, find_again};
 use crate::engine::actor::input::{Input, Purpose};
@@ -145,7 +145,9 @@ impl Popup {
             }
         };
         self.note_list(row);
-        if row.shows_chosen() {
+        // Some lists mark as selected whichever row the keyboard is on, so the widget must show it too.
+        let is_ticked = row.subtree().any(|part| part.control().is_some_and(|control| control.checked == Some(true)));
+        if row.shows_chosen() && (is_ticked || may_hold(closed.node(), row)) {
             return Ok(());
         }
         let sent = cx.perform(Input::judged_click(Found::new(snapshot, row), source, Purpose::Widget)).await?.sent;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::arrival::expect_arrived;
+use crate::dom::pointing::label_for;
 use crate::dom::scopes::context;
 use crate::dom::sources::Request;
 use crate::dom::values::{Reader, Shown};
@@ -72,6 +73,10 @@ pub async fn read(cx: &mut Context<'_, '_>, Read { what, into, kind }: &Read) ->
             return Err(Unfinished::absent(format!("{what} is \"{shown}\", which is no {}", noun(*kind))));
         }
     };
+    if !matches!(by, Some((Decider::Code, _))) {
+        let real = label_for(source.node, *kind, &cx.task.definition().browser, &cx.task.masker);
+        cx.note_found(what, real.filter(|(_, again)| *again == value).map(|(label, _)| label));
+    }
     if let Some((by, evidence)) = by {
         cx.task.journal.settle_on(by, "read", source.node, &evidence)?;
     }

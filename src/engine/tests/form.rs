@@ -119,6 +119,16 @@ impl Page for Form {
         Ok(false)
     }
     async fn await_change(&self, _: &Snapshot, _: Duration) {}
+    fn test_selectors(&self, _: Vec<String>) {}
+    async fn point_at(&self, _: &Snapshot, _: crate::task::Point) -> Result<Option<crate::page::Pointed>> {
+        Ok(None)
+    }
+    async fn pdf(&self, _: &Masker) -> Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+    fn trace(&self, _: Option<Instant>) -> crate::browser::Trace {
+        Default::default()
+    }
     async fn screenshot(&self, _: Picture, _: &Masker) -> Result<Vec<u8>> {
         Ok(Vec::new())
     }

@@ -52,7 +52,9 @@ fn one_path_serves_a_list_and_a_text() {
 fn a_value_is_not_searched_for_names_and_a_secret_is_only_typed() {
     let (spec, program) = (spec(), Program::default());
     let variables = Variables { spec: &spec, program: &program };
-    let fill = |words: &str| variables.fill_in(&steps(json!([{"click": words}]))[0].action).map(drop);
+    let fill = |words: &str| {
+        variables.fill_in(&steps(json!([{"click": words}]))[0].action, &crate::vault::Masker::default()).map(drop)
+    };
     assert_eq!(variables.expand("${note} ${pin}"), "${pin} ${pin}");
     assert!(matches!(fill("${pin}"), Err(Unfilled::Failed(_))));
     assert_eq!(fill("${town}"), Err(Unfilled::Missing(vec!["town".into()])));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
-use crate::task::{Answer, Ask, Entry, FileRef, PauseKind, RecordChange};
+use crate::task::{Answer, Ask, Entry, FileRef, PauseKind, RecordChange, Step};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Fault {
@@ -63,6 +63,16 @@ impl Host for World {
     fn keep(&self, _: usize, _: RecordChange) {}
 
     fn report(&self, _: Progress) {}
+
+    fn keep_steps(&self, _: Vec<Step>) {}
+
+    fn is_pause_requested(&self) -> bool {
+        false
+    }
+
+    async fn amend_pause(&self, checkpoint: &Checkpoint, _: Option<Entry>, _: Vec<Step>) -> Result<(), Interrupt> {
+        self.save(checkpoint).await
+    }
 
     fn keep_screenshot(&self, _: Vec<u8>) -> String {
         String::new()

@@ -65,8 +65,8 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
     if performed.len() > MAX_STEPS {
         faults.push(format!("a rescue has {MAX_STEPS} steps at most"));
     }
-    let writes = |name| performed.iter().any(|action| action.record_name() == Some(name));
-    if let Some(name) = failed.action.record_name().filter(|name| !retry && !writes(*name)) {
+    let writes = |name| performed.iter().any(|action| action.record_names().contains(&name));
+    if let Some(name) = failed.action.record_names().into_iter().find(|name| !retry && !writes(*name)) {
         faults.push(format!("a step must still read into `{name}`"));
     }
     if !faults.is_empty() {

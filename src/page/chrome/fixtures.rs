@@ -64,7 +64,8 @@ async fn write_snapshots() {
     let (chrome, scratch) = (std::env::var("ERRAND_CHROME").ok(), folder.path().into());
     let config = BrowserConfig { chrome, headed: false, no_sandbox: true, recycle_after: u32::MAX, scratch };
     let browsers = Browsers::start(config, "127.0.0.1".parse().unwrap()).await.unwrap();
-    let chrome = ChromePage::new(browsers.context().await.unwrap(), Default::default(), Vec::new()).await.unwrap();
+    let task = crate::task::TaskSpec::parse(&json!({"url": ORIGIN, "goal": "look"})).unwrap();
+    let chrome = ChromePage::new(browsers.context().await.unwrap(), &task.definition).await.unwrap();
 
     let read = async |path: &str| -> Value {
         navigate::navigate(&chrome.0, &format!("{served}/{path}").parse().unwrap()).await.unwrap();

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
@@ -12,6 +13,8 @@ use super::scripts::{OWN, PROBE, call, element, tell};
 use crate::browser::{BrowserError, Context, Hidden, Result, World, script};
 use crate::dom::Snapshot;
 use crate::dom::reading::{self, FrameReading, Reading};
+use crate::page::port::Pointed;
+use crate::task::Point;
 
 const LOOK_DEADLINE: Duration = Duration::from_secs(10);
 /// A frame that takes longer is left out, so that it does not cost the rest of the page.
@@ -22,14 +25,14 @@ const MAX_FRAMES_IN_ONE: usize = 20;
 const MAX_READINGS: usize = 6;
 
 /// Fails as `Gone` only while the tab is waiting for its next document.
-pub async fn look(browser: &Context) -> Result<Snapshot> {
+pub async fn look(browser: &Context, selectors: &[String]) -> Result<Snapshot> {
     let deadline = Instant::now() + LOOK_DEADLINE;
     loop {
         let tab = browser.tab()?;
         if let Some(dialog) = tab.dialog {
             return Ok(reading::from_dialog(tab.url, dialog));
         }
-        match async { read_frame(browser, script::world(browser, None, &OWN).await?, 0).await }.await {
+        match async { read_frame(browser, script::world(browser, None, &OWN).await?, selectors, 0).await }.await {
             Err(BrowserError::Gone | BrowserError::Dialog)
                 if Instant::now() < deadline && !browser.tab()?.is_navigating() =>
             {
@@ -40,14 +43,20 @@ pub async fn look(browser: &Context) -> Result<Snapshot> {
     }
 }
 
-fn read_frame(browser: &Context, world: World, depth: usize) -> BoxFuture<'_, Result<FrameReading>> {
+fn read_frame<'a>(
+    browser: &'a Context,
+    world: World,
+    selectors: &'a [String],
+    depth: usize,
+) -> BoxFuture<'a, Result<FrameReading>> {
     async move {
-        let reading = read_document(browser, &world).await?;
+        let reading = read_document(browser, &world, selectors).await?;
         let frames = reading.frames().take(if depth < MAX_FRAME_DEPTH { MAX_FRAMES_IN_ONE } else { 0 });
         let outer = &world;
         let inner = frames.map(|(id, frame)| async move {
             let read = async {
-                read_frame(browser, script::world(browser, Some((outer, frame)), &OWN).await?, depth + 1).await
+                read_frame(browser, script::world(browser, Some((outer, frame)), &OWN).await?, selectors, depth + 1)
+                    .await
             };
             Some((id, timeout(FRAME_DEADLINE / (depth as u32 + 1), read).await.ok()?.ok()?))
         });
@@ -57,12 +66,12 @@ fn read_frame(browser: &Context, world: World, depth: usize) -> BoxFuture<'_, Re
     .boxed()
 }
 
-async fn read_document(browser: &Context, world: &World) -> Result<Reading> {
+async fn read_document(browser: &Context, world: &World, selectors: &[String]) -> Result<Reading> {
     let mut readings = 0;
     loop {
         tell(browser, &world.document(), "expectProbe", json!([]));
         script::run_in_page(browser, world, PROBE.clone());
-        let reading: Reading = call(browser, &world.document(), "look", json!([])).await?;
+        let reading: Reading = call(browser, &world.document(), "look", json!([selectors])).await?;
         if reading.overflowed {
             return Err(BrowserError::TooLarge);
         }
@@ -87,4 +96,24 @@ async fn explain(browser: &Context, world: &World, id: u32) -> Result<bool> {
         None => return Ok(false),
     }
     Ok(true)
+}
+
+/// What a press at that point of the window would reach, through frames.
+pub async fn point_at(browser: &Context, snapshot: &Snapshot, mut point: Point) -> Result<Option<Pointed>> {
+    #[derive(Deserialize)]
+    struct Hit {
+        ids: Vec<u32>,
+        inner: Point,
+        selector: String,
+    }
+    let (mut pointed, mut next) = (None, (!snapshot.frames.is_empty()).then_some(0));
+    while let Some(frame) = next {
+        let hit: Option<Hit> = call(browser, &snapshot.frames[frame].document, "pointAt", json!([point])).await?;
+        let Some(Hit { ids, inner, selector }) = hit else { break };
+        let known = |id: &u32| snapshot.nodes().find(|node| node.frame == frame && node.id == *id);
+        let Some(node) = ids.iter().find_map(known) else { break };
+        next = snapshot.frames.iter().position(|held| held.owner == Some(node.index));
+        (pointed, point) = (Some(Pointed { node: node.handle(), selector }), inner);
+    }
+    Ok(pointed)
 }

@@ -14,6 +14,7 @@ mod privacy;
 mod scripts;
 mod settle;
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -22,33 +23,53 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
 use super::gesture::Gesture;
-use super::port::{EarlierPage, Mark, Miss, Page, Patience, ReadBack, Spot, WebStorage};
+use super::port::{EarlierPage, Mark, Miss, Page, Patience, Pointed, ReadBack, Spot, WebStorage};
 use crate::browser::{
-    BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, http_auth, navigate, script,
-    transfer,
+    BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, Trace, http_auth, navigate,
+    script, transfer,
 };
 use crate::dom::{DocumentId, Node, Snapshot};
-use crate::task::{BrowserSettings, Cookie, HttpLogin};
+use crate::task::{Cookie, Definition, HttpLogin, Point};
 use crate::vault::Masker;
 
 /// Chrome's first answer about a large page is slow, and is not worth a step's time.
 const ACCESSIBILITY_DEADLINE: Duration = Duration::from_millis(500);
 
-/// The context closes when this is dropped.
-pub struct ChromePage(Context);
+/// The context, which closes when this is dropped, and the selectors that each look tests.
+pub struct ChromePage(Context, Mutex<Vec<String>>);
 
 impl ChromePage {
     /// Takes a fresh context for a task.
-    pub async fn new(context: Context, settings: BrowserSettings, hosts: Vec<String>) -> Result<Self> {
-        context.configure(Setup { settings, hosts, preload: scripts::PRELOAD.clone() }).await?;
-        Ok(Self(context))
+    pub async fn new(context: Context, definition: &Definition) -> Result<Self> {
+        let (settings, hosts) = (definition.browser.clone(), definition.policy.hosts.clone());
+        context
+            .configure(Setup { settings, hosts, preload: scripts::PRELOAD.clone(), traces: definition.options.trace })
+            .await?;
+        Ok(Self(context, Mutex::default()))
     }
 }
 
 #[async_trait]
 impl Page for ChromePage {
     async fn snapshot(&self) -> Result<Snapshot> {
-        look::look(&self.0).await
+        let selectors = self.1.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        look::look(&self.0, &selectors).await
+    }
+
+    fn test_selectors(&self, selectors: Vec<String>) {
+        *self.1.lock().unwrap_or_else(PoisonError::into_inner) = selectors;
+    }
+
+    async fn point_at(&self, snapshot: &Snapshot, point: Point) -> Result<Option<Pointed>> {
+        look::point_at(&self.0, snapshot, point).await
+    }
+
+    async fn pdf(&self, masker: &Masker) -> Result<Vec<u8>> {
+        privacy::pdf(&self.0, masker).await
+    }
+
+    fn trace(&self, since: Option<Instant>) -> Trace {
+        self.0.trace(since)
     }
 
     async fn mark(&self, snapshot: &Snapshot, acted_in: Option<&DocumentId>) -> Mark {

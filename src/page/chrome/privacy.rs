@@ -4,8 +4,8 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use super::look::look;
-use super::scripts::{call, tell};
-use crate::browser::{Context, Picture, Result};
+use super::scripts::{call, main_document, tell};
+use crate::browser::{Context, Picture, Result, transfer};
 use crate::dom::{Node, Snapshot};
 use crate::vault::Masker;
 
@@ -14,7 +14,7 @@ pub async fn screenshot(browser: &Context, picture: Picture, masker: &Masker) ->
     if masker.is_empty() {
         return browser.screenshot(picture).await;
     }
-    let snapshot = look(browser).await?;
+    let snapshot = look(browser, &[]).await?;
     let telling = telling_nodes(&snapshot, masker);
     let veils = snapshot.frames.iter().enumerate().map(|(index, frame)| {
         let ids: Vec<_> = telling.iter().filter(|node| node.frame == index).map(|node| node.id).collect();
@@ -28,6 +28,12 @@ pub async fn screenshot(browser: &Context, picture: Picture, masker: &Masker) ->
     .await;
     snapshot.frames.iter().for_each(|frame| tell(browser, &frame.document, "unveil", json!([])));
     taken
+}
+
+/// It is printed from a masked copy, since a PDF keeps the text under whatever covers it.
+pub async fn pdf(browser: &Context, masker: &Masker) -> Result<Vec<u8>> {
+    let html: String = call(browser, &main_document(browser).await?, "copyPage", json!([])).await?;
+    transfer::print(browser, masker.mask_secrets(&html)).await
 }
 
 /// The fields that hold a secret, and the tightest nodes whose text does.

@@ -27,6 +27,8 @@ pub static OWN: LazyLock<String> = scripts!(
     "hosts",
     "seams",
     "layout",
+    "markup",
+    "copy",
     "look",
     "aim",
     "fields",
@@ -39,7 +41,7 @@ pub static OWN: LazyLock<String> = scripts!(
     "main"
 );
 pub static PROBE: LazyLock<String> = scripts!("page/probe");
-pub static PRELOAD: LazyLock<String> = scripts!("page/timers", "page/print");
+pub static PRELOAD: LazyLock<String> = scripts!("page/timers", "copy", "page/print");
 
 /// A page cannot listen for events whose name it does not know.
 static CHANNEL: LazyLock<u64> = LazyLock::new(rand::random);

@@ -66,6 +66,8 @@ class Walk {
   characters = 0;
   iconDue = false;
   seams = new Seams();
+  /** The valid ones that the step asks about. @type {string[]} */
+  selectors = [];
 
   get overflowed() {
     return this.elements > MAX_ELEMENTS || this.characters > MAX_TEXT;
@@ -110,6 +112,7 @@ class Walk {
     const start = this.tokens.push(opening);
     if (drawn && !inside.inert) this.findControl(element, opening, around, inside);
     if (drawn && !inside.faded) this.noteLayout(element, opening, style, position, overflow);
+    if (drawn && this.selectors.length) this.noteMatches(element, opening);
 
     const root = rootOf(element);
     if (root) {
@@ -164,6 +167,7 @@ class Walk {
     if (classes && !(element instanceof HTMLOutputElement) && element.getAttributeNames().length === 1) return opening;
     const stamp = element.getAttribute("datetime") ?? element.getAttribute("title");
     if (stamp && stamp.length <= MAX_STAMP && /\b(?:19|20)\d\d\b/.test(stamp)) opening.stamp = stamp.toWellFormed();
+    opening.test_id = testIdOf(element);
     if (element.getAttribute("aria-current") === "step") opening.current_step = true;
     if (element.getAttribute("aria-hidden") === "true") opening.muted = true;
     if (!role && element.hasAttribute("aria-live")) opening.role = "status";
@@ -206,6 +210,8 @@ class Walk {
     if (subjectOf(element) === this.focused) control.focused = true;
     inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenField);
     opening.control = control;
+    opening.test_id ??= hiddenField && testIdOf(hiddenField);
+    if (element.id) opening.selector = idSelectorOf(element);
     controlsSeen.set(element, control);
     this.witnesses.push(element);
   }
@@ -228,6 +234,16 @@ class Walk {
     if (width < 40 || height < 16) return;
     opening.floats = true;
     this.floating.push(element);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Opening} opening
+   */
+  noteMatches(element, opening) {
+    const subjects = [element, fieldsByFace.get(element) ?? element];
+    const matched = this.selectors.filter((selector) => subjects.some((subject) => matchesThrough(subject, selector)));
+    if (matched.length) opening.matched = matched;
   }
 
   /**
@@ -264,6 +280,7 @@ class Walk {
     }
     if (tag === "td" || tag === "th" || tag === "canvas" || opening.floats) return true;
     if (opening.busy || (opening.box && CELL_ROLES.has(opening.role ?? ""))) return true;
+    if (opening.matched || (opening.test_id && element.getBoundingClientRect().height > 0)) return true;
     if (inside.inControl) return false;
     const pictures = tag === "img" || tag === "svg" || tag === "i" || (inside.pointer && !!opening.class);
     opening.label ||= tidy(pictureLabel(element) || element.getAttribute("title")) || undefined;
@@ -306,8 +323,10 @@ function areaBox(area) {
   return new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
-function look() {
+/** @param {string[]} selectors those that each element is to be tested against */
+function look(selectors = []) {
   const walk = new Walk();
+  walk.selectors = selectors.filter(isSelector);
   elementsById.clear();
   controlsSeen = new WeakMap();
   textsSeen = [];
@@ -338,6 +357,7 @@ function look() {
     icon_due: walk.iconDue,
     notices: [...notices],
     invalidity,
+    bad_selector: selectors.find((selector) => !isSelector(selector)),
     overflowed: walk.overflowed,
     front: walk.overflowed ? null : frontLayers(walk.floating, walk.witnesses)?.map(idOf),
     unexplained: unexplained.map(idOf),

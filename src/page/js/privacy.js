@@ -47,3 +47,9 @@ function veil(ids) {
 function unveil() {
   for (const animation of veils.splice(0)) animation.cancel();
 }
+
+/** The page as HTML, with stars in every field that holds a secret. */
+function copyPage() {
+  isSecretField = (field) => field.type === "password" || holdsSecret(field);
+  return copyDocument(document);
+}

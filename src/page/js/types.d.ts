@@ -91,6 +91,9 @@ interface Opening {
   /** The element in which an empty box follows its last words. */
   blank_in?: number;
   stamp?: string;
+  test_id?: string;
+  selector?: string;
+  matched?: string[];
   muted?: boolean;
   selected?: boolean;
   current_step?: boolean;

@@ -58,7 +58,7 @@ pub fn target(tokens: &[Token]) -> Option<Target> {
         }
         _ => return None,
     };
-    Some(Target { name: Some(name), role, within, nth: None })
+    Some(Target { name: Some(name), role, within, ..Target::default() })
 }
 
 pub fn without_last<'t, 'a>(tokens: &'t [Token<'a>], words: &str) -> &'t [Token<'a>] {

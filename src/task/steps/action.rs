@@ -2,13 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::choose::{self, Choose};
+use super::compute::{self, Collect, Fail};
 use super::condition::Condition;
 use super::effect::{Effect, Reach};
-use super::files::{Download, Upload};
+use super::files::{Download, Save, Upload};
 use super::keyboard::{self, Slot};
 use super::kind::{Kind, Parts};
 use super::lists::{Extract, Pick};
@@ -70,9 +72,9 @@ macro_rules! actions {
                 match self { $(Self::$variant { $(0: $variant { $($field,)+ .. },)? .. } => vec![$($($field),+)?],)+ }
             }
 
-            /// The name of the record that this step writes.
-            pub fn record_name(&self) -> Option<&str> {
-                match self { $(pattern!(it, $variant $payload) => <$kind>::record(payload!(it, $payload)),)+ }
+            /// The names of the records that this step writes.
+            pub fn record_names(&self) -> Vec<&str> {
+                match self { $(pattern!(it, $variant $payload) => <$kind>::records(payload!(it, $payload)),)+ }
             }
 
             /// What it may do to the page, its nested steps apart.
@@ -80,8 +82,8 @@ macro_rules! actions {
                 match self { $(pattern!(it, $variant $payload) => <$kind>::effect(payload!(it, $payload)),)+ }
             }
 
-            pub(in crate::task) fn member(&self) -> Option<&str> {
-                match self { $(pattern!(it, $variant $payload) => <$kind>::member(payload!(it, $payload)),)+ }
+            pub(in crate::task) fn member(&self, branch: &str) -> Option<&str> {
+                match self { $(pattern!(it, $variant $payload) => <$kind>::member(payload!(it, $payload), branch),)+ }
             }
 
             pub(in crate::task) fn validate(&self, at: &str, check: &mut Validator) {
@@ -131,9 +133,13 @@ actions! {
     "drag": Drag(Drag) => Drag;
     "upload": Upload(Upload) => Upload;
     "download": Download(Download) => Download;
+    "save": Save(Save) => Save;
     "pick": Pick(Pick) => Pick;
     "read": Read(Read) => Read;
     "extract": Extract(Extract) => Extract;
+    "collect": Collect(Collect) => Collect;
+    /// Records the value of each expression under its name, in order.
+    "set": Set(IndexMap<String, String>) => compute::Set;
     /// Fails unless the condition holds now.
     "verify": Verify(Condition) => checks::Verify;
     /// Fails unless the condition holds within 30 seconds, or the step's `timeout`.
@@ -141,6 +147,8 @@ actions! {
     "if": If(If) => If, holds ["then": then, "else": otherwise];
     "repeat_until": RepeatUntil(RepeatUntil) => RepeatUntil, holds ["steps": steps];
     "for_each": ForEach(ForEach) => ForEach, holds ["steps": steps];
+    "try": Try(Try) => Try, holds ["steps": steps, "catch": catch];
+    "fail": Fail(Fail) => Fail;
     /// A click that asks for approval first, whatever the policy and wording.
     "stop_before": StopBefore(Target) => pointer::StopBefore;
 }
@@ -154,14 +162,20 @@ impl Action {
     /// Every string of this step that may hold `${name}`, its condition's included, but none of its nested steps'.
     pub fn texts_mut(&mut self) -> Vec<(TextUse, &mut String)> {
         let mut parts = self.parts();
-        for Target { name, role, within, .. } in std::mem::take(&mut parts.targets) {
-            parts = parts.texts(name.iter_mut().chain(role).chain(within));
+        for Target { name, role, within, css, test_id, .. } in std::mem::take(&mut parts.targets) {
+            parts = parts.texts(name.iter_mut().chain(role).chain(within).chain(test_id));
+            parts.texts.extend(css.iter_mut().map(|selector| (TextUse::Selector, selector)));
         }
         parts.texts
     }
 
-    pub(in crate::task) fn targets_mut(&mut self) -> Vec<&mut Target> {
+    pub fn targets_mut(&mut self) -> Vec<&mut Target> {
         self.parts().targets
+    }
+
+    /// The expressions of its condition, each with the place for whether it holds.
+    pub fn verdicts_mut(&mut self) -> Vec<(&str, &mut Option<bool>)> {
+        self.parts().verdicts
     }
 }
 
@@ -191,8 +205,13 @@ pub enum Allow {
 impl Step {
     /// Whether it, or a step inside it, allows that.
     pub fn allows(&self, what: Allow) -> bool {
-        let mut inner = self.action.branches().into_iter().flat_map(|(_, steps)| steps);
-        self.allow == Some(what) || inner.any(|step| step.allows(what))
+        self.with_nested().iter().any(|step| step.allow == Some(what))
+    }
+
+    /// Itself, then every step inside it.
+    pub fn with_nested(&self) -> Vec<&Self> {
+        let inner = self.action.branches().into_iter().flat_map(|(_, steps)| steps);
+        std::iter::once(self).chain(inner.flat_map(Self::with_nested)).collect()
     }
 }
 
@@ -243,4 +262,16 @@ pub struct ForEach {
     pub item: String,
     #[schema(no_recursion)]
     pub steps: Vec<Step>,
+}
+
+/// Runs steps, and goes on even if one of them fails.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Try {
+    #[schema(no_recursion)]
+    pub steps: Vec<Step>,
+    /// Run after a failure, with `${error.code}`, `${error.message}` and `${error.step}`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(no_recursion)]
+    pub catch: Vec<Step>,
 }

@@ -20,14 +20,30 @@ pub enum Condition {
     Text(String),
     Url(String),
     Control(Target),
+    /// An expression, and whether it holds, which is filled in with the step's names.
+    Expr(String, Option<bool>),
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
 }
 
 impl Condition {
-    pub(super) fn add_parts<'a>(&'a mut self, parts: Parts<'a>) -> Parts<'a> {
+    /// Whether it takes a look to tell.
+    pub fn is_about_page(&self) -> bool {
         match self {
+            Self::Judged(_) | Self::Text(_) | Self::Url(_) | Self::Control(_) => true,
+            Self::Expr(..) => false,
+            Self::Not(inner) => inner.is_about_page(),
+            Self::All(members) | Self::Any(members) => members.iter().any(Self::is_about_page),
+        }
+    }
+
+    pub(super) fn add_parts<'a>(&'a mut self, mut parts: Parts<'a>) -> Parts<'a> {
+        match self {
+            Self::Expr(expression, holds) => {
+                parts.verdicts.push((expression, holds));
+                parts
+            }
             Self::Judged(text) | Self::Text(text) | Self::Url(text) => parts.texts([text]),
             Self::Control(target) => parts.targets([target]),
             Self::Not(inner) => inner.add_parts(parts),
@@ -38,6 +54,7 @@ impl Condition {
     pub(super) fn validate(&self, at: &str, check: &mut Validator) {
         let (at, members) = match self {
             Self::Judged(_) | Self::Text(_) | Self::Url(_) | Self::Control(_) => return,
+            Self::Expr(expression, _) => return check.expression(&child(at, "expr"), expression, |_| false),
             Self::Not(inner) => return inner.validate(&child(at, "not"), check),
             Self::All(members) => (child(at, "all"), members),
             Self::Any(members) => (child(at, "any"), members),
@@ -50,7 +67,7 @@ impl Condition {
 impl Display for Condition {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
         match self {
-            Self::Judged(words) => formatter.write_str(words),
+            Self::Judged(words) | Self::Expr(words, _) => formatter.write_str(words),
             Self::Text(text) => write!(formatter, "the text \"{text}\""),
             Self::Url(part) => write!(formatter, "an address with \"{part}\""),
             Self::Control(target) => write!(formatter, "the control \"{target}\""),
@@ -78,6 +95,8 @@ pub enum ComputedCondition {
     Url(String),
     /// This control is there.
     Control(Target),
+    /// This expression over the task's values is true.
+    Expr(String),
     #[schema(no_recursion)]
     Not(Box<Condition>),
     #[schema(no_recursion)]
@@ -93,6 +112,7 @@ impl From<Shorthand<ComputedCondition>> for Condition {
             Shorthand::Full(ComputedCondition::Text(text)) => Self::Text(text),
             Shorthand::Full(ComputedCondition::Url(part)) => Self::Url(part),
             Shorthand::Full(ComputedCondition::Control(target)) => Self::Control(target),
+            Shorthand::Full(ComputedCondition::Expr(expression)) => Self::Expr(expression, None),
             Shorthand::Full(ComputedCondition::Not(inner)) => Self::Not(inner),
             Shorthand::Full(ComputedCondition::All(parts)) => Self::All(parts),
             Shorthand::Full(ComputedCondition::Any(parts)) => Self::Any(parts),
@@ -107,6 +127,7 @@ impl From<Condition> for Shorthand<ComputedCondition> {
             Condition::Text(text) => ComputedCondition::Text(text),
             Condition::Url(part) => ComputedCondition::Url(part),
             Condition::Control(target) => ComputedCondition::Control(target),
+            Condition::Expr(expression, _) => ComputedCondition::Expr(expression),
             Condition::Not(inner) => ComputedCondition::Not(inner),
             Condition::All(parts) => ComputedCondition::All(parts),
             Condition::Any(parts) => ComputedCondition::Any(parts),

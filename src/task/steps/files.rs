@@ -1,4 +1,4 @@
-//! `upload` and `download`.
+//! `upload`, `download` and `save`.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -77,7 +77,56 @@ impl Kind for Download {
         Effect::new(Reach::MayLeave).pressing([&download.what])
     }
 
-    fn record(download: &Self) -> Option<&str> {
-        Some(&download.into)
+    fn records(download: &Self) -> Vec<&str> {
+        vec![&download.into]
+    }
+}
+
+/// Keeps the page as a file, as a download is kept, with secrets masked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Save {
+    #[serde(rename = "as")]
+    pub format: PageFormat,
+    /// The record that gets the file's `id`, `name` and `size`.
+    pub into: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PageFormat {
+    Pdf,
+    /// The whole page, not only the window.
+    Png,
+    Markdown,
+}
+
+impl PageFormat {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Pdf => "pdf",
+            Self::Png => "png",
+            Self::Markdown => "md",
+        }
+    }
+}
+
+impl Kind for Save {
+    type Payload = Self;
+
+    fn describe(save: &Self) -> String {
+        format!("save the page as {}.{}", save.into, save.format.extension())
+    }
+
+    fn parts(_: &mut Self) -> Parts<'_> {
+        Parts::default()
+    }
+
+    fn effect(_: &Self) -> Effect<'_> {
+        Effect::new(Reach::Reads)
+    }
+
+    fn records(save: &Self) -> Vec<&str> {
+        vec![&save.into]
     }
 }

@@ -1,8 +1,8 @@
-//! Steps that hold steps: `if`, `repeat_until` and `for_each`. Their types stand beside `Step`, which holds them in turn.
+//! Steps that hold steps: `if`, `repeat_until`, `for_each` and `try`. Their types stand beside `Step`, which holds them in turn.
 
 use serde_json::Value;
 
-use super::action::{ForEach, If, RepeatUntil};
+use super::action::{ForEach, If, RepeatUntil, Try};
 use super::effect::{Effect, Reach};
 use super::kind::{Kind, Parts};
 use super::validator::Validator;
@@ -10,6 +10,8 @@ use crate::task::decode::child;
 use crate::task::template;
 
 const MAX_ROUNDS: usize = 1000;
+/// What the steps of a `catch` call the failure.
+pub const CAUGHT: &str = "error";
 
 impl Kind for If {
     type Payload = Self;
@@ -69,7 +71,7 @@ impl Kind for ForEach {
         Effect::new(Reach::MayLeave)
     }
 
-    fn member(each: &Self) -> Option<&str> {
+    fn member<'a>(each: &'a Self, _: &str) -> Option<&'a str> {
         Some(&each.item)
     }
 
@@ -83,5 +85,29 @@ impl Kind for ForEach {
             && !check.secrets.contains_key(root);
         check.faults.require(usable, &list, format!("`{}` is not a list", each.list));
         check.new_name(&child(at, "as"), &each.item);
+    }
+}
+
+impl Kind for Try {
+    type Payload = Self;
+
+    fn describe(_: &Self) -> String {
+        "try".into()
+    }
+
+    fn parts(_: &mut Self) -> Parts<'_> {
+        Parts::default()
+    }
+
+    fn effect(_: &Self) -> Effect<'_> {
+        Effect::new(Reach::MayLeave)
+    }
+
+    fn member<'a>(_: &'a Self, branch: &str) -> Option<&'a str> {
+        (branch == "catch").then_some(CAUGHT)
+    }
+
+    fn validate(attempt: &Self, at: &str, check: &mut Validator) {
+        check.faults.require(!attempt.steps.is_empty(), &child(at, "steps"), "must not be empty");
     }
 }

@@ -20,13 +20,13 @@ pub trait Kind {
 
     fn effect(step: &Self::Payload) -> Effect<'_>;
 
-    /// The name of the record that it writes.
-    fn record(_: &Self::Payload) -> Option<&str> {
-        None
+    /// The names of the records that it writes.
+    fn records(_: &Self::Payload) -> Vec<&str> {
+        Vec::new()
     }
 
-    /// The name that it defines for its nested steps.
-    fn member(_: &Self::Payload) -> Option<&str> {
+    /// The name that it defines for the nested steps under that key.
+    fn member<'a>(_: &'a Self::Payload, _branch: &str) -> Option<&'a str> {
         None
     }
 
@@ -38,6 +38,8 @@ pub trait Kind {
 pub struct Parts<'a> {
     pub texts: Vec<(TextUse, &'a mut String)>,
     pub targets: Vec<&'a mut Target>,
+    /// The expressions of its condition, each with the place for whether it holds.
+    pub verdicts: Vec<(&'a str, &'a mut Option<bool>)>,
 }
 
 impl<'a> Parts<'a> {

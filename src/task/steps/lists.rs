@@ -14,6 +14,8 @@ use crate::task::wire;
 use crate::task::wording::clause;
 
 const MAX_PAGES: u32 = 200;
+/// What a `filter` calls its row, for a field whose name is not one word.
+pub const ALL_FIELDS: &str = "fields";
 /// The most rows that one step reads.
 pub const MAX_ROWS: usize = 10_000;
 
@@ -77,8 +79,8 @@ impl Kind for Pick {
         Effect::new(Reach::MayLeave).pressing(&pick.press)
     }
 
-    fn record(pick: &Self) -> Option<&str> {
-        pick.into.as_deref()
+    fn records(pick: &Self) -> Vec<&str> {
+        pick.into.as_deref().into_iter().collect()
     }
 
     fn validate(pick: &Self, at: &str, check: &mut Validator) {
@@ -94,7 +96,7 @@ fn validate_extent(pages: Option<u32>, limit: Option<usize>, at: &str, check: &m
 }
 
 /// Records a list or table as rows with named columns.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"what": "the books", "fields": {"title": "text", "price": "number"}, "into": "books"})))]
 pub struct Extract {
@@ -111,6 +113,9 @@ pub struct Extract {
     /// The most rows to keep.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
+    /// An expression over a row's fields. Only the rows for which it holds are kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
     /// The step fails with fewer rows than this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min: Option<usize>,
@@ -136,8 +141,8 @@ impl Kind for Extract {
         Effect::new(Reach::MayLeave)
     }
 
-    fn record(extract: &Self) -> Option<&str> {
-        Some(&extract.into)
+    fn records(extract: &Self) -> Vec<&str> {
+        vec![&extract.into]
     }
 
     fn validate(extract: &Self, at: &str, check: &mut Validator) {
@@ -146,6 +151,12 @@ impl Kind for Extract {
         check.faults.require(extract.fields.keys().all(|name| !name.trim().is_empty()), &fields, "a name is blank");
         validate_extent(extract.pages, extract.limit, at, check);
         check.faults.range(&child(at, "min"), extract.min.unwrap_or(0), 0, extract.limit.unwrap_or(MAX_ROWS));
+        if let Some(filter) = &extract.filter {
+            // With no `fields`, only the page can say what the columns are called.
+            let is_field =
+                |name: &str| name == ALL_FIELDS || extract.fields.is_empty() || extract.fields.contains_key(name);
+            check.expression(&child(at, "filter"), filter, is_field);
+        }
         let require = child(at, "require");
         check.members(&require, extract.require.len(), 0);
         let is_field = |name: &String| extract.fields.is_empty() || extract.fields.contains_key(name);

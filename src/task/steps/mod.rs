@@ -3,6 +3,7 @@
 mod action;
 mod checks;
 mod choose;
+mod compute;
 mod condition;
 mod effect;
 mod files;
@@ -20,11 +21,13 @@ mod validator;
 
 pub use action::*;
 pub use choose::Choose;
+pub use compute::{Collect, Fail};
 pub use condition::Condition;
 pub use effect::{Pressed, Reach};
-pub use files::{Download, Upload};
+pub use files::{Download, PageFormat, Save, Upload};
+pub use flow::CAUGHT;
 pub use keyboard::Slot;
-pub use lists::{Extract, MAX_ROWS, Pick};
+pub use lists::{ALL_FIELDS, Extract, MAX_ROWS, Pick};
 pub use pointer::{Drag, Edge, Offset, Scroll};
 pub use read::{Read, ValueKind};
 pub use target::Target;

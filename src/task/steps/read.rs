@@ -45,7 +45,7 @@ impl Kind for Read {
         Effect::new(Reach::Reads)
     }
 
-    fn record(read: &Self) -> Option<&str> {
-        Some(&read.into)
+    fn records(read: &Self) -> Vec<&str> {
+        vec![&read.into]
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::task::decode::Faults;
+use super::validator::{Author, Validator};
 use crate::task::wire::{Shorthand, shorthand_schema};
 use crate::task::wording::clause;
 
@@ -19,6 +19,8 @@ pub struct Target {
     pub within: Option<String>,
     /// Counts from 1, in page order.
     pub nth: Option<usize>,
+    pub css: Option<String>,
+    pub test_id: Option<String>,
 }
 
 impl Target {
@@ -26,10 +28,17 @@ impl Target {
         Self { name: Some(name.into()), ..Self::default() }
     }
 
-    pub(in crate::task) fn validate(&self, at: &str, faults: &mut Faults) {
-        let said = self.name.is_some() || self.role.is_some() || self.within.is_some();
-        faults.require(said, at, "a target needs `name`, `role` or `in`");
-        faults.require(self.nth != Some(0), at, "`nth` counts from 1");
+    /// Whether it goes by the page's markup, and not only by what a person sees.
+    pub fn uses_markup(&self) -> bool {
+        self.css.is_some() || self.test_id.is_some()
+    }
+
+    pub(in crate::task) fn validate(&self, at: &str, check: &mut Validator) {
+        let said = self.name.is_some() || self.role.is_some() || self.within.is_some() || self.uses_markup();
+        check.faults.require(said, at, "a target needs `name`, `role`, `in`, `css` or `test_id`");
+        check.faults.require(self.nth != Some(0), at, "`nth` counts from 1");
+        let may_use_markup = !self.uses_markup() || matches!(check.author, Author::Caller);
+        check.faults.require(may_use_markup, at, "only the task's caller may write `css` or `test_id`");
     }
 }
 
@@ -40,7 +49,8 @@ impl Display for Target {
             (Some(name), None) => name.clone(),
             (None, role) => format!("the {}", role.as_deref().unwrap_or("control")),
         };
-        write!(formatter, "{what}{}{}", clause("number", self.nth), clause("in", self.within.as_ref()))
+        let markup = clause("matching", self.css.as_ref()) + &clause("with the test id", self.test_id.as_ref());
+        write!(formatter, "{what}{markup}{}{}", clause("number", self.nth), clause("in", self.within.as_ref()))
     }
 }
 
@@ -66,13 +76,21 @@ pub struct TargetFields {
     /// Counts from 1, in page order.
     #[serde(skip_serializing_if = "Option::is_none")]
     nth: Option<usize>,
+    /// A CSS selector, through open shadow roots and frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    css: Option<String>,
+    /// A `data-testid`, `data-test` or `data-qa`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test_id: Option<String>,
 }
 
 impl From<Shorthand<TargetFields>> for Target {
     fn from(wire: Shorthand<TargetFields>) -> Self {
         match wire {
             Shorthand::Words(name) => Self::named(name),
-            Shorthand::Full(TargetFields { name, role, within, nth }) => Self { name, role, within, nth },
+            Shorthand::Full(TargetFields { name, role, within, nth, css, test_id }) => {
+                Self { name, role, within, nth, css, test_id }
+            }
         }
     }
 }
@@ -80,8 +98,12 @@ impl From<Shorthand<TargetFields>> for Target {
 impl From<Target> for Shorthand<TargetFields> {
     fn from(target: Target) -> Self {
         match target {
-            Target { name: Some(name), role: None, within: None, nth: None } => Self::Words(name),
-            Target { name, role, within, nth } => Self::Full(TargetFields { name, role, within, nth }),
+            Target { name: Some(name), role: None, within: None, nth: None, css: None, test_id: None } => {
+                Self::Words(name)
+            }
+            Target { name, role, within, nth, css, test_id } => {
+                Self::Full(TargetFields { name, role, within, nth, css, test_id })
+            }
         }
     }
 }

@@ -1,10 +1,13 @@
 //! What a step is checked against.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 use url::Url;
 
-use crate::task::decode::Faults;
+use crate::task::decode::{Faults, unknown};
+use crate::task::expression::Expression;
 use crate::task::secret::Secret;
 use crate::task::template;
 
@@ -28,8 +31,10 @@ pub struct Validator<'a> {
     pub url: &'a Url,
     pub inputs: &'a Map<String, Value>,
     pub secrets: &'a IndexMap<String, Secret>,
-    /// The `as` names of the loops around the step in hand.
-    pub loop_members: Vec<String>,
+    /// The names that the loops and the `catch` around the step in hand define.
+    pub bound: Vec<String>,
+    /// Every other name that the steps can give a value, if that can be told before they run.
+    pub defined: Option<HashSet<String>>,
     pub faults: &'a mut Faults,
 }
 
@@ -39,6 +44,23 @@ impl Validator<'_> {
         self.faults.count(at, count, least, MAX_MEMBERS);
     }
 
+    /// `is_own` tells the names that the step itself gives it.
+    pub fn expression(&mut self, at: &str, text: &str, is_own: impl Fn(&str) -> bool) {
+        let expression = match Expression::parse(text) {
+            Ok(expression) => expression,
+            Err(why) => return self.faults.add(at, why),
+        };
+        let known = self.defined.iter().flatten().chain(self.inputs.keys()).chain(&self.bound).map(String::as_str);
+        let known: Vec<&str> = known.chain([template::TODAY, template::LOOP]).collect();
+        for name in expression.names() {
+            if self.secrets.contains_key(name) {
+                self.faults.add(at, format!("an expression cannot see the secret `{name}`"));
+            } else if self.defined.is_some() && !known.contains(&name) && !is_own(name) {
+                self.faults.add(at, unknown(name, &known));
+            }
+        }
+    }
+
     /// An input that is declared empty is only a placeholder, which a step may fill.
     pub fn new_name(&mut self, at: &str, name: &str) {
         self.faults.name(at, name);
@@ -46,8 +68,8 @@ impl Validator<'_> {
             "a secret"
         } else if self.inputs.get(name).is_some_and(|value| !template::is_empty(value)) {
             "an input"
-        } else if self.loop_members.iter().any(|member| member == name) {
-            "a loop's member"
+        } else if self.bound.iter().any(|member| member == name) {
+            "a loop's member or a caught error"
         } else {
             return;
         };

@@ -1,12 +1,14 @@
 //! The service around the engine: its API, its tenants, its fleet and its operation.
 
 mod api;
+mod batches;
 mod browsers;
 mod chaos;
 mod endings;
 mod fleet;
 mod logins;
 mod memory;
+mod open_tasks;
 mod operations;
 mod pauses;
 mod restores;
@@ -16,6 +18,7 @@ mod tenants;
 mod upgrade;
 mod waiting;
 mod webhooks;
+mod workflows;
 
 use serde_json::{Value, json};
 

@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::batches::batch_path;
 use super::{assert_refused, assert_succeeds, idle_task, until_status, until_step, with};
 use crate::support::client::{Client, Reply, path};
 use crate::support::shop::{Hold, Shop};
@@ -29,12 +30,32 @@ async fn no_route_reaches_another_tenants_things() {
     let shot = journal.iter().find_map(|entry| entry["screenshot"].as_str()).unwrap();
     app.database.execute("INSERT INTO memories VALUES ('default', 'shop.example', 'digest', '{}')").await;
 
+    app.put("/v1/workflows/mine", shop.workflow("ask")).await.ok();
+    app.put("/v1/secrets/mine", json!({"value": "4821", "hosts": ["shop.example"]})).await.ok();
+    let schedule = json!({"workflow": "mine", "cron": "0 3 1 1 *", "timezone": "UTC", "inputs": {"customer": "bo"}});
+    let schedule_before = app.put("/v1/schedules/mine", schedule.clone()).await.ok();
+    let rows = json!({"workflow": "mine", "rows": [{"customer": "cy"}]});
+    let batch = app.post("/v1/batches", rows.clone()).await.ok();
+    let stored = with(idle_task(), json!({"secrets": {"pin": {"stored": "mine"}}}));
+    for (route, body) in [("/v1/batches", rows), ("/v1/tasks", json!({"workflow": "mine"})), ("/v1/tasks", stored)] {
+        assert_eq!(other.post(route, body).await.status, 422, "{route}");
+    }
+    for (route, body) in [("/v1/schedules/mine", schedule), ("/v1/workflows/mine", json!({"from_task": task["id"]}))] {
+        assert!(other.put(route, body).await.text().contains("there is no"), "{route}");
+    }
+
     let document = app.get("/openapi.json").await.ok();
     for (route, operations) in
         document["paths"].as_object().unwrap().iter().filter(|(route, _)| route.starts_with("/v1"))
     {
+        let id = match route.split('/').nth(2) {
+            Some("files") => &file,
+            Some("batches") => batch["id"].as_str().unwrap(),
+            _ => task["id"].as_str().unwrap(),
+        };
         let address = route
-            .replace("{id}", if route.starts_with("/v1/files") { &file } else { task["id"].as_str().unwrap() })
+            .replace("{id}", id)
+            .replace("/inspection", "/inspection?x=1&y=1")
             .replace("{pause_id}", task["pause"]["id"].as_str().unwrap())
             .replace("{screenshot_id}", shot)
             .replace("{name}", "mine");
@@ -49,8 +70,8 @@ async fn no_route_reaches_another_tenants_things() {
             };
             let reply = Reply::to(other.request(method.clone(), &address).json(&body)).await;
             match (method.as_str(), route.as_str()) {
-                ("POST", "/v1/tasks" | "/v1/files") | ("DELETE", "/v1/memory") => {}
-                ("PUT", _) => assert_eq!(other.delete(&address).await.status, 204),
+                ("POST", "/v1/tasks" | "/v1/files" | "/v1/batches") | ("DELETE", "/v1/memory") => {}
+                ("PUT", _) => assert_eq!(other.delete(&address).await.status, if reply.status == 422 { 404 } else { 204 }),
                 ("GET", "/v1/webhook-secret") => assert_ne!(reply.ok(), app.get(route).await.ok()),
                 ("GET", _) if address == *route => assert_eq!(reply.ok()["items"], json!([]), "{route}"),
                 _ => assert_eq!(reply.status, 404, "{method} {route}"),
@@ -62,6 +83,9 @@ async fn no_route_reaches_another_tenants_things() {
     }
     assert_eq!(app.task(&task).await, task);
     assert_eq!(app.get("/v1/profiles/mine").await.ok()["cookies"], 1);
+    assert_eq!(app.get("/v1/schedules/mine").await.ok(), schedule_before);
+    assert_eq!(app.all("/v1/secrets?limit=9").await.len(), 1);
+    assert_ne!(app.get(&batch_path(&batch, "")).await.ok()["status"], "ended");
     assert_eq!(app.get(&format!("/v1/files/{file}")).await.bytes, b"mine");
     assert_eq!(app.database.count("SELECT count(*) FROM memories WHERE host = 'shop.example'").await, 1);
     assert_eq!(shop.orders("ada"), 0);

@@ -39,9 +39,10 @@ async fn make_this_versions_fixture() {
 #[apply(test!)]
 async fn every_releases_tasks_pauses_and_profiles_still_work() {
     let (shop, mut opened) = (shop().await, 0);
-    for fixture in fs::read_dir(FIXTURES).unwrap() {
+    let files = fs::read_dir(FIXTURES).unwrap().map(|entry| entry.unwrap().path());
+    for fixture in files.filter(|file| file.extension().is_some_and(|extension| extension == "sql")) {
         let database = Postgres::shared().database().await;
-        database.execute(&fs::read_to_string(fixture.unwrap().path()).unwrap()).await;
+        database.execute(&fs::read_to_string(fixture).unwrap()).await;
         database.execute("UPDATE tasks SET deadline = now() + interval '1 day' WHERE deadline IS NOT NULL").await;
         let app = TestApp::builder().database(database).start().await;
         let [paused, ended] = &app.all("/v1/tasks?limit=9").await[..] else { panic!("the fixture has two tasks") };

@@ -96,6 +96,12 @@ impl Shop {
         ]})
     }
 
+    /// The same as a workflow, whose parameter is the customer.
+    pub fn workflow(&self, payment: &str) -> Value {
+        let task = self.task("${customer}", payment);
+        json!({"url": task["url"], "policy": task["policy"], "steps": task["steps"], "parameters": {"customer": {"type": "text"}}})
+    }
+
     /// How many orders the customer has placed. Each has to have its delivery note.
     pub fn orders(&self, customer: &str) -> usize {
         let ledger = self.books.ledger.lock().unwrap();
