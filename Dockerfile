@@ -16,7 +16,7 @@ RUN touch src/lib.rs src/main.rs \
 
 FROM ${RUNTIME_IMAGE}
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates chromium-headless-shell curl tini \
+    && apt-get install --yes --no-install-recommends ca-certificates chromium-headless-shell curl libnss3-tools tini \
         fonts-liberation fonts-noto-cjk fonts-noto-color-emoji fonts-noto-core \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home errand

@@ -21,6 +21,14 @@ x-settings: &settings
   ERRAND_OLD_SECRET_KEYS:
   ERRAND_ALLOW_PRIVATE:
   ERRAND_RETENTION_DAYS:
+  ERRAND_MAX_STORAGE_MIB:
+  # To keep files in a bucket.
+  ERRAND_S3_URL:
+  AWS_ENDPOINT:
+  AWS_ALLOW_HTTP:
+  AWS_REGION:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
 
 services:
   postgres:
@@ -29,7 +37,9 @@ services:
     environment:
       POSTGRES_USER: errand
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
-    volumes: ["data:/var/lib/postgresql/data"]
+      # The images' own place for it differs from 18 on.
+      PGDATA: /data
+    volumes: ["data:/data"]
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, errand]
       interval: 2s
@@ -56,6 +66,7 @@ services:
       <<: *settings
       ERRAND_ROLES: worker
       ERRAND_SLOTS:
+      ERRAND_PAGE_MEMORY_MIB:
       ERRAND_NO_SANDBOX:
       TYPESAFE_API_KEY:
       TYPESAFE_BASE_URL:

@@ -7,6 +7,7 @@ use prometheus::{
 };
 
 use crate::store::fleet::FleetStats;
+use crate::store::health::Fault;
 
 const SECONDS: [f64; 13] = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
@@ -59,10 +60,12 @@ impl Metrics {
     }
 
     /// The fleet's gauges are left out when the database cannot say, rather than shown stale.
-    pub fn render(&self, stats: Option<&FleetStats>) -> Result<String> {
+    pub fn render(&self, stats: Option<&FleetStats>, fault: Option<Fault>) -> Result<String> {
         let fleet = Registry::new_custom(Some("errand".into()), None)?;
         let gauge = |name, help, value| add(&fleet, Gauge::new(name, help)).map(|gauge| gauge.set(value));
         gauge("database_up", "Whether the database answered.", f64::from(stats.is_some()))?;
+        gauge(Fault::Full.code(), "Whether the database's disk is full.", f64::from(fault == Some(Fault::Full)))?;
+        gauge(Fault::ReadOnly.code(), "Whether the database is read-only.", f64::from(fault == Some(Fault::ReadOnly)))?;
         if let Some(stats) = stats {
             gauge("queue_depth", "Queued tasks, over the whole fleet.", stats.queued as f64)?;
             gauge("queue_age_seconds", "The longest that a queued task has waited.", stats.queue_seconds)?;

@@ -4,20 +4,23 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::App;
 use super::problem::{Problem, Result};
+use super::{App, scopes};
 use crate::config::CapsConfig;
-use crate::store::tenants::{DEFAULT_TENANT, Tenant, key_digest};
+use crate::store::tenants::{DEFAULT_TENANT, Scope, Tenant, key_digest};
 use crate::store::{self, Store};
 use crate::task::{KeyId, TenantId};
 
 /// How long a key is trusted without asking the database, and so how long a revoked one still works.
 const TRUST: Duration = Duration::from_secs(1);
+const MAX_TRANSFERS: usize = 32;
+const TRANSFER_WAIT: Duration = Duration::from_secs(30);
 
 /// A tenant whose key was accepted. Every operation on tasks takes one, so none can forget whose they are.
 #[derive(Clone)]
@@ -29,6 +32,7 @@ pub struct Caller {
     pub(super) max_running: Option<i32>,
     /// `ERRAND_API_KEY` has no id.
     pub(super) key: Option<KeyId>,
+    scopes: Vec<Scope>,
     key_digest: [u8; 32],
 }
 
@@ -38,6 +42,7 @@ pub struct Authenticator {
     caps: CapsConfig,
     trusted: Mutex<HashMap<[u8; 32], (Tenant, Instant)>>,
     buckets: Mutex<HashMap<TenantId, Bucket>>,
+    transfers: Mutex<HashMap<TenantId, Arc<Semaphore>>>,
 }
 
 /// Holds a second's worth of requests, and refills evenly.
@@ -57,7 +62,13 @@ impl Bucket {
 
 impl Authenticator {
     pub fn new(default_key: Option<&str>, caps: CapsConfig) -> Self {
-        Self { default_key: default_key.map(key_digest), caps, trusted: Mutex::default(), buckets: Mutex::default() }
+        Self {
+            default_key: default_key.map(key_digest),
+            caps,
+            trusted: Mutex::default(),
+            buckets: Mutex::default(),
+            transfers: Mutex::default(),
+        }
     }
 
     async fn tenant_of(&self, store: &Store, digest: [u8; 32]) -> Result<Tenant> {
@@ -70,7 +81,7 @@ impl Authenticator {
         } else {
             store::tenants::of_key(store, &digest)
                 .await?
-                .ok_or_else(|| unauthorized("This API key is unknown or was revoked."))?
+                .ok_or_else(|| unauthorized("This API key is unknown, was revoked or has expired."))?
         };
         trusted().insert(digest, (tenant.clone(), Instant::now()));
         Ok(tenant)
@@ -105,20 +116,46 @@ impl FromRequestParts<Arc<App>> for Caller {
         tracing::Span::current().record("tenant", tenant.id.as_str());
         app.authenticator.admit(&tenant)?;
         let max_queued = tenant.caps.max_queued.unwrap_or(app.authenticator.caps.max_queued);
-        Ok(Self {
+        let caller = Self {
             app: app.clone(),
             tenant: tenant.id,
             max_queued,
             max_running: app.authenticator.caps.max_running,
             key: tenant.key,
+            scopes: tenant.scopes,
             key_digest,
-        })
+        };
+        // MCP's one route asks for a scope in each tool.
+        let route =
+            parts.extensions.get::<MatchedPath>().map(MatchedPath::as_str).filter(|route| route.starts_with("/v1/"));
+        route
+            .map_or(Ok(()), |route| caller.require(scopes::needed(parts.method.as_str(), route), "This"))
+            .map(|()| caller)
     }
 }
 
 impl Caller {
     pub(super) fn store(&self) -> &Store {
         &self.app.store
+    }
+
+    pub(super) fn require(&self, scope: Scope, what: &str) -> Result<()> {
+        let detail = || format!("{what} needs a key with the scope {}.", serde_json::json!(scope));
+        self.scopes
+            .contains(&scope)
+            .then_some(())
+            .ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, "scope_required", detail()))
+    }
+
+    /// A turn to move a file. Each holds a part in memory, so a tenant gets only so many at once.
+    pub(super) async fn transfer(&self) -> Result<OwnedSemaphorePermit> {
+        let turns = {
+            let mut all = self.app.authenticator.transfers.lock().unwrap_or_else(PoisonError::into_inner);
+            all.entry(self.tenant.clone()).or_insert_with(|| Semaphore::new(MAX_TRANSFERS).into()).clone()
+        };
+        let detail = format!("This tenant may move {MAX_TRANSFERS} files at once.");
+        let turn = tokio::time::timeout(TRANSFER_WAIT, turns.acquire_owned()).await.ok().and_then(Result::ok);
+        turn.ok_or_else(|| Problem::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", detail))
     }
 
     /// For a request that stays open, before it gives anything more away.

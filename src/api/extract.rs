@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::problem::{Problem, Result};
-use crate::task::{MAX_FILE_BYTES, PLAIN_NAME_RULE, TaskBody, is_plain_name};
+use crate::task::{MAX_FILE_BYTES, PLAIN_NAME_RULE, TaskBody, is_plain_name, parse_json};
 
 pub const MAX_JSON_BYTES: usize = 1 << 20;
 const BODY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -56,7 +56,7 @@ impl<S: Send + Sync, const LIMIT: usize> FromRequest<S> for JsonBody<LIMIT> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        read_json(request, LIMIT, |json| serde_json::from_slice(json)).await.map(Self)
+        read_json(request, LIMIT, parse_json).await.map(Self)
     }
 }
 
@@ -95,33 +95,27 @@ impl<S: Send + Sync> FromRequestParts<S> for NewName {
 
 async fn read_json<T>(request: Request, limit: usize, parse: fn(&[u8]) -> serde_json::Result<T>) -> Result<T> {
     let bytes = read_body(request.into_body(), limit).await?;
-    parse(if bytes.is_empty() { b"null" } else { &bytes }).map_err(|error| {
+    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    parse(if json.is_empty() { b"null" } else { json }).map_err(|error| {
         Problem::new(StatusCode::BAD_REQUEST, "invalid_json", format!("The body is not JSON: {error}."))
     })
 }
 
 /// A body that announces more than `limit` is refused unread.
-pub async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>> {
-    let too_large = || {
-        let detail = format!("The body may take {} MiB at most.", limit >> 20);
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail)
-    };
+async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>> {
+    let too_large = || Problem::too_large(limit as u64);
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
     let read = async {
         let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
         while let Some(chunk) = chunks.next().await {
-            let cut_short = |_| Problem::new(StatusCode::BAD_REQUEST, "body_incomplete", "The body was cut short.");
-            bytes.extend_from_slice(&chunk.map_err(cut_short)?);
+            bytes.extend_from_slice(&chunk.map_err(|_| Problem::cut_short())?);
             if bytes.len() > limit {
                 return Err(too_large());
             }
         }
         Ok(bytes)
     };
-    tokio::time::timeout(BODY_TIMEOUT, read).await.unwrap_or_else(|_| {
-        let detail = format!("The body did not arrive within {} s.", BODY_TIMEOUT.as_secs());
-        Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", detail))
-    })
+    tokio::time::timeout(BODY_TIMEOUT, read).await.unwrap_or_else(|_| Err(Problem::too_slow()))
 }

@@ -31,18 +31,21 @@ async fn liveness() -> &'static str {
 
 /// Readiness
 ///
-/// Succeeds when the database answers, a worker's Chrome runs, and the process is not stopping.
+/// Succeeds when the database can be written to, a worker's Chrome works, and the process is not stopping.
 #[utoipa::path(get, path = "/readyz", tag = "Operations",
     responses(
         (status = 200, description = "Ready.", body = String),
-        (status = 503, description = "`draining`, `browser_unavailable` or `database_unavailable`.")))]
+        (status = 503, description = "`draining`, `browser_unavailable`, `database_unavailable`, `database_full` or `database_read_only`.")))]
 async fn readiness(State(app): State<Arc<App>>) -> Result<&'static str> {
     let unready = |code, detail| Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, code, detail));
     if app.draining.is_cancelled() {
         return unready("draining", "This process is stopping.");
     }
     if app.browser_fault.as_ref().is_some_and(|fault| fault.borrow().is_some()) {
-        return unready("browser_unavailable", "Chrome does not start. The log says why.");
+        return unready("browser_unavailable", "Chrome cannot be used. The log says why.");
+    }
+    if let Some(fault) = *app.database_fault.borrow() {
+        return unready(fault.code(), fault.cause());
     }
     match timeout(TIMEOUT, app.store.ping()).await {
         Ok(Ok(())) => Ok("ok\n"),
@@ -57,6 +60,6 @@ async fn readiness(State(app): State<Arc<App>>) -> Result<&'static str> {
     responses((status = 200, description = "The metrics.", body = String)))]
 async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {
     let stats = timeout(TIMEOUT, store::fleet::stats(&app.store)).await.ok().and_then(Result::ok);
-    let text = app.metrics.render(stats.as_ref()).map_err(Problem::internal)?;
+    let text = app.metrics.render(stats.as_ref(), *app.database_fault.borrow()).map_err(Problem::internal)?;
     Ok(([(CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }

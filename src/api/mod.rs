@@ -20,7 +20,9 @@ mod records;
 mod report;
 mod schedules;
 mod schemas;
+mod scopes;
 mod secrets;
+mod server;
 mod table;
 mod tasks;
 mod tenant;
@@ -37,9 +39,11 @@ use utoipa_axum::router::OpenApiRouter;
 
 pub use caller::Authenticator;
 pub use schemas::json_schema;
+pub use server::serve;
 
 use crate::metrics::Metrics;
 use crate::store::Store;
+use crate::store::health::Fault;
 use problem::Problem;
 
 /// What every request shares.
@@ -52,6 +56,8 @@ pub struct App {
     pub mcp_payments: bool,
     /// Why this process's Chrome cannot be used. Absent if it is not a worker.
     pub browser_fault: Option<watch::Receiver<Option<String>>>,
+    /// Why the database cannot be written to.
+    pub database_fault: watch::Receiver<Option<Fault>>,
     /// The process has been told to stop, and is no longer ready.
     pub draining: CancellationToken,
     /// The listener is closing, so every long poll and stream ends.

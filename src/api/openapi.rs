@@ -35,7 +35,7 @@ pub fn with_document(routes: Routes) -> Router<Arc<App>> {
     document["components"]["securitySchemes"] =
         json!({"key": {"type": "http", "scheme": "bearer", "description": "An API key of the tenant."}});
     for (path, item) in members(&mut document["paths"]) {
-        members(item).for_each(|(_, operation)| complete(path, operation));
+        members(item).for_each(|(method, operation)| complete(&method.to_uppercase(), path, operation));
     }
     super::schemas::flatten(&mut document);
     let text = axum::body::Bytes::from(format!("{document:#}\n"));
@@ -46,7 +46,7 @@ fn members(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
     object.as_object_mut().into_iter().flatten()
 }
 
-fn complete(path: &str, operation: &mut Value) {
+fn complete(method: &str, path: &str, operation: &mut Value) {
     let in_path = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let mut parameters: Vec<Value> = in_path.map(|name| path_parameter(path, name)).collect();
     parameters.extend(operation["parameters"].as_array().into_iter().flatten().cloned());
@@ -56,15 +56,18 @@ fn complete(path: &str, operation: &mut Value) {
     }
     let (is_private, has_body) = (path.starts_with("/v1/"), operation.get("requestBody").is_some());
     let takes_json = operation["requestBody"]["content"].get("application/json").is_some();
+    let lacks_scope =
+        format!("`scope_required`: the key lacks the scope {}.", json!(super::scopes::needed(method, path)));
     let refusals = [
         ("400", has_body || !parameters.is_empty(), "A parameter is not valid, or the body cannot be read."),
-        ("401", is_private, "`unauthorized`: the key is missing, unknown or revoked."),
+        ("401", is_private, "`unauthorized`: the key is missing, unknown, revoked or expired."),
+        ("403", is_private, &lacks_scope),
         ("404", path.contains('{'), "`not_found`: the tenant has no such thing."),
         ("408", has_body, "`body_too_slow`: the body did not arrive in time."),
         ("413", has_body, "`body_too_large`: the body is over its limit."),
         ("422", takes_json, "The body is not valid. `errors` points at each fault."),
         ("429", is_private, "`rate_limited` or `queue_full`. Try again after `Retry-After` seconds."),
-        ("503", is_private, "`database_unavailable`. Try again after `Retry-After` seconds."),
+        ("503", is_private, "`database_unavailable` or `storage_unavailable`. Try again after `Retry-After` seconds."),
     ];
     for (status, _, description) in refusals.into_iter().filter(|(_, applies, _)| *applies) {
         operation["responses"][status] = json!({"description": description});

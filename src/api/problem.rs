@@ -58,6 +58,22 @@ impl Problem {
         Self::new(StatusCode::CONFLICT, code, detail)
     }
 
+    pub fn too_large(limit: u64) -> Self {
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "body_too_large",
+            format!("The body may take {} MiB at most.", limit >> 20),
+        )
+    }
+
+    pub fn too_slow() -> Self {
+        Self::new(StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time.")
+    }
+
+    pub fn cut_short() -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "body_incomplete", "The body was cut short.")
+    }
+
     pub fn is_outage(&self) -> bool {
         self.status == StatusCode::SERVICE_UNAVAILABLE.as_u16()
     }
@@ -85,6 +101,17 @@ impl From<store::Error> for Problem {
                 let detail = "The database is unavailable. Try again shortly.";
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "database_unavailable", detail)
             }
+            Bucket(why) => {
+                tracing::error!(error = why, "the bucket is unavailable");
+                Self::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "storage_unavailable",
+                    "The store of files is unavailable. Try again shortly.",
+                )
+            }
+            Source(error) if error.kind() == std::io::ErrorKind::TimedOut => Self::too_slow(),
+            Source(_) => Self::cut_short(),
+            TooLarge(limit) => Self::too_large(limit),
             NotFound(_) => Self::new(StatusCode::NOT_FOUND, "not_found", error.to_string()),
             Conflict { code, message } => Self::conflict(code, message),
             Invalid(errors) => errors.into(),

@@ -17,8 +17,9 @@ use super::problem::{Problem, Result};
 use super::wait::{Wait, until_at_rest};
 use super::{Routes, idempotency};
 use crate::store::launch::Prepared;
+use crate::store::tenants::Scope;
 use crate::store::{self, Topic};
-use crate::task::{Definition, FieldError, Limits, Status, Step, Task, TaskBody, TaskId, TaskSpec, decode};
+use crate::task::{Allow, Definition, FieldError, Limits, Status, Step, Task, TaskBody, TaskId, TaskSpec, decode};
 
 /// How long a cancel waits for the worker, so that its reply usually shows it done.
 pub const CANCEL_WAIT: Wait = Wait { wait: 5 };
@@ -73,6 +74,12 @@ struct Resume {
 
 pub async fn prepare(caller: &Caller, body: &TaskBody) -> Result<Prepared> {
     let prepared = store::launch::prepare(caller.store(), &caller.tenant, body).await?;
+    let is_callers_policy = prepared.workflow.is_none() || !body.value["policy"].is_null();
+    if is_callers_policy
+        && [Allow::Irreversible, Allow::Payment].into_iter().any(|what| prepared.spec.definition.allows(what))
+    {
+        caller.require(Scope::Answer, "Allowing a gated press in advance")?;
+    }
     expect_runnable(caller, &prepared.spec.definition).await.map(|()| prepared)
 }
 

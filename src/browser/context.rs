@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use super::launch::Link;
 use super::protocol::{DEADLINE, Protocol, ROOT, Reply};
 use super::setup::interception;
-use super::state::{State, Tab};
+use super::state::{Download, State, Tab};
 use super::trace::Trace;
 use super::{BrowserError, Request, Result, Setup};
 use crate::egress::{Guard, Proxy};
@@ -32,12 +32,19 @@ pub(super) struct Shared {
     pub proxy: Proxy,
     /// Uploads on their way in, and downloads on their way out.
     pub files: TempDir,
-    link: Arc<Link>,
+    pub link: Arc<Link>,
 }
 
 impl Shared {
     pub fn protocol(&self) -> &Protocol {
         &self.link.protocol
+    }
+
+    /// Removes a download's file.
+    pub fn discard(&self, download: &mut Download) {
+        if std::mem::take(&mut download.bytes) > 0 {
+            let _ = std::fs::remove_file(self.files.path().join(&download.guid));
+        }
     }
 }
 
@@ -141,14 +148,15 @@ impl Context {
             .busy_until
             .map_or(DEADLINE, |until| DEADLINE.max(until.saturating_duration_since(Instant::now())));
         async move {
-            let held = |state: &State| state.tab_of(&session).is_some_and(|tab| tab.dialog.is_some() || tab.crashed);
+            let held =
+                |state: &State| state.tab_of(&session).is_some_and(|tab| tab.dialog.is_some() || tab.crash.is_some());
             let answered = tokio::select! {
                 biased;
                 answered = reply.read_within(limit) => answered,
                 stopped = context.until(limit * 2, held) => stopped.and(Err(BrowserError::Dialog)),
             };
             match (answered, context.state().tab_of(&session)) {
-                (Err(_), Some(tab)) if tab.crashed => Err(BrowserError::Crashed),
+                (Err(_), Some(Tab { crash: Some(crash), .. })) => Err(crash.clone()),
                 // Chrome holds a tab's commands back while it waits for the next document.
                 (Err(BrowserError::Unresponsive), Some(tab)) if tab.is_navigating() => Err(BrowserError::Gone),
                 (answered, _) => answered,
@@ -161,7 +169,7 @@ impl Context {
         let state = self.state();
         match state.tab() {
             _ if state.disconnected => Err(BrowserError::Lost),
-            Some(tab) if tab.crashed => Err(BrowserError::Crashed),
+            Some(Tab { crash: Some(crash), .. }) => Err(crash.clone()),
             Some(tab) => Ok(tab.clone()),
             None => Err(refused("the page closed its last tab")),
         }
@@ -207,7 +215,7 @@ impl Context {
         limit: Duration,
         chosen: impl Fn(&Request) -> bool,
     ) -> Result<bool> {
-        let held = |state: &State| state.tab().is_none_or(|tab| tab.dialog.is_some() || tab.crashed);
+        let held = |state: &State| state.tab().is_none_or(|tab| tab.dialog.is_some() || tab.crash.is_some());
         self.until(limit, |state| {
             held(state) || !state.traffic.since(moment).any(|request| request.open && chosen(request))
         })

@@ -5,6 +5,8 @@ pub enum BrowserError {
     Lost,
     #[error("the page crashed")]
     Crashed,
+    #[error("the page took more than the {0} MiB of memory that one may have (ERRAND_PAGE_MEMORY_MIB)")]
+    OutOfMemory(u32),
     #[error("the page stopped responding")]
     Unresponsive,
     /// The page runs no script and takes no input until the dialog is answered.

@@ -22,7 +22,9 @@ use crate::task::MAX_FILE_BYTES;
 pub const OWN_WORLD: &str = "errand";
 
 const MAX_TABS: usize = 12;
-const MAX_DOWNLOADS: usize = 100;
+const MAX_DOWNLOADS: usize = 20_000;
+/// Those that no step has read.
+const MAX_WAITING_DOWNLOADS: usize = 100;
 const MAX_NEW_FRAMES: usize = 100;
 const MAX_TITLE_CHARS: usize = 100;
 
@@ -157,8 +159,7 @@ fn session_event(shared: &Shared, state: &mut State, session: &str, method: &str
         }
         "Inspector.targetCrashed" => match state.tabs.iter_mut().find(|tab| tab.session == session) {
             Some(tab) => {
-                tab.crashed = true;
-                shared.protocol().end_session(session, BrowserError::Crashed);
+                shared.protocol().end_session(session, tab.crash.insert(shared.link.crash()).clone());
             }
             None => {
                 shared.protocol().end_session(session, BrowserError::Gone);
@@ -275,27 +276,43 @@ fn transfer_event(shared: &Shared, state: &mut State, session: &str, method: &st
             if !inner_frames.any(|known| *known == frame) && state.framed_by(&frame).is_none() {
                 return;
             }
-            if state.downloads.len() >= MAX_DOWNLOADS {
+            let is_waiting =
+                |download: &&Download| download.bytes > 0 || download.progress == DownloadProgress::Running;
+            if state.downloads.iter().filter(is_waiting).count() >= MAX_WAITING_DOWNLOADS
+                || state.downloads.len() >= MAX_DOWNLOADS
+            {
                 return cancel();
             }
             let name = text(&params["suggestedFilename"]);
-            state.downloads.push(Download { guid, name, progress: DownloadProgress::Running, is_printout: false });
+            state.downloads.push(Download {
+                guid,
+                name,
+                bytes: 0,
+                progress: DownloadProgress::Running,
+                is_printout: false,
+            });
         }
         "Runtime.bindingCalled" if state.catches_files && state.printout.is_none() => {
             keep_printout(state, session, params["payload"].as_str().unwrap_or_default());
         }
         "Browser.downloadProgress" => {
-            let running =
-                |download: &&mut Download| download.guid == guid && download.progress == DownloadProgress::Running;
-            let Some(download) = state.downloads.iter_mut().find(running) else { return };
-            let over = |key: &str| params[key].as_f64().is_some_and(|bytes| bytes > MAX_FILE_BYTES as f64);
+            let others: u64 = state.downloads.iter().filter(|other| other.guid != guid).map(|other| other.bytes).sum();
+            let Some(download) = state.downloads.iter_mut().find(|download| download.guid == guid) else { return };
+            let size = |key: &str| params[key].as_f64().unwrap_or_default() as u64;
+            // The disk is every task's, so what one has not read yet is capped in all, and lower if no step asked for it.
+            let limit = if state.catches_files { shared.link.config.max_file_bytes } else { MAX_FILE_BYTES as u64 };
+            download.bytes = size("totalBytes").max(size("receivedBytes"));
             download.progress = match params["state"].as_str() {
-                _ if over("totalBytes") || over("receivedBytes") => {
+                _ if others + download.bytes > limit || matches!(download.progress, DownloadProgress::TooLarge(_)) => {
                     cancel();
-                    DownloadProgress::TooLarge
+                    shared.discard(download);
+                    DownloadProgress::TooLarge(limit)
                 }
                 Some("completed") => DownloadProgress::Complete,
-                Some("canceled") => DownloadProgress::Failed,
+                Some("canceled") => {
+                    shared.discard(download);
+                    DownloadProgress::Failed
+                }
                 _ => DownloadProgress::Running,
             };
         }
@@ -337,6 +354,7 @@ fn keep_printout(state: &mut State, session: &str, payload: &str) {
     state.printout = Some(Printout { url: tab.url.clone(), html: html.into() });
     state.downloads.push(Download {
         guid: String::new(),
+        bytes: 0,
         name,
         progress: DownloadProgress::Complete,
         is_printout: true,

@@ -2,7 +2,7 @@
 
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,17 +11,18 @@ use anyhow::{Context as _, bail, ensure};
 use async_tungstenite::tungstenite::Message;
 use command_fds::{CommandFdExt, FdMapping};
 use futures_util::StreamExt;
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::unix::pipe;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::sync::{mpsc, watch};
+use tokio::time::Instant;
 use url::{Host, Url};
 
-use super::BrowserConfig;
 use super::protocol::{DEADLINE, Protocol};
+use super::{BrowserConfig, BrowserError, program};
 
 const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
 /// How much of what Chrome prints is kept, in memory, to say why it would not start.
@@ -29,57 +30,15 @@ const MAX_OUTPUT_BYTES: usize = 8 * 1024;
 const OUTPUT_LINES_SHOWN: usize = 5;
 /// The longest wait for a Chrome that failed to finish printing.
 const OUTPUT_TIMEOUT: Duration = Duration::from_secs(1);
-
-const PROGRAMS: [&str; 8] = [
-    "chromium-headless-shell",
-    "chrome-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome-stable",
-    "google-chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-];
-
-const FLAGS: [&str; 25] = [
-    // A pipe opens no port, and Chrome ends when it closes, even if we are killed.
-    "--remote-debugging-pipe",
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--no-startup-window",
-    "--site-per-process",
-    "--disable-dev-shm-usage",
-    "--disable-breakpad",
-    // Errors only. Pages' console messages are printed at a lower level.
-    "--log-level=2",
-    "--disable-extensions",
-    "--password-store=basic",
-    "--mute-audio",
-    "--disable-smooth-scrolling",
-    // Tabs behind the front one keep their timers.
-    "--disable-background-timer-throttling",
-    "--disable-renderer-backgrounding",
-    // Restoring from this cache fires none of the events that settling follows.
-    "--disable-back-forward-cache",
-    // RenderDocument builds a new frame for each page, which slows every navigation.
-    // The last of these would hold the page's reaction to each input back until the next frame.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,RenderDocument,DeferRendererTasksAfterInput",
-    // A machine with no mouse would otherwise tell pages that nothing can hover.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-    // Nothing may leave but through a context's own guarded proxy.
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--proxy-server=http://nowhere.invalid",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-];
+/// How long after a process is killed Chrome may take to report it.
+const CRASH_DELAY: Duration = Duration::from_secs(5);
 
 /// A link to one Chrome. Dropping it ends a Chrome that we launched, and removes its files.
 pub struct Link {
     pub protocol: Arc<Protocol>,
+    pub config: BrowserConfig,
+    /// When a page was last ended for its memory.
+    ended_page: watch::Sender<Option<Instant>>,
     child: Option<Child>,
     folder: TempDir,
     output: watch::Receiver<Vec<u8>>,
@@ -97,13 +56,13 @@ impl Link {
         let address = config.chrome.as_deref().filter(|chrome| chrome.contains("://"));
         let mut child = match address {
             Some(address) => attach(address, &protocol, outgoing).await.map(|()| None),
-            None => launch(config, folder.path(), &protocol, outgoing).map(Some),
+            None => launch(program::command(config, folder.path()).await?, &protocol, outgoing).map(Some),
         }?;
         let (kept, output) = watch::channel(Vec::new());
         if let Some(stderr) = child.as_mut().and_then(|child| child.stderr.take()) {
             tokio::spawn(read_output(stderr, kept));
         }
-        Ok(Self { protocol, child, folder, output })
+        Ok(Self { protocol, config: config.clone(), ended_page: watch::Sender::default(), child, folder, output })
     }
 
     pub fn folder(&self) -> &Path {
@@ -117,6 +76,21 @@ impl Link {
         let output = String::from_utf8_lossy(&output.borrow()).into_owned();
         let lines: Vec<_> = output.lines().collect();
         lines[lines.len().saturating_sub(OUTPUT_LINES_SHOWN)..].join("\n")
+    }
+
+    /// No two contexts share a process, so only the task of that page is touched.
+    pub fn end_page(&self, process: i32) {
+        if self.child.is_some() {
+            tracing::warn!("a page took more than ERRAND_PAGE_MEMORY_MIB, so it is ended");
+            self.ended_page.send_replace(Some(Instant::now()));
+            let _ = kill(Pid::from_raw(process), Signal::SIGKILL);
+        }
+    }
+
+    /// Why a page has crashed just now. Chrome does not say which process a page had.
+    pub fn crash(&self) -> BrowserError {
+        let was_ended = self.ended_page.borrow().is_some_and(|when| when.elapsed() < CRASH_DELAY);
+        if was_ended { BrowserError::OutOfMemory(self.config.page_memory_mib) } else { BrowserError::Crashed }
     }
 
     pub fn kill(&self) {
@@ -140,44 +114,21 @@ impl Drop for Link {
     }
 }
 
-fn find_program(config: &BrowserConfig) -> anyhow::Result<PathBuf> {
-    if let Some(program) = &config.chrome {
-        return which::which(program).with_context(|| format!("ERRAND_CHROME names {program}, which cannot be run"));
-    }
-    let mut usable = PROGRAMS.iter().filter(|name| !(config.headed && name.contains("headless")));
-    usable.find_map(|name| which::which(name).ok()).context(
-        "Chrome was not found. Install it (Debian: apt-get install chromium-headless-shell; \
-         macOS: brew install --cask google-chrome), or set ERRAND_CHROME to its program",
-    )
-}
-
 fn launch(
-    config: &BrowserConfig,
-    folder: &Path,
+    mut command: Command,
     protocol: &Arc<Protocol>,
     mut outgoing: mpsc::UnboundedReceiver<String>,
 ) -> anyhow::Result<Child> {
-    let program = find_program(config)?;
     let (mut to_chrome, its_input) = pipe::pipe()?;
     let (its_output, from_chrome) = pipe::pipe()?;
-    let mut command = Command::new(&program);
-    command.args(FLAGS).arg(format!("--user-data-dir={}", folder.join("profile").display()));
-    if !config.headed {
-        command.args(["--headless", "--disable-gpu", "--hide-scrollbars"]);
-    }
-    if config.no_sandbox || nix::unistd::geteuid().is_root() {
-        command.arg("--no-sandbox");
-    }
-    // Our own environment holds keys.
-    let kept = ["PATH", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
-    command.env_clear().envs(kept.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    command.env("HOME", folder).env("TMPDIR", folder).env("LANG", "C.UTF-8");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     command.process_group(0).fd_mappings(vec![
         FdMapping { parent_fd: its_input.into_blocking_fd()?, child_fd: 3 },
         FdMapping { parent_fd: its_output.into_blocking_fd()?, child_fd: 4 },
     ])?;
-    let child = command.spawn().with_context(|| format!("{} could not be started", program.display()))?;
+    let child = command
+        .spawn()
+        .with_context(|| format!("{} could not be started", command.as_std().get_program().display()))?;
 
     tokio::spawn(async move {
         while let Some(message) = outgoing.recv().await {

@@ -91,8 +91,9 @@ fn expect_navigation(browser: &Context) -> Result<String> {
 
 /// Waits for the current tab's navigation to commit or to come to nothing, and says whether it has.
 pub async fn await_navigation(browser: &Context, limit: Duration) -> Result<bool> {
-    let over =
-        |state: &State| state.tab().is_none_or(|tab| !tab.is_navigating() || tab.dialog.is_some() || tab.crashed);
+    let over = |state: &State| {
+        state.tab().is_none_or(|tab| !tab.is_navigating() || tab.dialog.is_some() || tab.crash.is_some())
+    };
     Ok(browser.until(limit, over).await? || over(&browser.state()))
 }
 

@@ -1,6 +1,5 @@
 //! A worker's Chrome, replaced when it dies or ages.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,25 +14,11 @@ use super::context::Context;
 use super::events::{Attached, auto_attach};
 use super::launch::Link;
 use super::protocol::{Listener, Protocol, ROOT};
-use super::{BrowserError, Result};
+use super::{BrowserConfig, BrowserError, Result, watchdog};
 use crate::egress::Guard;
 
 /// A new context starts a process, which would slow the first navigation of the task that took the last one.
 const HEAD_START: Duration = Duration::from_millis(30);
-
-#[derive(Debug, Clone)]
-pub struct BrowserConfig {
-    /// A program, or the `ws://` or `http://` address of a running Chrome. By default it is found on PATH.
-    pub chrome: Option<String>,
-    /// Show a window.
-    pub headed: bool,
-    /// Turn Chrome's sandbox off, as it always is for root.
-    pub no_sandbox: bool,
-    /// Replace Chrome after this many tasks.
-    pub recycle_after: u32,
-    /// A folder of this process's own, under which each Chrome keeps its temporary files.
-    pub scratch: PathBuf,
-}
 
 #[derive(Clone)]
 pub struct Browsers {
@@ -79,13 +64,18 @@ impl Browsers {
 
     /// A browser context that shares nothing with any other, with one blank tab.
     pub async fn context(&self) -> Result<Context> {
-        let spare = {
+        let (link, spare) = {
             let mut slot = self.serving.lock().await;
             let serving = self.ready(&mut slot).await.map_err(|fault| BrowserError::Refused(format!("{fault:#}")))?;
             serving.tasks += 1;
-            std::mem::replace(&mut serving.spare, self.prepare(&serving.link))
+            (serving.link.clone(), std::mem::replace(&mut serving.spare, self.prepare(&serving.link)))
         };
-        spare.take().await
+        let context = spare.take().await;
+        // Its other tasks may be well, so it is not ended, but it gets no more.
+        if context.is_err() {
+            self.serving.lock().await.take_if(|serving| Arc::ptr_eq(&serving.link, &link));
+        }
+        context
     }
 
     /// Ends Chrome and removes its files.
@@ -97,7 +87,9 @@ impl Browsers {
     }
 
     async fn ready<'a>(&self, slot: &'a mut Option<Serving>) -> anyhow::Result<&'a mut Serving> {
-        let fit = |serving: &Serving| !serving.link.protocol.is_closed() && serving.tasks < self.config.recycle_after;
+        let fit = |Serving { link, tasks, .. }: &Serving| {
+            !link.protocol.is_closed() && *tasks < self.config.recycle_after && link.folder().exists()
+        };
         let serving = match slot.take().filter(fit) {
             Some(serving) => serving,
             None => self.launch().await?,
@@ -117,6 +109,7 @@ impl Browsers {
             Ok(version) => version,
             Err(fault) => bail!("Chrome did not start: {fault}\n{}", link.startup_errors().await),
         };
+        tokio::spawn(watchdog::watch(Arc::downgrade(&link)));
         tracing::debug!(version = version.product, "Chrome is ready");
         Ok(Serving { spare: self.prepare(&link), link, version: version.product, tasks: 0, _strays: strays })
     }

@@ -10,6 +10,8 @@ use crate::task::{BrowserSettings, host_matches};
 
 /// The function through which `preload` hands over what a page prints: its title, a line break and its HTML.
 const PRINT_BINDING: &str = "errandPrinted";
+/// Pages size their popups and choose their layout by the screen, which is never smaller than the window.
+const SCREEN: (i64, i64) = (1920, 1080);
 
 pub struct Setup {
     pub settings: BrowserSettings,
@@ -49,7 +51,10 @@ impl Setup {
         }
         let size =
             emulation::SetDeviceMetricsOverrideParams::new(viewport.width, viewport.height, viewport.scale, false);
-        replies.push(protocol.send(session, size));
+        let (screen_width, screen_height) = (Some(size.width.max(SCREEN.0)), Some(size.height.max(SCREEN.1)));
+        replies.push(
+            protocol.send(session, emulation::SetDeviceMetricsOverrideParams { screen_width, screen_height, ..size }),
+        );
         if let Some(place) = geolocation {
             let position = emulation::SetGeolocationOverrideParams::builder().accuracy(10.0);
             replies.push(protocol.send(session, position.latitude(place.latitude).longitude(place.longitude).build()));

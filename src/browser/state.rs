@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::BrowserError;
 use super::setup::Setup;
 use super::trace::Trace;
 use super::traffic::Traffic;
@@ -66,7 +67,7 @@ pub struct Tab {
     /// Its page is a refusal that asks for HTTP authentication.
     pub challenged: bool,
     pub dialog: Option<Dialog>,
-    pub crashed: bool,
+    pub crash: Option<BrowserError>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -109,6 +110,8 @@ pub struct Download {
     pub guid: String,
     pub name: String,
     pub progress: DownloadProgress,
+    /// What it takes on the disk, or will once it is whole.
+    pub bytes: u64,
     /// It has no file yet, and is made from the state's `printout`.
     pub is_printout: bool,
 }
@@ -139,7 +142,8 @@ pub enum DownloadProgress {
     Running,
     Complete,
     Failed,
-    TooLarge,
+    /// Over this many bytes.
+    TooLarge(u64),
 }
 
 #[derive(Default)]

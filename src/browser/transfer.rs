@@ -1,11 +1,13 @@
 //! What goes into and comes out of a context: files and cookies.
 
-use std::path::Path;
+use std::io::Cursor;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::{dom, network, storage};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use tokio::io::{AsyncRead, AsyncSeek};
 
 use super::context::refused;
 use super::printing;
@@ -15,6 +17,11 @@ use super::state::{Chooser, Download, DownloadProgress, Printout, State};
 use super::{BrowserError, Context, Result, World, script};
 use crate::task::{Cookie, SameSite};
 use crate::vault::Masker;
+
+/// The bytes of a file, on disk or in memory.
+pub trait Content: AsyncRead + AsyncSeek + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncSeek + Send + Unpin> Content for T {}
 
 pub fn downloads(browser: &Context) -> Vec<Download> {
     browser.state().downloads.clone()
@@ -36,30 +43,31 @@ pub async fn await_download(
 pub fn catch_files(browser: &Context, on: bool) {
     browser.0.state.send_modify(|state| {
         (state.catches_files, state.printout) = (on, None);
+        let earlier =
+            state.downloads.iter_mut().filter(|download| on && download.progress == DownloadProgress::Complete);
+        earlier.for_each(|download| browser.0.discard(download));
         state.sessions.keys().for_each(|session| drop(intercept(browser.protocol(), state, session)));
     });
 }
 
 /// Secrets are masked in what was printed, which is our picture of a page and not the site's own file.
-pub async fn read_download(browser: &Context, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
+pub async fn read_download(browser: &Context, download: &Download, masker: &Masker) -> Result<Box<dyn Content>> {
     if download.is_printout {
         let mut printout = None;
         browser.0.state.send_modify(|state| printout = state.printout.take());
         let Printout { url, html } = printout.ok_or_else(|| refused("what was printed is gone"))?;
-        return printing::to_pdf(browser, Printout { url, html: masker.mask(&html) }).await;
+        return Ok(Box::new(Cursor::new(printing::to_pdf(browser, Printout { url, html: masker.mask(&html) }).await?)));
     }
-    let path = browser.0.files.path().join(&download.guid);
-    let bytes = tokio::fs::read(&path).await.map_err(refused)?;
-    let _ = tokio::fs::remove_file(path).await;
-    Ok(bytes)
+    let file = tokio::fs::File::open(browser.0.files.path().join(&download.guid)).await.map_err(refused)?;
+    browser.0.state.send_modify(|state| {
+        state.downloads.iter_mut().filter(|kept| kept.guid == download.guid).for_each(|kept| browser.0.discard(kept));
+    });
+    Ok(Box::new(file))
 }
 
-/// Puts a file where Chrome can read it for as long as the context lives.
-pub async fn stage_file(browser: &Context, name: &str, bytes: &[u8]) -> Result<String> {
-    let folder = tempfile::tempdir_in(browser.0.files.path()).map_err(refused)?.keep();
-    let path = folder.join(Path::new(name).file_name().unwrap_or("file".as_ref()));
-    tokio::fs::write(&path, bytes).await.map_err(refused)?;
-    Ok(path.display().to_string())
+/// A folder from which Chrome can read files for as long as the context lives.
+pub fn staging_folder(browser: &Context) -> PathBuf {
+    browser.0.files.path().into()
 }
 
 /// Gives staged files to the file input that `expression` gives.

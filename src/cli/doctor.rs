@@ -56,7 +56,7 @@ fn api_key(config: &Config) -> Result<String> {
 
 async fn browser(config: &Config) -> Result<String> {
     let scratch = Scratch::new()?;
-    let browsers = Browsers::start(config.worker.browser(scratch.path()), config.worker.guard()?).await?;
+    let browsers = Browsers::start(config.browser(scratch.path()), config.worker.guard()?).await?;
     let opened = browsers.context().await.map(drop).context("Chrome starts, but cannot open a page");
     let version = browsers.version().await;
     browsers.stop().await;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand, value_parser};
 
 use crate::config::DataConfig;
-use crate::store::tenants::{Caps, DEFAULT_TENANT};
+use crate::store::tenants::{Caps, DEFAULT_TENANT, NewKey, Scope};
 use crate::store::{self, Store};
 use crate::task::{KeyId, PLAIN_NAME_RULE, TenantId, is_plain_name};
 
@@ -28,6 +28,12 @@ enum KeyCommand {
         /// A note of what it is for
         #[arg(long, default_value = "", hide_default_value = true)]
         name: String,
+        /// What it may do
+        #[arg(long, value_delimiter = ',', default_value = "read,run,answer,manage")]
+        scopes: Vec<Scope>,
+        /// It expires after this many days [default: never]
+        #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+        days: Option<u16>,
     },
     /// List the API keys
     List {
@@ -53,6 +59,9 @@ enum KeyCommand {
         /// Requests a second to each API process
         #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(0..))]
         rate_limit: Option<i32>,
+        /// MiB of files and screenshots that may be kept
+        #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(0..))]
+        storage_mib: Option<i32>,
     },
     /// Encrypt everything with ERRAND_SECRET_KEY, after which ERRAND_OLD_SECRET_KEYS can be dropped
     Reseal,
@@ -67,8 +76,13 @@ pub async fn run(KeyArgs { command, data }: KeyArgs) -> Result<ExitCode> {
 
 async fn apply(store: &Store, command: KeyCommand) -> Result<()> {
     match command {
-        KeyCommand::Create { tenant, name } => {
-            let (id, key) = store::tenants::create_key(store, &tenant.as_str().into(), &name).await?;
+        KeyCommand::Create { tenant, name, scopes, days } => {
+            let (id, key) = store::tenants::create_key(
+                store,
+                &tenant.as_str().into(),
+                NewKey { name: &name, scopes: &scopes, days },
+            )
+            .await?;
             eprintln!("Made {id} for the tenant {tenant}. Keep the key now, because it cannot be shown again.");
             println!("{key}");
         }
@@ -76,24 +90,37 @@ async fn apply(store: &Store, command: KeyCommand) -> Result<()> {
             println!("{}", serde_json::to_string_pretty(&store::tenants::list_keys(store).await?)?)
         }
         KeyCommand::List { json: false } => {
-            println!("{:30}  {:16}  {:5}  {:10}  {:7}  NAME", "ID", "TENANT", "ENDS", "CREATED", "STATE");
+            println!(
+                "{:30}  {:16}  {:5}  {:10}  {:16}  {:22}  NAME",
+                "ID", "TENANT", "ENDS", "CREATED", "STATE", "SCOPES"
+            );
             for key in store::tenants::list_keys(store).await? {
-                let state = if key.revoked_at.is_some() { "revoked" } else { "active" };
+                let state = match key.expires_at {
+                    _ if key.revoked_at.is_some() => "revoked".into(),
+                    Some(end) if end <= jiff::Timestamp::now() => "expired".into(),
+                    Some(end) => end.strftime("until %F").to_string(),
+                    None => "active".into(),
+                };
+                let scopes = Vec::from_iter(key.scopes.iter().map(super::lines::word)).join(",");
                 let (created, name) = (key.created_at.strftime("%F"), key.name.escape_debug());
-                println!("{:30}  {:16}  {:5}  {created}  {state:7}  {name}", key.id, key.tenant, key.hint);
+                println!(
+                    "{:30}  {:16}  {:5}  {created}  {state:16}  {scopes:22}  {name}",
+                    key.id, key.tenant, key.hint
+                );
             }
         }
         KeyCommand::Revoke { id } => {
             store::tenants::revoke_key(store, &id).await?;
             println!("Revoked {id}.");
         }
-        KeyCommand::Caps { tenant, max_queued, max_running, rate_limit } => {
+        KeyCommand::Caps { tenant, max_queued, max_running, rate_limit, storage_mib } => {
             let had = store::tenants::get(store, &tenant).await?.caps;
             let set = |given: Option<i32>, had| given.or(had).filter(|cap| *cap > 0);
             let caps = Caps {
                 max_queued: set(max_queued, had.max_queued),
                 max_running: set(max_running, had.max_running),
                 rate_limit: set(rate_limit, had.rate_limit),
+                max_storage_mib: set(storage_mib, had.max_storage_mib),
             };
             store::tenants::set_caps(store, &tenant, caps).await?;
             println!("{}", serde_json::to_string_pretty(&caps)?);

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::serve::ListenerExt;
+use futures_util::future::join;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -58,8 +59,8 @@ pub struct Service {
     app: Arc<App>,
     database: Database,
     worker: Option<(Worker, Scratch)>,
-    server: AbortOnDropHandle<std::io::Result<()>>,
-    sweep: AbortOnDropHandle<()>,
+    server: AbortOnDropHandle<()>,
+    sweep: AbortOnDropHandle<((), ())>,
 }
 
 impl Service {
@@ -91,7 +92,10 @@ impl Service {
             Some(equipment) => Some(equipment.start_worker(config, &store, &metrics).await),
             None => None,
         };
-        let sweep = AbortOnDropHandle::new(tokio::spawn(worker::sweep(store.clone(), config.worker.lease())));
+        let (found, database_fault) = watch::channel(None);
+        let chores =
+            join(worker::sweep(store.clone(), config.worker.lease()), worker::watch_database(store.clone(), found));
+        let sweep = AbortOnDropHandle::new(tokio::spawn(chores));
         let app = Arc::new(App {
             store,
             metrics,
@@ -99,12 +103,11 @@ impl Service {
             has_model: config.has_model(),
             mcp_payments: config.mcp_payments,
             browser_fault: worker.as_ref().map(|(worker, _)| worker.browser_fault()),
+            database_fault,
             draining: CancellationToken::new(),
             closing: CancellationToken::new(),
         });
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let server = axum::serve(listener, api::router(app.clone(), serves_api));
-        let server = server.with_graceful_shutdown(app.closing.clone().cancelled_owned()).into_future();
+        let server = api::serve(listener, api::router(app.clone(), serves_api), app.closing.clone());
         let server = AbortOnDropHandle::new(tokio::spawn(server));
 
         let key_file = config.data.api_key_file().ok().filter(|_| api_key.is_some() && config.api_key.is_none());
@@ -144,7 +147,7 @@ impl Equipment {
         }
         let (judge, planner) = (models::new_judge(&config.judge)?, Planner::new(&config.planner)?);
         let (guard, scratch) = (config.worker.guard()?, Scratch::new()?);
-        let browsers = Browsers::start(config.worker.browser(scratch.path()), guard.clone()).await?;
+        let browsers = Browsers::start(config.browser(scratch.path()), guard.clone()).await?;
         Ok(Some(Self { engine: Engine { browsers, judge, planner }, guard, scratch }))
     }
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
+use futures_util::future::OptionFuture;
 
 use super::given;
-use crate::store::{self, Cluster, Rules, Store};
+use crate::store::{self, Bucket, Cluster, Rules, Store};
 use crate::vault::Vault;
 
 const SHORTEST_API_KEY: usize = 16;
@@ -61,6 +62,14 @@ pub struct DataConfig {
     /// Erase tasks this long after they end [default: never]
     #[arg(long, global = true, env = "ERRAND_RETENTION_DAYS", value_name = "N", value_parser = value_parser!(u16).range(1..))]
     pub retention_days: Option<u16>,
+
+    /// Keep files and screenshots in this bucket, as s3://BUCKET/PREFIX, with the AWS_ variables [default: in Postgres]
+    #[arg(long, global = true, env = "ERRAND_S3_URL", value_name = "URL")]
+    pub s3_url: Option<url::Url>,
+
+    /// MiB of files and screenshots that each tenant may keep [default: no cap]
+    #[arg(long, global = true, env = "ERRAND_MAX_STORAGE_MIB", value_name = "N", value_parser = value_parser!(i32).range(1..))]
+    pub max_storage_mib: Option<i32>,
 }
 
 /// An open store, with the private cluster under it if there is one.
@@ -117,6 +126,7 @@ impl DataConfig {
     /// With `share`, a private cluster that a running service has started is joined.
     pub async fn open(&self, share: bool) -> Result<Database> {
         let vault = self.vault()?;
+        let bucket = OptionFuture::from(self.s3_url.as_ref().map(Bucket::open)).await.transpose()?;
         let (options, cluster) = match given(&self.database_url) {
             Some(url) => {
                 let is_postgres = ["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme));
@@ -133,8 +143,9 @@ impl DataConfig {
             max_recoveries: self.max_recoveries,
             resume_window: days(self.resume_days),
             retention: self.retention_days.map(days),
+            max_storage_mib: self.max_storage_mib,
         };
-        match store::open(options, self.database_connections, vault, rules).await {
+        match store::open(options, self.database_connections, vault, bucket, rules).await {
             Ok(store) => Ok(Database { store, cluster }),
             Err(error) => {
                 if let Some(cluster) = cluster {

@@ -108,6 +108,14 @@ pub struct WorkerConfig {
     /// Replace Chrome after this many tasks
     #[arg(long, env = "ERRAND_RECYCLE_AFTER", default_value_t = 300, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub recycle_after: u32,
+
+    /// MiB of memory past which a page is ended, and its task with it
+    #[arg(long, env = "ERRAND_PAGE_MEMORY_MIB", default_value_t = 2048, value_name = "N", value_parser = value_parser!(u32).range(100..))]
+    pub page_memory_mib: u32,
+
+    /// A PEM file of private certificate authorities that pages may have their certificates from. It needs certutil
+    #[arg(long, env = "ERRAND_CA_FILE", value_name = "FILE")]
+    pub ca_file: Option<std::path::PathBuf>,
 }
 
 impl Config {
@@ -117,6 +125,20 @@ impl Config {
 
     pub fn has_model(&self) -> bool {
         self.judge.is_set() || self.planner.is_set()
+    }
+
+    pub fn browser(&self, scratch: &std::path::Path) -> BrowserConfig {
+        let worker = &self.worker;
+        BrowserConfig {
+            chrome: given(&worker.chrome).map(String::from),
+            headed: worker.headed,
+            no_sandbox: worker.no_sandbox,
+            recycle_after: worker.recycle_after,
+            page_memory_mib: worker.page_memory_mib,
+            max_file_bytes: crate::store::files::max_bytes(self.data.s3_url.is_some()),
+            ca_file: worker.ca_file.clone(),
+            scratch: scratch.to_owned(),
+        }
     }
 }
 
@@ -134,16 +156,6 @@ impl WorkerConfig {
 
     pub fn guard(&self) -> anyhow::Result<Guard> {
         self.allow_private.parse()
-    }
-
-    pub fn browser(&self, scratch: &std::path::Path) -> BrowserConfig {
-        BrowserConfig {
-            chrome: given(&self.chrome).map(String::from),
-            headed: self.headed,
-            no_sandbox: self.no_sandbox,
-            recycle_after: self.recycle_after,
-            scratch: scratch.to_owned(),
-        }
     }
 }
 

@@ -24,7 +24,12 @@ type Stock = Arc<Mutex<BTreeMap<String, (String, String)>>>;
 pub fn routes() -> Router {
     let sales = || file("sales.csv", "product,sold\nPlain oat milk,42\nFilter coffee,17\n".into());
     Router::new()
-        .route("/office", get(async || page(context! { invoices => INVOICES.map(|(number, supplier, ..)| vec![number, supplier]).to_vec() })))
+        .route(
+            "/office",
+            get(async || {
+                page(context! { invoices => INVOICES.map(|(number, supplier, ..)| vec![number, supplier]).to_vec() })
+            }),
+        )
         .route("/office/invoices/{number}", get(invoice))
         .route("/office/invoices/{number}/copy", get(copy))
         .route("/office/sales.csv", get(async move || sales()))
@@ -44,7 +49,8 @@ fn file(name: &str, text: String) -> Response {
 }
 
 async fn invoice(Path(wanted): Path<String>) -> Result<Response, StatusCode> {
-    let (number, supplier, due, pence) = INVOICES.into_iter().find(|one| one.0 == wanted).ok_or(StatusCode::NOT_FOUND)?;
+    let (number, supplier, due, pence) =
+        INVOICES.into_iter().find(|one| one.0 == wanted).ok_or(StatusCode::NOT_FOUND)?;
     Ok(page(context! { number, supplier, due, total => format!("£{}.{:02}", pence / 100, pence % 100) }))
 }
 
@@ -55,7 +61,8 @@ async fn copy(Path(wanted): Path<String>) -> Result<Response, StatusCode> {
 
 fn stock_page(stock: &Stock, error: &str) -> Response {
     let stock = stock.lock().unwrap_or_else(PoisonError::into_inner);
-    let rows = Vec::from_iter(stock.iter().map(|(code, (name, price))| vec![code.clone(), name.clone(), price.clone()]));
+    let rows =
+        Vec::from_iter(stock.iter().map(|(code, (name, price))| vec![code.clone(), name.clone(), price.clone()]));
     page(context! { stock => rows, error })
 }
 

@@ -68,8 +68,15 @@ pub fn login_wall(snapshot: &Snapshot) -> Option<Login<'_>> {
         control.kind() == "email" || completes(control, "username") || is_called(control, Phrase::UserField)
     };
     let password = first(&|control| control.kind() == "password" && !completes(control, "new-password"));
-    let (wants, anchor) = if let Some(password) =
-        password.filter(|field| signs_in(scope_of(*field)) || !offers(scope_of(*field), Phrase::SignUp))
+    // A password's box that stands loose on a page, with nothing to say that it lets anybody in, is a field like others.
+    let is_entrance = |field: Node| {
+        let is_set_apart =
+            field.control().is_some_and(|control| control.form.is_some()) || snapshot.front_layers().next().is_some();
+        let is_all_there_is = snapshot.usable().all(|(_, control)| !control.is_link());
+        is_set_apart || is_all_there_is || boxes.len() > 1 || says(snapshot, Phrase::LoginWall)
+    };
+    let (wants, anchor) = if let Some(password) = password
+        .filter(|field| signs_in(scope_of(*field)) || is_entrance(*field) && !offers(scope_of(*field), Phrase::SignUp))
     {
         ("signing in", Some(password))
     } else if let Some(code) = first(&is_code_box)

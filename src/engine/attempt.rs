@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::entered::Changed;
 use super::halt::{Halt, Interrupt};
+use super::host::FileFault;
 use super::pause::Pause;
 use super::program::{Failure, Frame, FrameKind};
 use crate::browser::BrowserError;
@@ -90,6 +91,15 @@ impl From<Pause> for Unfinished {
 impl From<Halt> for Unfinished {
     fn from(halt: Halt) -> Self {
         Self::Halted(halt)
+    }
+}
+
+impl From<FileFault> for Unfinished {
+    fn from(fault: FileFault) -> Self {
+        match fault {
+            FileFault::Failed(why) => Failure::incomplete(why).into(),
+            FileFault::Interrupt(interrupt) => interrupt.into(),
+        }
     }
 }
 

@@ -236,10 +236,6 @@ impl<'a> Context<'_, 'a> {
         self.actor.is_touched()
     }
 
-    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
-        self.actor.stage_file(name, bytes).await
-    }
-
     /// One field or option of the step is done, and a restore is not to do it again.
     pub fn finish_part(&mut self) -> Unfinished {
         self.program.position.finish_part();

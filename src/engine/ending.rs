@@ -1,5 +1,6 @@
 //! Turns the way that a run ended into what the client is told, and keeps what a resume or a profile needs.
 
+use std::io::Cursor;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -7,7 +8,7 @@ use tokio::time::timeout;
 
 use super::context::{Context, Parts};
 use super::halt::{Halt, Interrupt};
-use super::host::Ending;
+use super::host::{Ending, FileFault};
 use super::program::Program;
 use super::saver::Saver;
 use super::steps_done::steps_done;
@@ -71,8 +72,11 @@ async fn keep_trace(cx: &mut Context<'_, '_>) -> Result<(), Interrupt> {
     har["log"]["entries"].as_array_mut().into_iter().flatten().for_each(mask);
     let lines = trace.console.iter().map(|line| format!("{} {} {}\n", line.at, line.level, masker.mask(&line.text)));
     for (name, text) in [("trace.har", har.to_string()), ("console.log", lines.collect())] {
-        let file = cx.task.host.store_file(name, text.into_bytes()).await?;
-        cx.record(name, Edit::Set(json!(file)), Source::default());
+        match cx.task.host.store_file(name, &mut Cursor::new(text)).await {
+            Ok(file) => cx.record(name, Edit::Set(json!(file)), Source::default()),
+            Err(FileFault::Failed(why)) => cx.task.journal.note_failure(&format!("{name} was not kept: {why}")),
+            Err(FileFault::Interrupt(interrupt)) => return Err(interrupt),
+        }
     }
     Ok(())
 }

@@ -20,6 +20,8 @@ pub enum Interrupt {
     Fenced,
     /// Chrome itself died. The task can go on from its checkpoint in another one.
     BrowserLost(String),
+    /// The worker could not give it a browser, which says nothing about the task.
+    NoBrowser(String),
 }
 
 impl Halt {

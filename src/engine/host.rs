@@ -1,5 +1,6 @@
 //! How the engine reaches the world. It knows neither Postgres nor HTTP.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -7,6 +8,7 @@ use serde_json::Value;
 
 use super::checkpoint::Checkpoint;
 use super::halt::Interrupt;
+use crate::browser::Content;
 use crate::task::{
     Answer, Ask, ControlRef, Entry, FileRef, PageView, RecordChange, Step, StepRef, Stop, StorageState, TaskSpec, Usage,
 };
@@ -58,6 +60,13 @@ pub struct MemoryKey {
     pub digest: String,
 }
 
+/// Why a file was not moved.
+pub enum FileFault {
+    /// The step fails for this reason.
+    Failed(String),
+    Interrupt(Interrupt),
+}
+
 /// Whatever is given to a host is masked by the host before it is kept or shown, checkpoints and files apart.
 #[async_trait]
 pub trait Host: Send + Sync {
@@ -98,10 +107,10 @@ pub trait Host: Send + Sync {
     /// A declined or expired pause ends the task in the store, which shows here as `Fenced`.
     async fn ask(&self, ask: Ask, checkpoint: &Checkpoint) -> Result<Answer, Interrupt>;
 
-    /// One of the tenant's files and its bytes, or `None` if there is no such file.
-    async fn load_file(&self, id: &str) -> Result<Option<(FileRef, Vec<u8>)>, Interrupt>;
+    /// Copies one of the tenant's files to somewhere under `folder`, by its own name. `None` if there is no such file.
+    async fn load_file(&self, id: &str, folder: &Path) -> Result<Option<PathBuf>, FileFault>;
 
-    async fn store_file(&self, name: &str, bytes: Vec<u8>) -> Result<FileRef, Interrupt>;
+    async fn store_file(&self, name: &str, content: &mut dyn Content) -> Result<FileRef, FileFault>;
 
     /// Memory is only a shortcut, so a fault reads as nothing remembered.
     async fn recall(&self, key: &MemoryKey) -> Option<Value>;

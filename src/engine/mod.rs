@@ -46,13 +46,13 @@ use std::sync::Arc;
 use futures_util::TryFutureExt;
 use halt::Halt;
 
-use crate::browser::Browsers;
+use crate::browser::{BrowserError, Browsers};
 use crate::models::{Judge, Planner};
 use crate::page::ChromePage;
 
 pub use checkpoint::Checkpoint;
 pub use halt::Interrupt;
-pub use host::{Ending, Host, Job, MemoryKey, Progress};
+pub use host::{Ending, FileFault, Host, Job, MemoryKey, Progress};
 pub use remote::Remote;
 
 /// What every task on a worker shares.
@@ -65,11 +65,17 @@ pub struct Engine {
 impl Engine {
     /// Runs the job until it ends or is interrupted. Dropping the future stops it at once.
     pub async fn run(&self, job: Job, host: &dyn Host, remote: &Remote) -> Result<Ending, Interrupt> {
-        let open = || async { ChromePage::new(self.browsers.context().await?, &job.spec.definition).await };
+        let open = async || {
+            let context = self.browsers.context().await.map_err(|fault| Interrupt::NoBrowser(fault.to_string()))?;
+            ChromePage::new(context, &job.spec.definition).await.map_err(|fault| match fault {
+                BrowserError::Refused(_) => Halt::from(fault),
+                lost => Interrupt::BrowserLost(lost.to_string()).into(),
+            })
+        };
         // A context that was made ahead may have crashed while it waited, which is no fault of the task's.
-        let page = match open().or_else(|_| open()).await {
+        let page = match open().or_else(|_: Halt| open()).await {
             Ok(page) => Arc::new(page),
-            Err(fault) => return Ok(Ending { stop: Halt::from(fault).into_stop()?, output: None, profile: None }),
+            Err(halt) => return Ok(Ending { stop: halt.into_stop()?, output: None, profile: None }),
         };
         runner::run(job, page, &*self.judge, self.planner.as_ref(), host, remote).await
     }

@@ -9,7 +9,7 @@ use url::Url;
 use super::halt::Halt;
 use super::task::Task;
 use super::thresholds::{LOADING_WAIT, NAVIGATION_WAIT};
-use crate::browser::{BrowserError, Download, LoadFailure, Picture, Request, RequestKind, Trace};
+use crate::browser::{BrowserError, Content, Download, LoadFailure, Picture, Request, RequestKind, Trace};
 use crate::dom::private::learn_secrets;
 use crate::dom::{Control, DocumentId, Found, Frame, Node, Snapshot, reading};
 use crate::page::{Mark, Miss, Page, Patience, ReadBack, Spot};
@@ -314,14 +314,19 @@ impl<'a> View<'a> {
         Ok(self.task.attend(self.page.await_download(earlier, limit, ended)).await??)
     }
 
-    pub async fn read_download(&self, download: &Download) -> Result<Vec<u8>, BrowserError> {
+    pub fn staging_folder(&self) -> std::path::PathBuf {
+        self.page.staging_folder()
+    }
+
+    pub async fn read_download(&self, download: &Download) -> Result<Box<dyn Content>, BrowserError> {
         self.page.read_download(download, &self.task.masker).await
     }
 
     /// Moves to another of the task's tabs if it passes the test, and says whether one did.
     pub async fn find_tab(&mut self, test: impl Fn(&Snapshot) -> bool) -> Result<bool, BrowserError> {
         let here = self.page.tab()?;
-        for tab in self.page.tabs().iter().rev().filter(|tab| tab.id != here.id && !tab.is_navigating() && !tab.crashed)
+        for tab in
+            self.page.tabs().iter().rev().filter(|tab| tab.id != here.id && !tab.is_navigating() && tab.crash.is_none())
         {
             self.page.switch_to(tab);
             if self.page.snapshot().await.is_ok_and(|snapshot| test(&snapshot)) {

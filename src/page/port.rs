@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::gesture::Gesture;
-use crate::browser::{Download, LoadFailure, Picture, Request, Result, Tab, Trace};
+use crate::browser::{Content, Download, LoadFailure, Picture, Request, Result, Tab, Trace};
 use crate::dom::{DocumentId, Handle, Node, Snapshot};
 use crate::task::{Cookie, HttpLogin, IndexedDatabase, OriginStorage, Point, Rect, StorageItem};
 use crate::vault::Masker;
@@ -119,8 +119,8 @@ pub trait Page: Send + Sync {
     /// Call it before the first page is opened.
     async fn write_storage(&self, origins: &[WebStorage]) -> Result<()>;
 
-    /// Puts a file where the browser can read it, for `Gesture::Upload`.
-    async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String>;
+    /// Where the browser can read files, for `Gesture::Upload`.
+    fn staging_folder(&self) -> std::path::PathBuf;
 
     /// Says whether the last click has opened a file chooser.
     async fn await_chooser(&self, limit: Duration) -> Result<bool>;
@@ -133,7 +133,7 @@ pub trait Page: Send + Sync {
     /// The download that follows the `earlier` ones, once it has begun or, with `ended`, once it is over.
     async fn await_download(&self, earlier: usize, limit: Duration, ended: bool) -> Result<Option<Download>>;
 
-    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>>;
+    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Box<dyn Content>>;
 }
 
 /// Where a node can be pressed, in the window.

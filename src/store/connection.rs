@@ -5,18 +5,20 @@ use std::time::Duration;
 
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{Connection, PgPool};
+use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Result;
+use super::bucket::Bucket;
 use super::sealing::Sealer;
 use super::signals::Signals;
 use super::sql::with_timeout;
-use crate::vault::Vault;
+use super::{Result, key_proofs};
 
 /// The longest wait for a connection, or for one to show that it is alive.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long an idle connection is trusted. Postgres cannot go away and come back in less.
 const STILL_ALIVE: Duration = Duration::from_millis(50);
+const BUCKET_TURNS: usize = 16;
 
 /// How the fleet treats tasks that nobody is attending to.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +29,8 @@ pub struct Rules {
     pub resume_window: Duration,
     /// How long an ended task is kept.
     pub retention: Option<Duration>,
+    /// The quota of a tenant that has none of its own.
+    pub max_storage_mib: Option<i32>,
 }
 
 #[derive(Clone)]
@@ -36,22 +40,41 @@ pub struct Store {
     pub(super) lease_pool: PgPool,
     pub(super) sealer: Sealer,
     pub(super) rules: Rules,
+    pub(super) bucket: Option<Bucket>,
+    /// Files take only some of the pool, so that other requests go on beside them.
+    pub(super) part_turns: Arc<Semaphore>,
     pub signals: Signals,
     listener: Arc<AbortOnDropHandle<()>>,
 }
 
 impl Store {
-    pub(super) fn new(options: &PgConnectOptions, connections: u32, vault: Vault, rules: Rules) -> Self {
+    pub(super) fn new(
+        options: &PgConnectOptions,
+        connections: u32,
+        sealer: Sealer,
+        bucket: Option<Bucket>,
+        rules: Rules,
+    ) -> Self {
         let signals = Signals::default();
-        let listener = tokio::spawn(signals.clone().listen(pool(options, 1)));
+        let listener = tokio::spawn(signals.clone().listen(pool(options, 1, &sealer)));
         Self {
-            pool: pool(options, connections),
-            lease_pool: pool(options, 2),
-            sealer: Sealer::new(vault),
+            pool: pool(options, connections, &sealer),
+            lease_pool: pool(options, 2, &sealer),
+            sealer,
             rules,
+            part_turns: Arc::new(Semaphore::new(if bucket.is_some() {
+                BUCKET_TURNS
+            } else {
+                connections.div_ceil(3) as usize
+            })),
+            bucket,
             signals,
             listener: Arc::new(AbortOnDropHandle::new(listener)),
         }
+    }
+
+    pub fn has_bucket(&self) -> bool {
+        self.bucket.is_some()
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -65,14 +88,18 @@ impl Store {
     }
 }
 
-fn pool(options: &PgConnectOptions, size: u32) -> PgPool {
+fn pool(options: &PgConnectOptions, size: u32, sealer: &Sealer) -> PgPool {
+    let sealer = sealer.clone();
     PgPoolOptions::new()
         .max_connections(size)
         .acquire_timeout(CONNECT_TIMEOUT)
-        .after_connect(|connection, _| {
-            // A process that freezes inside a transaction must not keep its rows from everybody else.
-            let settings = "SET idle_in_transaction_session_timeout = '5s'";
-            Box::pin(async move { sqlx::query(settings).execute(connection).await.map(drop) })
+        .after_connect(move |connection, _| {
+            let sealer = sealer.clone();
+            Box::pin(async move {
+                // A process that freezes inside a transaction must not keep its rows from everybody else.
+                sqlx::query("SET idle_in_transaction_session_timeout = '5s'").execute(&mut *connection).await?;
+                key_proofs::hold(connection, &sealer).await
+            })
         })
         // A connection that was in use a moment ago is not worth a round trip to test.
         .test_before_acquire(false)

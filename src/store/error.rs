@@ -9,6 +9,13 @@ pub enum Error {
     /// Worth trying again. A write may have happened all the same.
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
+    #[error("the bucket is unavailable: {0}")]
+    Bucket(String),
+    /// What was to be stored could not be read.
+    #[error("the file could not be read: {0}")]
+    Source(std::io::Error),
+    #[error("the file is over the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
     #[error("{0}")]
     Internal(String),
     #[error("There is no such {0}.")]

@@ -19,7 +19,8 @@ pub struct FleetStats {
 
 pub async fn announce_worker(store: &Store, id: &WorkerId, slots: u16, has_model: bool) -> Result<()> {
     let query = sqlx::query!(
-        "INSERT INTO workers (id, slots, has_model) VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET seen_at = now()",
+        "INSERT INTO workers (id, slots, has_model) VALUES ($1, $2, $3)
+         ON CONFLICT (id) DO UPDATE SET seen_at = now(), slots = $2",
         id.as_str(),
         i32::from(slots),
         has_model

@@ -4,6 +4,8 @@
 
 pub mod batch_rows;
 pub mod batches;
+pub mod blobs;
+mod bucket;
 mod cluster;
 pub mod commands;
 mod connection;
@@ -11,7 +13,9 @@ mod error;
 pub mod feeder;
 pub mod files;
 pub mod fleet;
+pub mod health;
 pub mod journal;
+mod key_proofs;
 pub mod launch;
 mod lease;
 pub mod leases;
@@ -38,6 +42,7 @@ pub mod tenants;
 mod tests;
 pub mod workflows;
 
+pub use bucket::Bucket;
 pub use cluster::Cluster;
 pub use connection::{Rules, Store};
 pub use error::{Error, Result};

@@ -26,10 +26,13 @@ pub enum Purpose {
     Batch,
     Row,
     Schedule,
+    BlobKey,
+    /// Sealed with its blob's key, and not with the secret key.
+    Part,
 }
 
 /// Every sealed column that outlives a request: its table, its name, and the SQL for its owner.
-pub const SEALED: [(Purpose, &str, &str, &str); 19] = [
+pub const SEALED: [(Purpose, &str, &str, &str); 20] = [
     (Purpose::Spec, "tasks", "spec", "id"),
     (Purpose::Checkpoint, "tasks", "checkpoint", "id"),
     (Purpose::Record, "record_changes", "exact", "task_id"),
@@ -40,6 +43,7 @@ pub const SEALED: [(Purpose, &str, &str, &str); 19] = [
     (Purpose::Profile, "profiles", "state", "tenant || '/' || name"),
     (Purpose::WebhookSecret, "tenants", "webhook_secret", "id"),
     (Purpose::File, "files", "content", "id"),
+    (Purpose::BlobKey, "blobs", "key", "id"),
     (Purpose::Picture, "pictures", "jpeg", "task_id"),
     (Purpose::Workflow, "workflows", "definition", "tenant || '/' || name"),
     (Purpose::Secret, "secrets", "secret", "tenant || '/' || name"),
@@ -72,6 +76,8 @@ impl Purpose {
             Self::Batch => "batch",
             Self::Row => "row",
             Self::Schedule => "schedule",
+            Self::BlobKey => "blob-key",
+            Self::Part => "part",
         };
         format!("{purpose}:{owner}")
     }

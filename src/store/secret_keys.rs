@@ -1,33 +1,15 @@
-//! Which secret keys have sealed something, and moving it all to a new one.
+//! Moving all that is sealed to a new secret key.
 
-use anyhow::Context;
-use data_encoding::HEXLOWER;
 use sqlx::AssertSqlSafe;
 
 use super::sealing::{Purpose, SEALED};
 use super::sql::with_timeout;
-use super::{Result, Store};
-
-/// Refuses a process that lacks a key with which something may be sealed, and notes that its own is in use.
-pub(super) async fn prove(store: &Store) -> anyhow::Result<()> {
-    let mut transaction = store.pool.begin().await?;
-    // Two first starts with different keys must not both find the table empty.
-    sqlx::query!("LOCK TABLE key_proofs IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
-    for row in sqlx::query!("SELECT id, proof FROM key_proofs").fetch_all(&mut *transaction).await? {
-        store.sealer.unseal(Purpose::Proof, &row.id, &row.proof).context(
-            "ERRAND_SECRET_KEY is not the key of this database. \
-             To change keys, keep the earlier one in ERRAND_OLD_SECRET_KEYS until `errand key reseal` has run",
-        )?;
-    }
-    let id = HEXLOWER.encode(&store.sealer.prefix());
-    let proof = store.sealer.seal(Purpose::Proof, &id, b"");
-    let note = sqlx::query!("INSERT INTO key_proofs VALUES ($1, $2) ON CONFLICT DO NOTHING", id, proof);
-    note.execute(&mut *transaction).await?;
-    Ok(transaction.commit().await?)
-}
+use super::{Result, Store, key_proofs};
 
 /// Encrypts with the current key whatever an older one sealed, after which those are no longer needed.
-pub async fn reseal(store: &Store) -> Result<u64> {
+pub async fn reseal(store: &Store) -> anyhow::Result<u64> {
+    let mut holder = store.pool.acquire().await?.detach();
+    let older = key_proofs::lock_others(&mut holder, &store.sealer).await?;
     let mut count = 0;
     for column in SEALED {
         // A row that changed under one pass is found by the next.
@@ -36,8 +18,7 @@ pub async fn reseal(store: &Store) -> Result<u64> {
             count += changed;
         }
     }
-    let forget = sqlx::query!("DELETE FROM key_proofs WHERE id <> $1", HEXLOWER.encode(&store.sealer.prefix()));
-    with_timeout(forget.execute(&store.pool)).await?;
+    with_timeout(key_proofs::forget(&mut holder, &older)).await?;
     Ok(count)
 }
 

@@ -13,7 +13,8 @@ use super::*;
 use crate::task::{Edit, PrefixedId, RecordChange, Source, Stop, StopReason, WorkerId};
 use crate::vault::Vault;
 
-const RULES: Rules = Rules { max_recoveries: 3, resume_window: Duration::from_secs(600), retention: None };
+const RULES: Rules =
+    Rules { max_recoveries: 3, resume_window: Duration::from_secs(600), retention: None, max_storage_mib: None };
 
 struct Fixture {
     store: Store,
@@ -31,7 +32,7 @@ impl Fixture {
         let programs = std::env::var_os("ERRAND_POSTGRES_BIN").map(std::path::PathBuf::from);
         let cluster = Cluster::open(folder.path(), programs.as_deref(), false).await.unwrap();
         let key = Vault::generate_key();
-        let store = open(cluster.options(), 2, Vault::new(&key, &[]).unwrap(), RULES).await.unwrap();
+        let store = open(cluster.options(), 2, Vault::new(&key, &[]).unwrap(), None, RULES).await.unwrap();
         let (tenant, body) =
             (tenants::DEFAULT_TENANT.into(), json!({"url": "https://shop.example/", "steps": [{"click": "Go"}]}));
         let new = launch::prepare(&store, &tenant, &body.into()).await.unwrap();
@@ -103,8 +104,8 @@ async fn a_masked_change_is_kept_exactly_through_a_new_key_until_its_task_cannot
 
     let new = Vault::generate_key();
     let both = Vault::new(&new, std::slice::from_ref(&fixture.key)).unwrap();
-    secret_keys::reseal(&open(fixture.cluster.options(), 2, both, RULES).await.unwrap()).await.unwrap();
-    fixture.store = open(fixture.cluster.options(), 2, Vault::new(&new, &[]).unwrap(), RULES).await.unwrap();
+    secret_keys::reseal(&open(fixture.cluster.options(), 2, both, None, RULES).await.unwrap()).await.unwrap();
+    fixture.store = open(fixture.cluster.options(), 2, Vault::new(&new, &[]).unwrap(), None, RULES).await.unwrap();
     let resealed = records::changes(&fixture.store, &fixture.lease).await;
 
     let end =
@@ -125,5 +126,6 @@ async fn every_sealed_column_is_known_to_reseal() {
     fixture.cluster.close().await;
     unknown.retain(|found| SEALED.iter().all(|(_, table, column, _)| *found != format!("{table}.{column}")));
     unknown.sort();
-    assert_eq!(unknown, ["_sqlx_migrations.checksum", "api_keys.digest"]);
+    // Parts are sealed with their blob's key.
+    assert_eq!(unknown, ["_sqlx_migrations.checksum", "api_keys.digest", "blob_parts.content"]);
 }

@@ -43,7 +43,7 @@ impl TaskBody {
     pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
         static TOKEN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(-?[0-9][0-9.eE+-]*)"#).expect("the pattern is valid"));
-        let value = serde_json::from_slice(json)?;
+        let value = super::parse_json(json)?;
         let quote =
             |token: &Captures| token.get(1).map_or(token[0].into(), |number| format!("\"{}\"", number.as_str()));
         let written = serde_json::from_str(&TOKEN.replace_all(&String::from_utf8_lossy(json), quote))?;
@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn only_what_would_be_respelled_becomes_text() {
-        let body = br#"{"inputs": {"a": [42, 2.5, 10.50, true, null, "x\" 1.10 \\", {"b": -0}], "d": 1.0, "d": 1e3},
+        let body = br#"{"inputs": {"a": [42, 2.5, 10.50, true, null, "x\" 1.10 \\", {"b": -0}], "d": 1e3},
             "steps": [{"enter": {"Price": 2.5, "Age": 7}, "timeout": 1.50}, {"choose": {"option": [1.10]}}],
             "limits": {"usd": 0.50}}"#;
         let expected = json!({

@@ -8,13 +8,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::lock;
 use crate::metrics::Metrics;
-use crate::task::TaskId;
+use crate::task::{TaskId, TenantId};
 
 pub struct Capacity {
     slots: Arc<Semaphore>,
     freed: Notify,
-    /// By task id, the one that a person looked at longest ago first.
-    paused: Mutex<VecDeque<(TaskId, CancellationToken)>>,
+    /// The one that a person looked at longest ago first.
+    paused: Mutex<VecDeque<(TaskId, TenantId, CancellationToken)>>,
     max_paused: usize,
     metrics: Arc<Metrics>,
 }
@@ -61,12 +61,16 @@ impl Capacity {
         self.freed.notified().await;
     }
 
-    pub fn hold_paused(self: &Arc<Self>, task_id: &TaskId) -> PausedBrowser {
+    /// If there is no room, the tenant that has the most gives up its oldest.
+    pub fn hold_paused(self: &Arc<Self>, tenant: &TenantId, task_id: &TaskId) -> PausedBrowser {
         let wanted = CancellationToken::new();
         let mut paused = lock(&self.paused);
-        paused.push_back((task_id.clone(), wanted.clone()));
-        let excess = paused.len().saturating_sub(self.max_paused);
-        paused.drain(..excess).for_each(|(_, oldest)| oldest.cancel());
+        paused.push_back((task_id.clone(), tenant.clone(), wanted.clone()));
+        if paused.len() > self.max_paused {
+            let held = |at: &usize| paused.iter().filter(|other| other.1 == paused[*at].1).count();
+            let oldest = (0..paused.len()).rev().max_by_key(held);
+            oldest.and_then(|at| paused.remove(at)).inspect(|(.., wanted)| wanted.cancel());
+        }
         self.metrics.paused_browsers.inc();
         PausedBrowser { capacity: self.clone(), task_id: task_id.clone(), wanted }
     }
@@ -74,7 +78,7 @@ impl Capacity {
     /// A person is using this task's browser, so it is the last to be parked.
     pub fn touch(&self, task_id: &TaskId) {
         let mut paused = lock(&self.paused);
-        let held = paused.iter().position(|(id, _)| id == task_id).and_then(|place| paused.remove(place));
+        let held = paused.iter().position(|(id, ..)| id == task_id).and_then(|place| paused.remove(place));
         paused.extend(held);
     }
 }
@@ -99,7 +103,7 @@ impl Drop for Slot {
 impl Drop for PausedBrowser {
     fn drop(&mut self) {
         self.capacity.metrics.paused_browsers.dec();
-        lock(&self.capacity.paused).retain(|(id, _)| *id != self.task_id);
+        lock(&self.capacity.paused).retain(|(id, ..)| *id != self.task_id);
     }
 }
 
@@ -110,9 +114,19 @@ mod tests {
     #[test]
     fn the_pause_looked_at_longest_ago_is_parked_first() {
         let capacity = Capacity::new(1, 2, Arc::new(Metrics::new().unwrap()));
-        let (first, second) = (capacity.hold_paused(&"first".into()), capacity.hold_paused(&"second".into()));
+        let hold = |task: &str| capacity.hold_paused(&"acme".into(), &task.into());
+        let (first, second) = (hold("first"), hold("second"));
         capacity.touch(&"first".into());
-        let third = capacity.hold_paused(&"third".into());
+        let third = hold("third");
         assert_eq!([first, second, third].map(|held| held.wanted.is_cancelled()), [false, true, false]);
+    }
+
+    #[test]
+    fn a_tenant_with_many_pauses_parks_only_its_own() {
+        let capacity = Capacity::new(1, 3, Arc::new(Metrics::new().unwrap()));
+        let quiet = capacity.hold_paused(&"quiet".into(), &"only".into());
+        let noisy = ["a", "b", "c", "d"].map(|task| capacity.hold_paused(&"noisy".into(), &task.into()));
+        assert!(!quiet.wanted.is_cancelled());
+        assert_eq!(noisy.each_ref().map(|held| held.wanted.is_cancelled()), [true, true, false, false]);
     }
 }

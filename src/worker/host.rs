@@ -1,5 +1,6 @@
 //! The world as the engine sees it.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -16,8 +17,9 @@ use super::lease_keeper::LeaseKeeper;
 use super::masking::{mask_shaped, masked, masked_steps};
 use super::profile::ProfileWriter;
 use super::takeover::Takeover;
-use super::{Shared, lock};
-use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
+use super::{Shared, files, lock};
+use crate::browser::Content;
+use crate::engine::{Checkpoint, FileFault, Host, Interrupt, MemoryKey, Progress};
 use crate::store::pictures::Picture;
 use crate::store::profiles::LoginChange;
 use crate::store::{self, Error, Result};
@@ -46,6 +48,8 @@ pub struct TaskHost<'a> {
     pub has_page: AtomicBool,
     /// Screenshots on their way to the store.
     pub uploads: TaskTracker,
+    /// Of the files that were put on this worker's disk for it.
+    pub staged_bytes: tokio::sync::Mutex<u64>,
     /// Empty during a pause.
     pub slot: Mutex<Option<Slot>>,
     /// When the engine last reported, and how much of `limits.seconds` was left then.
@@ -69,6 +73,19 @@ impl TaskHost<'_> {
             other => *lock(&self.fault) = Some(other.to_string()),
         }
         Interrupt::Fenced
+    }
+
+    fn file_fault(&self, error: Error) -> FileFault {
+        match error {
+            Error::Bucket(why) => {
+                tracing::error!(error = why, "the bucket is unavailable");
+                FileFault::Failed("the store of files is unavailable".into())
+            }
+            Error::Source(_) | Error::TooLarge(_) | Error::Conflict { .. } | Error::NotFound(_) => {
+                FileFault::Failed(error.to_string())
+            }
+            other => FileFault::Interrupt(self.fence(other)),
+        }
     }
 
     async fn retrying<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T, Interrupt> {
@@ -236,7 +253,7 @@ impl Host for TaskHost<'_> {
         }
         self.writer.time_step(None);
         store::feeder::nudge(&self.shared.store, self.batch).await;
-        let held = self.shared.capacity.hold_paused(&self.keeper.lease.task_id);
+        let held = self.shared.capacity.hold_paused(&self.keeper.lease.tenant, &self.keeper.lease.task_id);
         *lock(&self.slot) = None;
 
         let answered = async {
@@ -259,17 +276,17 @@ impl Host for TaskHost<'_> {
         Ok(answer)
     }
 
-    async fn load_file(&self, id: &str) -> Result<Option<(FileRef, Vec<u8>)>, Interrupt> {
+    async fn load_file(&self, id: &str, folder: &Path) -> Result<Option<PathBuf>, FileFault> {
         let Some(id) = FileId::parse(id) else { return Ok(None) };
-        self.retrying(|| store::files::get(&self.shared.store, &self.keeper.lease.tenant, &id)).await
+        let mut staged = self.staged_bytes.lock().await;
+        files::load(&self.shared.store, self.keeper, &id, folder, &mut staged)
+            .await
+            .map_err(|error| self.file_fault(error))
     }
 
-    async fn store_file(&self, name: &str, bytes: Vec<u8>) -> Result<FileRef, Interrupt> {
-        let (lease, id, name) = (&self.keeper.lease, FileId::generate(), self.masker.mask(name));
-        self.retrying(|| {
-            store::files::put(&self.shared.store, &lease.tenant, &id, Some(&lease.task_id), &name, bytes.clone())
-        })
-        .await
+    async fn store_file(&self, name: &str, content: &mut dyn Content) -> Result<FileRef, FileFault> {
+        let stored = files::store(&self.shared.store, self.keeper, &self.masker.mask(name), content).await;
+        stored.map_err(|error| self.file_fault(error))
     }
 
     async fn recall(&self, key: &MemoryKey) -> Option<Value> {

@@ -1,6 +1,7 @@
 //! Claims tasks, keeps their leases and gives the engine its host.
 
 mod capacity;
+mod files;
 mod host;
 mod journal_writer;
 mod lease_keeper;
@@ -21,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use tracing::Instrument;
 
-pub use sweep::sweep;
+pub use sweep::{sweep, watch_database};
 
 use crate::config::WorkerConfig;
 use crate::egress::{Guard, GuardedClient};
@@ -156,16 +157,26 @@ async fn claim(shared: Arc<Shared>) {
     }
 }
 
-/// A worker whose Chrome will not start claims nothing, rather than failing the queue one task after another.
+/// A worker whose Chrome has failed claims nothing until it has opened a page, rather than failing the queue.
 async fn watch_health(shared: Arc<Shared>, slots: u16, has_model: bool) {
+    let browsers = &shared.engine.browsers;
     loop {
-        let _ = timeout(HEALTH_EVERY, shared.browser_suspect.notified()).await;
-        let fault = shared.engine.browsers.version().await.err().map(|error| format!("{error:#}"));
-        if let Some(fault) = &fault {
-            tracing::error!(error = fault, "Chrome cannot be used");
+        let was_sick = shared.browser_fault.borrow().is_some();
+        let is_suspect =
+            timeout(if was_sick { POLL } else { HEALTH_EVERY }, shared.browser_suspect.notified()).await.is_ok();
+        let fault = match browsers.version().await {
+            Ok(_) if was_sick || is_suspect => browsers.context().await.err().map(|error| error.to_string()),
+            Ok(_) => shared.browser_fault.borrow().clone(),
+            Err(error) => Some(format!("{error:#}")),
+        };
+        match &fault {
+            Some(fault) if !was_sick => tracing::error!(error = fault, "Chrome cannot be used, so no task is taken"),
+            None if was_sick => tracing::info!("Chrome works again"),
+            _ => {}
         }
+        let offered = if fault.is_some() { 0 } else { slots };
         shared.browser_fault.send_replace(fault);
-        let _ = store::fleet::announce_worker(&shared.store, &shared.id, slots, has_model).await;
+        let _ = store::fleet::announce_worker(&shared.store, &shared.id, offered, has_model).await;
     }
 }
 

@@ -68,6 +68,7 @@ pub async fn run(shared: Arc<Shared>, claim: Claim, slot: Slot, asked_at: Instan
         profile: job.spec.invocation.profile.as_ref().map(|_| ProfileWriter::new(job.profile.clone())),
         has_page: false.into(),
         uploads: TaskTracker::new(),
+        staged_bytes: 0.into(),
         batch: claim.batch.as_ref(),
         slot: Some(slot).into(),
         time_left: (Instant::now(), Duration::from_secs(job.spec.definition.limits.or_defaults().seconds.into()))
@@ -153,6 +154,11 @@ async fn drive(host: &TaskHost<'_>, job: Job) -> Release {
         Err(Interrupt::Yield) => Release::HandOver,
         // The signal that stops this process often reaches its Chrome too, which is no fault of the task's.
         Err(Interrupt::BrowserLost(_)) if shared.draining.is_cancelled() => Release::HandOver,
+        Err(Interrupt::NoBrowser(why)) => {
+            shared.browser_fault.send_replace(Some(why));
+            shared.browser_suspect.notify_one();
+            Release::HandOver
+        }
         Err(Interrupt::BrowserLost(why)) => {
             shared.browser_suspect.notify_one();
             interruption(

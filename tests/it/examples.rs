@@ -32,7 +32,8 @@ impl Demo {
         let mut demo = Command::from(command(&Settings::new()));
         let mut child = demo.args(["demo", "--serve", "--shop-port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
         let printed = BufReader::new(child.stdout.take().unwrap()).lines();
-        let mut demo = Self { child, printed, settings: Settings::new(), examples: TempDir::new().unwrap(), shop: String::new() };
+        let mut demo =
+            Self { child, printed, settings: Settings::new(), examples: TempDir::new().unwrap(), shop: String::new() };
         let (url, key, shop) = (demo.next_fact().await, demo.next_fact().await, demo.next_fact().await);
         demo.settings = [("ERRAND_URL".into(), url), ("ERRAND_API_KEY".into(), key)].into();
         for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap().flatten() {
@@ -109,7 +110,8 @@ async fn a_table_is_built_from_detail_pages_with_every_download() {
     let demo = Demo::start().await;
     let values = demo.run(errand(), ["run", "invoices.yaml"], "").await.exited(0).json();
     let first = json!({"number": "INV-101", "due": "2027-03-14", "total": 1204.5});
-    check("the table", &json!({"invoices": [first, {"total": 86.2}, {"total": 319.99}], "owed": 1610.69}), &values).unwrap();
+    check("the table", &json!({"invoices": [first, {"total": 86.2}, {"total": 319.99}], "owed": 1610.69}), &values)
+        .unwrap();
     for (row, supplier) in values["invoices"].as_array().unwrap().iter().zip(["Northern", "Harbour", "Orchard"]) {
         let [id, name] = ["id", "name"].map(|key| row["copy"][key].as_str().unwrap());
         assert!(demo.read(&format!("downloads/{id}/{name}")).contains(supplier));
@@ -122,10 +124,18 @@ async fn a_sheet_is_imported_around_its_one_bad_row() {
     let ran = demo.run(errand(), ["run", "stock.yaml", "--rows", "stock.csv"], "").await.exited(1);
     assert!(ran.err.contains("Row 2 failed") && ran.err.contains("The price must be above zero"), "{}", ran.err);
     let results = demo.read("results.csv");
-    let starts = ["007,Spelt flour,2.10,1,succeeded", "008,Mint tea,0,2,failed,rejected", "009,\"Honey, set\",4.50,3,succeeded"];
-    assert_eq!(results.lines().skip(1).zip(starts).filter(|(line, start)| line.starts_with(start)).count(), 3, "{results}");
+    let starts =
+        ["007,Spelt flour,2.10,1,succeeded", "008,Mint tea,0,2,failed,rejected", "009,\"Honey, set\",4.50,3,succeeded"];
+    assert_eq!(
+        results.lines().skip(1).zip(starts).filter(|(line, start)| line.starts_with(start)).count(),
+        3,
+        "{results}"
+    );
     let stock = Client::new(&demo.shop, "").get("/office/stock").await.text();
-    assert!(stock.contains("<td>007<td>Spelt flour<td>2.10") && stock.contains("Honey") && !stock.contains("Mint"), "{stock}");
+    assert!(
+        stock.contains("<td>007<td>Spelt flour<td>2.10") && stock.contains("Honey") && !stock.contains("Mint"),
+        "{stock}"
+    );
     assert_eq!(demo.run(errand(), ["workflows", "list"], "").await.exited(0).out, "");
 }
 
@@ -136,10 +146,17 @@ async fn a_report_is_downloaded_by_the_clock() {
     let nightly = demo.run(errand(), ["schedules", "push", "sales-nightly.yaml", "--json"], "").await.exited(0).json();
     assert!(nightly["next_at"].as_str().unwrap().contains(":30:00"), "{nightly}");
 
-    fs::write(demo.examples.path().join("soon.yaml"), demo.read("sales-nightly.yaml").replace("30 2 *", "'* * *").replace("*\ntime", "*'\ntime")).unwrap();
+    fs::write(
+        demo.examples.path().join("soon.yaml"),
+        demo.read("sales-nightly.yaml").replace("30 2 *", "'* * *").replace("*\ntime", "*'\ntime"),
+    )
+    .unwrap();
     demo.run(errand(), ["schedules", "push", "soon.yaml"], "").await.exited(0);
     let api = Client::new(&demo.settings["ERRAND_URL"], &demo.settings["ERRAND_API_KEY"]);
-    until("the schedule's task", async || api.get("/v1/schedules/soon").await.ok()["last_task"]["status"] == "succeeded").await;
+    until("the schedule's task", async || {
+        api.get("/v1/schedules/soon").await.ok()["last_task"]["status"] == "succeeded"
+    })
+    .await;
     let records = api.records(&api.get("/v1/schedules/soon").await.ok()["last_task"]).await;
     let report = api.get(&format!("/v1/files/{}", records["values"]["report"]["id"].as_str().unwrap())).await;
     assert!(report.text().contains("Plain oat milk,42"));
@@ -148,7 +165,8 @@ async fn a_report_is_downloaded_by_the_clock() {
 #[apply(test!)]
 async fn steps_typed_at_a_terminal_are_saved_and_run_again() {
     let demo = Demo::start().await;
-    let typed = "click Nothing here\nclick INV-102\nread: {what: Total, into: total, as: number}\n/save one.yaml\n/quit\n";
+    let typed =
+        "click Nothing here\nclick INV-102\nread: {what: Total, into: total, as: number}\n/save one.yaml\n/quit\n";
     let ran = demo.run(errand(), ["open", &format!("{}/office", demo.shop)], typed).await.exited(0);
     assert!(ran.out.contains("\"Download a copy\"") && ran.err.contains("nothing on the page fits"), "{ran:?}");
     assert_eq!(demo.run(errand(), ["run", "one.yaml"], "").await.exited(0).json(), json!({"total": 86.2}));
@@ -162,8 +180,14 @@ async fn steps_typed_at_a_terminal_are_saved_and_run_again() {
 
 #[apply(test!)]
 async fn the_printed_schemas_accept_the_examples_and_refuse_a_misspelt_step() {
-    for (kind, example) in [("task", "invoices.yaml"), ("task", "order.json"), ("workflow", "stock.yaml"), ("schedule", "sales-nightly.yaml")] {
-        let schema = jsonschema::validator_for(&run(errand().args(["schema", kind]), "").await.exited(0).json()).unwrap();
+    for (kind, example) in [
+        ("task", "invoices.yaml"),
+        ("task", "order.json"),
+        ("workflow", "stock.yaml"),
+        ("schedule", "sales-nightly.yaml"),
+    ] {
+        let schema =
+            jsonschema::validator_for(&run(errand().args(["schema", kind]), "").await.exited(0).json()).unwrap();
         let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(example)).unwrap();
         let mut file: serde_json::Value = serde_saphyr::from_str(&text).unwrap();
         assert_eq!(schema.iter_errors(&file).map(|error| error.to_string()).collect::<Vec<_>>(), [""; 0], "{example}");

@@ -101,7 +101,10 @@ async fn a_workflow_is_a_tool_and_an_open_task_is_worked_through_the_gate() {
     let listed = rpc(&app, "tools/list", json!({})).await.ok();
     let tool = listed["result"]["tools"].as_array().unwrap().last().unwrap();
     assert_eq!(tool["inputSchema"]["required"], json!(["customer"]));
-    assert_eq!(call(&app, tool["name"].as_str().unwrap(), json!({"customer": "ada"})).await["pause"]["kind"], "approval");
+    assert_eq!(
+        call(&app, tool["name"].as_str().unwrap(), json!({"customer": "ada"})).await["pause"]["kind"],
+        "approval"
+    );
 
     let task = call(&app, "open_task", json!({"url": shop.url("bo", "")})).await;
     assert!(call(&app, "get_screen", json!({"task_id": task["id"]})).await.to_string().contains("Add to basket"));

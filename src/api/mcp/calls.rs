@@ -9,6 +9,7 @@ use crate::api::caller::Caller;
 use crate::api::problem::{Problem, Result};
 use crate::api::wait::Wait;
 use crate::api::{browser, idempotency, pauses, records, tasks};
+use crate::store::tenants::Scope;
 use crate::task::{
     Allow, Answer, Approval, Consequence, ParameterKind, PauseId, PauseKind, Task, TaskId, Workflow, decode_bounded,
 };
@@ -63,6 +64,12 @@ fn waiting(seconds: Option<u32>) -> Wait {
 
 /// `None` if there is no such tool.
 pub async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Option<Value>> {
+    let scope = match tool {
+        "get_task" | "get_screen" | "get_steps" | "get_records" => Scope::Read,
+        "answer_pause" | "run_steps" => Scope::Answer,
+        _ => Scope::Run,
+    };
+    caller.require(scope, "This tool")?;
     let one = || decode_bounded::<OneTask>(arguments);
     Ok(Some(match tool {
         "run_task" => {

@@ -138,10 +138,6 @@ impl<'a> Actor<'a> {
         self.is_at_place = true;
     }
 
-    pub async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String, BrowserError> {
-        self.page.stage_file(name, bytes).await
-    }
-
     pub fn interrupt_script(&self) {
         self.page.interrupt_script();
     }

@@ -1,6 +1,9 @@
 //! `upload`, `download` and `save`.
 
+use std::io::Cursor;
+
 use serde_json::json;
+use tokio::io::AsyncReadExt;
 use tokio::time::Instant;
 
 use super::navigate::click_through;
@@ -16,7 +19,7 @@ use crate::engine::resolve::target::{Want, locate};
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::{DOWNLOAD_WAIT, EFFECT_WAIT, NAVIGATION_WAIT};
 use crate::page::{Gesture, Patience};
-use crate::task::{Download, Edit, FailureCode, MAX_FILE_BYTES, PageFormat, Save, Source, Upload};
+use crate::task::{Download, Edit, FailureCode, PageFormat, Save, Source, Upload};
 use crate::text::{self, Risk};
 
 /// Whether the target has been pressed, and asked for no file.
@@ -32,9 +35,10 @@ pub async fn upload(
     let (mut names, mut paths, found) = (Vec::new(), Vec::new(), resolved.found.clone());
     for id in files {
         let missing = || Failure::not_found(format!("there is no file {id}"));
-        let (file, bytes) = cx.task.host.load_file(id).await?.ok_or_else(missing)?;
-        paths.push(cx.stage_file(&file.name, &bytes).await?);
-        names.push(file.name);
+        let folder = cx.view().staging_folder();
+        let path = cx.task.host.load_file(id, &folder).await?.ok_or_else(missing)?;
+        names.push(path.file_name().unwrap_or_default().display().to_string());
+        paths.push(path.display().to_string());
     }
     let title = describe::title(found.node());
     if !*drops && found.node().control().is_none_or(|control| control.kind() != "file") {
@@ -109,19 +113,21 @@ pub async fn keep_download(cx: &mut Context<'_, '_>, earlier: usize, into: &str,
         download.ok_or_else(|| incomplete("the download did not finish in time; raise the step's `timeout`"))?;
     match download.progress {
         DownloadProgress::Complete => {}
-        DownloadProgress::TooLarge => {
-            return Err(incomplete(&format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20)).into());
+        DownloadProgress::TooLarge(limit) => {
+            return Err(incomplete(&format!("the file is over the limit of {} MiB", limit >> 20)).into());
         }
         DownloadProgress::Running | DownloadProgress::Failed => return Err(incomplete("the download broke off").into()),
     }
-    let (name, bytes) = (cx.task.masker.mask(&download.name), view.read_download(&download).await?);
-    if is_page_in_disguise(&name, &bytes) {
+    let (name, mut content) = (cx.task.masker.mask(&download.name), view.read_download(&download).await?);
+    let mut start = Vec::new();
+    (&mut content).take(200).read_to_end(&mut start).await.map_err(|_| incomplete("the download could not be read"))?;
+    if is_page_in_disguise(&name, &start) {
         return Err(Failure::rejected(format!(
             "the site sent a web page in place of {name}, as it does with an error or a sign-in"
         ))
         .into());
     }
-    let file = cx.task.host.store_file(&name, bytes).await?;
+    let file = cx.task.host.store_file(&name, &mut content).await?;
     let url = view.snapshot().map(|snapshot| snapshot.url.clone()).unwrap_or_default();
     cx.keep(into, Edit::Set(json!(file)), &url, pressed);
     Ok(())
@@ -141,10 +147,7 @@ pub async fn save(cx: &mut Context<'_, '_>, Save { format, into }: &Save) -> Att
         PageFormat::Png => view.screenshot(Picture::Whole).await?,
         PageFormat::Markdown => markdown(&snapshot, masker).into_bytes(),
     };
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(Failure::incomplete(format!("the file is over the limit of {} MiB", MAX_FILE_BYTES >> 20)).into());
-    }
-    let file = cx.task.host.store_file(&format!("{into}.{}", format.extension()), bytes).await?;
+    let file = cx.task.host.store_file(&format!("{into}.{}", format.extension()), &mut Cursor::new(bytes)).await?;
     // An error page can be saved too, and is one still.
     cx.record(
         into,
@@ -157,7 +160,7 @@ pub async fn save(cx: &mut Context<'_, '_>, Save { format, into }: &Save) -> Att
 fn is_page_in_disguise(name: &str, bytes: &[u8]) -> bool {
     // Word and Excel open HTML, and many exports rely on that.
     const MAY_BE_HTML: [&str; 7] = ["html", "htm", "xhtml", "mht", "xls", "doc", "txt"];
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)])
+    let start = String::from_utf8_lossy(bytes)
         .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
         .to_lowercase();
     let is_html = start.starts_with("<!doctype html") || start.starts_with("<html");

@@ -199,8 +199,8 @@ impl Page for Form {
     async fn write_storage(&self, _: &[WebStorage]) -> Result<()> {
         Ok(())
     }
-    async fn stage_file(&self, _: &str, _: &[u8]) -> Result<String> {
-        Err(BrowserError::Gone)
+    fn staging_folder(&self) -> std::path::PathBuf {
+        Default::default()
     }
     async fn await_chooser(&self, _: Duration) -> Result<bool> {
         Ok(false)
@@ -214,7 +214,7 @@ impl Page for Form {
     async fn await_download(&self, _: usize, _: Duration, _: bool) -> Result<Option<Download>> {
         Ok(None)
     }
-    async fn read_download(&self, _: &Download, _: &Masker) -> Result<Vec<u8>> {
+    async fn read_download(&self, _: &Download, _: &Masker) -> Result<Box<dyn crate::browser::Content>> {
         Err(BrowserError::Gone)
     }
 }

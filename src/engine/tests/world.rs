@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use tokio::sync::Notify;
 
-use crate::engine::{Checkpoint, Host, Interrupt, MemoryKey, Progress};
+use crate::engine::{Checkpoint, FileFault, Host, Interrupt, MemoryKey, Progress};
 use crate::task::{Answer, Ask, Entry, FileRef, PauseKind, RecordChange, Step};
 
 #[derive(Debug, Clone, Copy)]
@@ -108,12 +108,12 @@ impl Host for World {
         Ok(if has_arrived { Answer::Continue { cookies: Vec::new(), url: None } } else { Answer::Retry {} })
     }
 
-    async fn load_file(&self, _: &str) -> Result<Option<(FileRef, Vec<u8>)>, Interrupt> {
+    async fn load_file(&self, _: &str, _: &std::path::Path) -> Result<Option<std::path::PathBuf>, FileFault> {
         Ok(None)
     }
 
-    async fn store_file(&self, _: &str, _: Vec<u8>) -> Result<FileRef, Interrupt> {
-        Err(Interrupt::Fenced)
+    async fn store_file(&self, _: &str, _: &mut dyn crate::browser::Content) -> Result<FileRef, FileFault> {
+        Err(FileFault::Interrupt(Interrupt::Fenced))
     }
 
     async fn recall(&self, _: &MemoryKey) -> Option<Value> {

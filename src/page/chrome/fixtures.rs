@@ -62,7 +62,16 @@ async fn write_snapshots() {
 
     let folder = tempfile::tempdir().unwrap();
     let (chrome, scratch) = (std::env::var("ERRAND_CHROME").ok(), folder.path().into());
-    let config = BrowserConfig { chrome, headed: false, no_sandbox: true, recycle_after: u32::MAX, scratch };
+    let config = BrowserConfig {
+        chrome,
+        headed: false,
+        no_sandbox: true,
+        recycle_after: u32::MAX,
+        page_memory_mib: u32::MAX,
+        max_file_bytes: 0,
+        ca_file: None,
+        scratch,
+    };
     let browsers = Browsers::start(config, "127.0.0.1".parse().unwrap()).await.unwrap();
     let task = crate::task::TaskSpec::parse(&json!({"url": ORIGIN, "goal": "look"})).unwrap();
     let chrome = ChromePage::new(browsers.context().await.unwrap(), &task.definition).await.unwrap();

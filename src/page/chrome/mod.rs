@@ -25,8 +25,8 @@ use tokio::time::{Instant, timeout};
 use super::gesture::Gesture;
 use super::port::{EarlierPage, Mark, Miss, Page, Patience, Pointed, ReadBack, Spot, WebStorage};
 use crate::browser::{
-    BrowserError, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, Trace, http_auth, navigate,
-    script, transfer,
+    BrowserError, Content, Context, Download, LoadFailure, Picture, Request, Result, Setup, Tab, Trace, http_auth,
+    navigate, script, transfer,
 };
 use crate::dom::{DocumentId, Node, Snapshot};
 use crate::task::{Cookie, Definition, HttpLogin, Point};
@@ -209,8 +209,8 @@ impl Page for ChromePage {
         login::write_storage(&self.0, origins).await
     }
 
-    async fn stage_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        transfer::stage_file(&self.0, name, bytes).await
+    fn staging_folder(&self) -> std::path::PathBuf {
+        transfer::staging_folder(&self.0)
     }
 
     async fn await_chooser(&self, limit: Duration) -> Result<bool> {
@@ -229,7 +229,7 @@ impl Page for ChromePage {
         transfer::await_download(&self.0, earlier, limit, ended).await
     }
 
-    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Vec<u8>> {
+    async fn read_download(&self, download: &Download, masker: &Masker) -> Result<Box<dyn Content>> {
         transfer::read_download(&self.0, download, masker).await
     }
 }

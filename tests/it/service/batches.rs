@@ -16,7 +16,8 @@ fn customers(names: &[&str]) -> Value {
 }
 
 async fn at_rest(client: &Client, batch: &Value) -> Value {
-    until("the batch at rest", async || client.get(&batch_path(batch, "?wait=10")).await.ok()["status"] != "running").await;
+    until("the batch at rest", async || client.get(&batch_path(batch, "?wait=10")).await.ok()["status"] != "running")
+        .await;
     client.get(&batch_path(batch, "")).await.ok()
 }
 
@@ -69,7 +70,8 @@ async fn a_retry_leaves_a_row_that_had_sent_something_unless_it_is_named() {
 
 #[apply(test!)]
 async fn no_row_runs_unless_all_can_and_a_single_task_goes_first() {
-    let (app, shop) = (TestApp::builder().api_only().env("ERRAND_SLOTS", 1).start().await, Shop::open(Hold::Nothing).await);
+    let (app, shop) =
+        (TestApp::builder().api_only().env("ERRAND_SLOTS", 1).start().await, Shop::open(Hold::Nothing).await);
     app.put("/v1/workflows/order", shop.workflow("allow")).await.ok();
     let sheet = app.upload("people.csv", b"Customer;Note\nada;x\n;y\n".to_vec()).await;
     let refused = app.post("/v1/batches", json!({"workflow": "order", "file": sheet})).await;

@@ -1,6 +1,7 @@
 //! Orders through a fleet that is being broken at seeded moments. `scripts/chaos` runs the long version.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
@@ -12,6 +13,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
+use super::batches::batch_path;
 use super::{count, kinds};
 use crate::support::client::{Reply, answer_path, path};
 use crate::support::link::Link;
@@ -30,6 +32,7 @@ enum Fault {
     FreezeWorker,
     StopWorker,
     KillChrome,
+    HangChrome,
     CutDatabase,
     RestartDatabase,
 }
@@ -44,7 +47,7 @@ struct Fleet {
 #[apply(test!)]
 #[threaded]
 async fn a_few_orders_survive_every_kind_of_fault() {
-    survive(12, 1).await;
+    survive(8, 4, 1).await;
 }
 
 #[apply(test!)]
@@ -52,14 +55,25 @@ async fn a_few_orders_survive_every_kind_of_fault() {
 #[ignore = "it takes minutes; scripts/chaos runs it"]
 async fn hundreds_of_orders_survive_every_kind_of_fault() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    survive(number("CHAOS_TASKS", 300) as usize, number("CHAOS_SEED", rand::random::<u32>().into())).await;
+    survive(
+        number("CHAOS_TASKS", 300) as usize,
+        number("CHAOS_ROWS", 100) as usize,
+        number("CHAOS_SEED", rand::random::<u32>().into()),
+    )
+    .await;
 }
 
-async fn survive(tasks: usize, seed: u64) {
-    println!("{tasks} tasks, seed {seed}");
+/// The shop has three ways of taking an order, which it tells by the customer's name.
+fn customer(number: usize) -> String {
+    format!("{}{number}", ["near", "far", "live"][number % 3])
+}
+
+/// `rows` more orders go as one batch, beside the single tasks.
+async fn survive(tasks: usize, rows: usize, seed: u64) {
+    println!("{tasks} tasks and a batch of {rows} rows, seed {seed}");
     let postgres: &Postgres = Box::leak(Box::new(Postgres::start()));
     let builder = TestApp::builder().api_only().database(postgres.database().await);
-    let app = builder.env("ERRAND_LEASE_SECONDS", LEASE.as_secs()).env("ERRAND_SLOTS", 2).start().await;
+    let app = builder.env("ERRAND_LEASE_SECONDS", LEASE.as_secs()).env("ERRAND_SLOTS", 3).start().await;
     let links = stream::iter(0..WORKERS).then(|_| Link::to(&app.database)).collect().await;
     let fleet = Fleet { app, postgres, links, shop: Shop::open(Hold::ReplyFor(Duration::from_millis(400))).await };
     let mut workers: Vec<Process> = stream::iter(0..WORKERS).then(|index| fleet.worker(index)).collect().await;
@@ -67,7 +81,7 @@ async fn survive(tasks: usize, seed: u64) {
     let (mut faults, finished) = (BTreeMap::new(), std::cell::Cell::new(false));
     let customers = async {
         let orders = stream::iter(0..tasks).map(|number| fleet.order(number)).buffer_unordered(WORKERS * 4);
-        let endings: Vec<_> = orders.collect().await;
+        let (endings, ()) = tokio::join!(orders.collect::<Vec<_>>(), fleet.batch(tasks..tasks + rows));
         finished.set(true);
         endings
     };
@@ -75,7 +89,8 @@ async fn survive(tasks: usize, seed: u64) {
         use Fault::*;
         let mut random = StdRng::seed_from_u64(seed);
         while !finished.get() {
-            let mut round = [KillWorker, FreezeWorker, StopWorker, KillChrome, CutDatabase, RestartDatabase];
+            let mut round =
+                [KillWorker, FreezeWorker, StopWorker, KillChrome, HangChrome, CutDatabase, RestartDatabase];
             round.shuffle(&mut random);
             for fault in round.into_iter().take_while(|_| !finished.get()) {
                 sleep(Duration::from_millis(random.random_range(300..2500))).await;
@@ -89,8 +104,8 @@ async fn survive(tasks: usize, seed: u64) {
 
     until("the database", async || fleet.app.get("/readyz").await.status == 200).await;
     let mut tally = BTreeMap::<String, usize>::new();
-    for (customer, task) in &endings {
-        let kinds = fleet.audit(customer, task).await;
+    for (customers, task) in &endings {
+        let kinds = fleet.audit(customers, task).await;
         *tally.entry(task["stop"]["reason"].as_str().unwrap().into()).or_default() += 1;
         *tally.entry("restores".into()).or_default() += count(&kinds, "resume");
         for entry in fleet.app.journal(task).await {
@@ -99,7 +114,7 @@ async fn survive(tasks: usize, seed: u64) {
             }
         }
     }
-    assert_eq!(fleet.app.database.count("SELECT count(*) FROM tasks").await, tasks as i64);
+    assert_eq!(fleet.app.database.count("SELECT count(*) FROM tasks").await, (tasks + rows) as i64);
     println!("faults: {faults:?}\noutcomes: {tally:?}");
 }
 
@@ -125,6 +140,7 @@ impl Fleet {
                 worker.signal(Signal::SIGCONT);
             }
             Fault::KillChrome => worker.kill_chrome(),
+            Fault::HangChrome => worker.signal_chrome(Signal::SIGSTOP),
             Fault::CutDatabase => {
                 self.links[index].cut();
                 sleep(time).await;
@@ -148,28 +164,40 @@ impl Fleet {
         reply.unwrap()
     }
 
-    /// Sees one order to its end. A doubt is settled as a person would, by looking at what the shop has.
-    async fn order(&self, number: usize) -> (String, Value) {
-        let customer = format!("customer{number}");
-        let spec = self.shop.task(&customer, ["allow", "ask"][number % 2]);
-        let mut task = self.call(Method::POST, "/v1/tasks", &customer, &spec).await.ok();
+    /// Sees one task to its end, and gives it with its customers. Every fifth orders for two, in a loop.
+    async fn order(&self, number: usize) -> (Vec<String>, Value) {
+        let (first, payment) = (customer(number), ["allow", "ask"][number % 2]);
+        let (mut customers, mut spec) = (vec![first.clone()], self.shop.task(&first, payment));
+        if number.is_multiple_of(5) {
+            customers.push(format!("{first}-again"));
+            let mut round = self.shop.task("${one}", payment);
+            let steps =
+                [vec![json!({"open": round["url"]})], serde_json::from_value(round["steps"].take()).unwrap()].concat();
+            (spec["steps"], spec["inputs"]) =
+                (json!([{"for_each": {"in": "all", "as": "one", "steps": steps}}]), json!({"all": customers}));
+        }
+        let mut task = self.call(Method::POST, "/v1/tasks", &first, &spec).await.ok();
         let deadline = Instant::now() + TASK_PATIENCE;
         while task["stop"].is_null() {
             assert!(Instant::now() < deadline, "a task is lost: {task:#}");
-            let answer = match task["pause"]["kind"].as_str() {
-                None => None,
-                // A second approval of a payment that was made would be the service inviting a second order.
-                Some("approval") if self.shop.orders(&customer) == 0 => Some(json!({"action": "approve"})),
-                Some("outcome_unknown") => Some(self.settle_doubt(&customer, &task).await),
-                Some(_) => panic!("a pause with no true reason: {task:#}"),
-            };
-            if let Some(answer) = answer {
-                let reply = self.call(Method::POST, &answer_path(&task), &customer, &answer).await;
-                assert!(matches!(reply.status, 200 | 409), "{}", reply.text());
-            }
-            task = self.call(Method::GET, &path(&task, "?wait=10"), &customer, &Value::Null).await.ok();
+            self.attend(&task).await;
+            task = self.call(Method::GET, &path(&task, "?wait=10"), &first, &Value::Null).await.ok();
         }
-        (customer, task)
+        (customers, task)
+    }
+
+    /// Answers the task's pause, if it has one. A doubt is settled as a person would, by looking at what the shop has.
+    async fn attend(&self, task: &Value) {
+        let Some(kind) = task["pause"]["kind"].as_str() else { return };
+        let customer = task["page"]["url"].as_str().or(task["url"].as_str()).unwrap().split('/').nth(3).unwrap();
+        let answer = match kind {
+            // A second approval of a payment that was made would be the service inviting a second order.
+            "approval" if self.shop.orders(customer) == 0 => json!({"action": "approve"}),
+            "outcome_unknown" => self.settle_doubt(customer, task).await,
+            _ => panic!("a pause with no true reason: {task:#}"),
+        };
+        let reply = self.call(Method::POST, &answer_path(task), customer, &answer).await;
+        assert!(matches!(reply.status, 200 | 409), "{}", reply.text());
     }
 
     async fn settle_doubt(&self, customer: &str, task: &Value) -> Value {
@@ -181,15 +209,58 @@ impl Fleet {
         json!({"action": "retry"})
     }
 
+    /// Runs a batch to its end, and holds each row's result against the shop's ledger. Every doubt is left open.
+    async fn batch(&self, numbers: Range<usize>) {
+        let get = async |path: &str| self.call(Method::GET, path, "batch", &Value::Null).await.ok();
+        self.call(Method::PUT, "/v1/workflows/order", "batch", &self.shop.workflow("allow")).await.ok();
+        let rows = Vec::from_iter(numbers.clone().map(|number| json!({"customer": customer(number)})));
+        let request = json!({"workflow": "order", "rows": rows, "concurrency": WORKERS * 2});
+        let batch = self.call(Method::POST, "/v1/batches", "batch", &request).await.ok();
+        let (mut counts, mut moved) = (Value::Null, Instant::now());
+        while let now = get(&batch_path(&batch, "?wait=2")).await
+            && now["status"] != "ended"
+        {
+            if now["counts"] != counts {
+                (counts, moved) = (now["counts"].clone(), Instant::now());
+            }
+            assert!(moved.elapsed() < TASK_PATIENCE * 10, "the batch is stuck: {now:#}");
+            for pause in
+                get(&format!("/v1/pauses?batch={}", batch["id"].as_str().unwrap())).await["items"].as_array().unwrap()
+            {
+                assert_eq!(pause["kind"], "outcome_unknown");
+                let answer = answer_path(&json!({"id": pause["task_id"], "pause": pause}));
+                self.call(Method::POST, &answer, "batch", &json!({"action": "decline"})).await;
+            }
+        }
+        let mut tally = BTreeMap::<_, usize>::new();
+        for (row, number) in numbers.enumerate() {
+            let result = get(&batch_path(&batch, &format!("/results?limit=1&after={row}"))).await["items"][0].take();
+            let (orders, is_doubt) = (self.shop.orders(&customer(number)), result["in_doubt"].is_object());
+            assert!(
+                orders == usize::from(result["status"] == "succeeded") || orders == 1 && is_doubt,
+                "{orders} orders for {result:#}"
+            );
+            assert!(
+                is_doubt || matches!(result["code"].as_str(), None | Some("worker_lost" | "browser_failed")),
+                "{result:#}"
+            );
+            *tally.entry(if is_doubt { "in doubt".into() } else { result["status"].to_string() }).or_default() += 1;
+        }
+        println!("rows: {tally:?}");
+    }
+
     /// Holds what the service says of a task against the shop's ledger.
-    async fn audit(&self, customer: &str, task: &Value) -> Vec<String> {
-        let (orders, kinds) = (self.shop.orders(customer), kinds(&self.app, task).await);
-        let story = format!("{orders} orders for {task:#}\n{}", json!(self.app.journal(task).await));
-        assert!(orders <= 1, "{story}");
+    async fn audit(&self, customers: &[String], task: &Value) -> Vec<String> {
+        let orders = Vec::from_iter(customers.iter().map(|customer| self.shop.orders(customer)));
+        let kinds = kinds(&self.app, task).await;
+        let story = format!("{orders:?} orders for {task:#}\n{}", json!(self.app.journal(task).await));
+        assert!(orders.iter().all(|count| *count <= 1), "{story}");
         assert!(count(&kinds, "end") == 1 && kinds.last().unwrap() == "end", "{story}");
         match task["stop"]["reason"].as_str().unwrap() {
-            "completed" => assert!(orders == 1, "{story}"),
-            "worker_lost" | "browser_failed" => assert!(orders == 0 || task["stop"]["in_doubt"].is_object(), "{story}"),
+            "completed" => assert!(!orders.contains(&0), "{story}"),
+            "worker_lost" | "browser_failed" => {
+                assert!(orders.contains(&0) || task["stop"]["in_doubt"].is_object(), "{story}")
+            }
             _ => panic!("{story}"),
         }
         kinds

@@ -37,7 +37,9 @@ async fn what_a_person_does_becomes_a_workflow_that_keeps_no_secret() {
     let steps = json!([{"click": "Add to basket"}, {"enter": {"Delivery note": format!("${{{name}}}")}}, {"click": "Place your order"}]);
     assert_eq!((&workflow["steps"], &parameter["type"]), (&steps, &json!("secret")));
     assert!(!app.database.dump().contains("Side door"));
-    assert_succeeds(&app.run(json!({"workflow": "order", "secrets": {name: "Side door"}, "policy": {"payment": "allow"}})).await);
+    assert_succeeds(
+        &app.run(json!({"workflow": "order", "secrets": {name: "Side door"}, "policy": {"payment": "allow"}})).await,
+    );
     assert_eq!(shop.orders("ada"), 2);
 }
 
@@ -57,7 +59,10 @@ async fn a_failed_step_is_mended_on_another_worker() {
     assert_succeeds(&task);
     assert_eq!((&task["repaired"], shop.orders("ada")), (&json!(true), 1));
     let mended = app.put("/v1/workflows/order", json!({"from_task": task["id"]})).await.ok();
-    assert_eq!((&mended["version"], &mended["steps"][2]), (&json!(2), &json!({"enter": {"Delivery note": "Side door"}})));
+    assert_eq!(
+        (&mended["version"], &mended["steps"][2]),
+        (&json!(2), &json!({"enter": {"Delivery note": "Side door"}}))
+    );
 }
 
 #[apply(test!)]
@@ -76,7 +81,8 @@ async fn a_task_that_is_asked_to_pause_does_so_before_its_next_action() {
 
 #[apply(test!)]
 async fn an_open_task_that_nobody_uses_expires() {
-    let (app, shop) = (TestApp::builder().env("ERRAND_LEASE_SECONDS", 4).start().await, Shop::open(Hold::Nothing).await);
+    let (app, shop) =
+        (TestApp::builder().env("ERRAND_LEASE_SECONDS", 4).start().await, Shop::open(Hold::Nothing).await);
     let task = app.run(json!({"url": shop.url("ada", ""), "options": {"keep_open": true}})).await;
     app.database.execute("UPDATE tasks SET deadline = now()").await;
     assert_ends(&super::until_status(&app, &task, "stopped").await, "stopped", "pause_expired");
@@ -85,16 +91,28 @@ async fn an_open_task_that_nobody_uses_expires() {
 #[apply(test!)]
 async fn a_failure_comes_with_the_pages_errors_a_trace_and_a_report_none_of_which_shows_a_secret() {
     let (app, site) = tokio::join!(TestApp::start(), Site::start());
-    let steps = json!([{"enter": {"Code": "${code}"}}, {"click": "Check"}, {"verify": {"text": "Welcome"}, "timeout": 0}]);
-    let spec = json!({"url": site.run().url("service/breaks.html"), "secrets": {"code": "hunter2 & co"}, "steps": steps});
+    let steps =
+        json!([{"enter": {"Code": "${code}"}}, {"click": "Check"}, {"verify": {"text": "Welcome"}, "timeout": 0}]);
+    let spec =
+        json!({"url": site.run().url("service/breaks.html"), "secrets": {"code": "hunter2 & co"}, "steps": steps});
     let task = app.run(with(spec, json!({"options": {"trace": true}, "name": "<b>Mine</b>"}))).await;
     let failure = app.journal(&task).await.into_iter().find(|entry| entry["kind"] == "failure").unwrap();
-    assert!(failure["page_errors"].to_string().contains("No luck") && failure["failed_requests"].to_string().contains("500"), "{failure:#}");
+    assert!(
+        failure["page_errors"].to_string().contains("No luck")
+            && failure["failed_requests"].to_string().contains("500"),
+        "{failure:#}"
+    );
 
     let records = app.records(&task).await;
-    let file = async |name: &str| app.get(&format!("/v1/files/{}", records["values"][name]["id"].as_str().unwrap())).await;
-    let (har, log, report) = (file("trace.har").await, file("console.log").await, app.get(&path(&task, "/report")).await);
+    let file =
+        async |name: &str| app.get(&format!("/v1/files/{}", records["values"][name]["id"].as_str().unwrap())).await;
+    let (har, log, report) =
+        (file("trace.har").await, file("console.log").await, app.get(&path(&task, "/report")).await);
     assert!(har.json()["log"]["entries"].as_array().unwrap().iter().any(|entry| entry["response"]["status"] == 500));
-    assert!(log.text().contains("Trying") && report.text().contains("data:image/jpeg") && !report.text().contains("<b>Mine"));
+    assert!(
+        log.text().contains("Trying")
+            && report.text().contains("data:image/jpeg")
+            && !report.text().contains("<b>Mine")
+    );
     assert!([har.text(), log.text(), report.text(), failure.to_string()].iter().all(|text| !text.contains("hunter2")));
 }

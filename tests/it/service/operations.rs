@@ -48,7 +48,7 @@ async fn the_private_cluster_survives_a_kill_serves_other_commands_and_stops_wit
 async fn a_wrong_secret_key_is_refused_and_a_new_one_can_be_rotated_in() {
     let mut app = TestApp::builder().api_only().start().await;
     let file = app.upload("kept.txt", b"kept".to_vec()).await;
-    app.process.stop().await;
+    app.put("/v1/secrets/pin", json!({"value": "4821", "hosts": ["shop.example"]})).await.ok();
     let (old, new) = ("5e".repeat(32), "7a".repeat(32));
     let (started, said) = outcome(app.command().arg("serve").env("ERRAND_SECRET_KEY", &new)).await;
     assert!(!started && said.contains("ERRAND_SECRET_KEY is not the key"), "{said}");
@@ -56,9 +56,16 @@ async fn a_wrong_secret_key_is_refused_and_a_new_one_can_be_rotated_in() {
     assert!(!started && said.contains("ERRAND_SECRET_KEY is required"), "{said}");
 
     let both = [("ERRAND_SECRET_KEY", &new), ("ERRAND_OLD_SECRET_KEYS", &old)];
+    let (resealed, said) = outcome(app.command().args(["key", "reseal"]).envs(both)).await;
+    assert!(!resealed && said.contains("still encrypts with an older key"), "{said}");
+    app.process.stop().await;
     assert!(outcome(app.command().args(["key", "reseal"]).envs(both)).await.0);
     let rotated = app.beside(&[("ERRAND_SECRET_KEY", &new)]).await;
     assert_eq!(Client::new(&rotated.url, &app.key).get(&format!("/v1/files/{file}")).await.text(), "kept");
+    assert_eq!(
+        Client::new(&rotated.url, &app.key).get("/v1/secrets").await.ok()["items"][0]["hosts"][0],
+        "shop.example"
+    );
 }
 
 #[apply(test!)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::batches::batch_path;
 use super::{assert_refused, assert_succeeds, idle_task, until_status, until_step, with};
-use crate::support::client::{Client, Reply, path};
+use crate::support::client::{Client, Reply, answer_path, path};
 use crate::support::shop::{Hold, Shop};
 use crate::support::{Site, TestApp, until};
 
@@ -71,7 +71,9 @@ async fn no_route_reaches_another_tenants_things() {
             let reply = Reply::to(other.request(method.clone(), &address).json(&body)).await;
             match (method.as_str(), route.as_str()) {
                 ("POST", "/v1/tasks" | "/v1/files" | "/v1/batches") | ("DELETE", "/v1/memory") => {}
-                ("PUT", _) => assert_eq!(other.delete(&address).await.status, if reply.status == 422 { 404 } else { 204 }),
+                ("PUT", _) => {
+                    assert_eq!(other.delete(&address).await.status, if reply.status == 422 { 404 } else { 204 })
+                }
                 ("GET", "/v1/webhook-secret") => assert_ne!(reply.ok(), app.get(route).await.ok()),
                 ("GET", _) if address == *route => assert_eq!(reply.ok()["items"], json!([]), "{route}"),
                 _ => assert_eq!(reply.status, 404, "{method} {route}"),
@@ -195,4 +197,34 @@ async fn a_tenant_runs_no_more_than_its_cap_at_once() {
     assert_eq!(app.task(&second).await["status"], "queued");
     shop.hold(Hold::Nothing);
     assert_succeeds(&app.settle(&second).await);
+}
+
+#[apply(test!)]
+async fn answered_pauses_keep_to_the_cap_too() {
+    let (app, shop) = (TestApp::builder().env("ERRAND_MAX_RUNNING", 1).start().await, Shop::open(Hold::Reply).await);
+    let paused = [app.run(shop.task("ada", "ask")).await, app.run(shop.task("bo", "ask")).await];
+    for task in &paused {
+        app.post(&answer_path(task), json!({"action": "approve"})).await.ok();
+    }
+    until("the first order", async || shop.orders("ada") == 1).await;
+    assert_eq!((&app.get(&path(&paused[1], "?wait=2")).await.ok()["status"], shop.orders("bo")), (&json!("queued"), 0));
+    shop.hold(Hold::Nothing);
+    assert_succeeds(&app.settle(&paused[1]).await);
+}
+
+#[apply(test!)]
+async fn a_silent_receiver_holds_up_only_its_own_tenants_webhooks() {
+    let (app, site) = tokio::join!(TestApp::builder().api_only().start(), Site::start());
+    let (quiet, run) = (app.tenant("quiet").await, site.run());
+    let end_one = async |client: &Client, hook: &str| {
+        let task = client.create(with(idle_task(), json!({"webhook_url": run.url(hook)}))).await;
+        client.post(&path(&task, "/cancel"), json!({})).await.ok();
+    };
+    for _ in 0..140 {
+        end_one(&app, "?delay=600000").await;
+    }
+    end_one(&quiet, "report").await;
+    let _worker = app.worker().await;
+    until("the quiet tenant's webhook", async || !run.reports().is_empty()).await;
+    assert!(site.hits().len() < 40, "it waited for {} others", site.hits().len());
 }

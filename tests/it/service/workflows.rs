@@ -18,7 +18,10 @@ async fn a_run_keeps_to_its_version_and_is_told_what_it_lacks() {
     assert_eq!((&pinned["workflow"], &pinned["repaired"]), (&json!({"name": "order", "version": 1}), &json!(false)));
     assert_eq!(app.run(run("order", "bo")).await["pause"]["kind"], "approval");
     assert_eq!([shop.orders("ada"), shop.orders("bo")], [1, 0]);
-    assert_eq!(app.post("/v1/tasks", json!({"workflow": "order"})).await.json()["errors"][0]["pointer"], "/inputs/customer");
+    assert_eq!(
+        app.post("/v1/tasks", json!({"workflow": "order"})).await.json()["errors"][0]["pointer"],
+        "/inputs/customer"
+    );
     assert_eq!(app.all("/v1/tasks?workflow=order&q=/ADA/").await, [pinned]);
 }
 
@@ -40,7 +43,8 @@ async fn a_stored_secret_is_typed_only_on_its_hosts_and_is_never_shown() {
 
 #[apply(test!)]
 async fn a_schedule_fires_once_after_an_outage_and_skips_while_its_task_is_unfinished() {
-    let (app, shop) = (TestApp::builder().env("ERRAND_LEASE_SECONDS", 4).start().await, Shop::open(Hold::Nothing).await);
+    let (app, shop) =
+        (TestApp::builder().env("ERRAND_LEASE_SECONDS", 4).start().await, Shop::open(Hold::Nothing).await);
     let _second = app.worker().await;
     app.put("/v1/workflows/order", shop.workflow("ask")).await.ok();
     let schedule = json!({"workflow": "order", "cron": "0 3 1 1 *", "timezone": "UTC", "inputs": {"customer": "ada"}});
@@ -48,7 +52,10 @@ async fn a_schedule_fires_once_after_an_outage_and_skips_while_its_task_is_unfin
     assert_refused(&app.delete("/v1/workflows/order").await, 409, "in_use");
     for _ in 0..2 {
         app.database.execute("UPDATE schedules SET next_at = now() - interval '5 years'").await;
-        until("its next time", async || app.database.count("SELECT count(*) FROM schedules WHERE next_at > now()").await == 1).await;
+        until("its next time", async || {
+            app.database.count("SELECT count(*) FROM schedules WHERE next_at > now()").await == 1
+        })
+        .await;
     }
     let [task] = &app.all("/v1/tasks?schedule=yearly").await[..] else { panic!("it must have fired once") };
     assert!(app.get("/v1/schedules/yearly").await.ok()["last_error"].is_string());
@@ -66,8 +73,14 @@ async fn collected_rows_are_stored_in_proportion_to_their_number() {
         let inputs = json!({"outer": Vec::from_iter(0..rounds), "inner": Vec::from_iter(0..100)});
         let task = app.run(json!({"url": shop.url("ada", ""), "inputs": inputs, "steps": steps})).await;
         assert_succeeds(&task);
-        assert_eq!(app.records(&task).await["values"]["rows"][rounds * 100 - 1], json!({"outer": rounds - 1, "inner": 99}));
-        let size = format!("SELECT sum(pg_column_size(shown))::bigint FROM record_changes WHERE task_id = '{}'", task["id"].as_str().unwrap());
+        assert_eq!(
+            app.records(&task).await["values"]["rows"][rounds * 100 - 1],
+            json!({"outer": rounds - 1, "inner": 99})
+        );
+        let size = format!(
+            "SELECT sum(pg_column_size(shown))::bigint FROM record_changes WHERE task_id = '{}'",
+            task["id"].as_str().unwrap()
+        );
         written.push(app.database.count(&size).await);
     }
     assert!(written[1] < written[0] * 15, "{written:?}");

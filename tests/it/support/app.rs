@@ -93,7 +93,12 @@ impl TestApp {
 
     /// A client with a new key of that tenant.
     pub async fn tenant(&self, name: &str) -> Client {
-        let made = self.command().args(["key", "create", "--tenant", name]).output().await.unwrap();
+        self.key(&["--tenant", name]).await
+    }
+
+    /// A client with a key that is made with these flags.
+    pub async fn key(&self, flags: &[&str]) -> Client {
+        let made = self.command().args(["key", "create"]).args(flags).output().await.unwrap();
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
         Client::new(&self.url, String::from_utf8_lossy(&made.stdout).trim())
     }

@@ -38,7 +38,7 @@ fn user() -> Option<User> {
     users.next().filter(|_| Uid::effective().is_root())
 }
 
-fn unprivileged(mut command: Command) -> Command {
+pub fn unprivileged(mut command: Command) -> Command {
     if let Some(user) = user() {
         command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
     }
@@ -70,7 +70,7 @@ impl Postgres {
         let cleanup = cleanup.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
 
         succeed(program("initdb").arg(&folder).args(["-U", "errand", "-A", "trust", "-E", "UTF8", "--no-sync"]));
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = super::process::free_port();
         let settings = format!(
             "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n\
              fsync = off\nmax_connections = 500\n"

@@ -60,11 +60,20 @@ impl Drop for ProcessTree {
     }
 }
 
+/// A port that nothing listens on, for a program that cannot pick its own.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 impl Process {
     pub async fn start(settings: &Settings) -> Self {
+        Self::start_as(command(settings)).await
+    }
+
+    pub async fn start_as(mut errand: Command) -> Self {
         let folder = TempDir::with_prefix("errand-").unwrap();
         let log = File::create(folder.path().join("log")).unwrap();
-        let child = command(settings).arg("serve").env("TMPDIR", folder.path()).stderr(log).spawn().unwrap();
+        let child = errand.arg("serve").env("TMPDIR", folder.path()).stderr(log).spawn().unwrap();
         let mut process = Self { url: String::new(), folder, child };
         until("the service listen", async || {
             assert!(process.child.try_wait().unwrap().is_none(), "the service did not start");
@@ -109,9 +118,13 @@ impl Process {
     }
 
     pub fn kill_chrome(&self) {
+        self.signal_chrome(Signal::SIGKILL);
+    }
+
+    pub fn signal_chrome(&self, signal: Signal) {
         for child in self.children() {
             // A launcher script and the Chrome that it starts share a group.
-            let _ = killpg(child, Signal::SIGKILL);
+            let _ = killpg(child, signal);
         }
     }
 

@@ -1,16 +1,24 @@
 //! A shop whose server keeps a ledger, and can keep a task waiting before or during its order.
 //!
 //! Each customer has their own pages under `/NAME/`. The basket is a cookie, so it is lost with a browser.
+//! A name that begins with `far` orders by a request to another domain, and one with `live` over a WebSocket.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use async_tungstenite::WebSocketStream;
+use async_tungstenite::tokio::TokioAdapter;
+use async_tungstenite::tungstenite::Message;
+use async_tungstenite::tungstenite::handshake::derive_accept_key;
+use async_tungstenite::tungstenite::protocol::Role;
 use axum::Router;
-use axum::extract::{Path, State};
-use axum::http::HeaderMap;
+use axum::extract::{Path, Request, State};
 use axum::http::header::{COOKIE, SET_COOKIE};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::{get, post};
+use futures_util::StreamExt;
+use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -26,6 +34,19 @@ const BASKET: &str = r#"<!doctype html><title>Basket</title><h1>Basket</h1><p>To
     stock.textContent = await (await fetch("stock")).text();
     if (!stock.textContent) setTimeout(check, 700);
   })();
+  const [, customer] = location.pathname.split("/");
+  const form = document.forms[0];
+  const sendBy = (send) => form.onsubmit = (event) => {
+    event.preventDefault();
+    send(String(new URLSearchParams(new FormData(form)))).then(() => location.assign("thanks"));
+  };
+  if (customer.startsWith("far")) {
+    sendBy((body) => fetch(form.action.replace("127.0.0.1", "localhost"), { method: "POST", mode: "no-cors", body }));
+  } else if (customer.startsWith("live")) {
+    const socket = new WebSocket(`ws://${location.host}/${customer}/socket`);
+    const opened = new Promise((resolve) => socket.onopen = resolve);
+    sendBy((body) => opened.then(() => new Promise((resolve) => (socket.onmessage = resolve, socket.send(body)))));
+  }
 </script>"#;
 
 pub struct Shop {
@@ -70,6 +91,7 @@ impl Shop {
             .route("/{customer}/basket", get(basket))
             .route("/{customer}/stock", get(stock))
             .route("/{customer}/order", post(order))
+            .route("/{customer}/socket", get(socket))
             .route("/{customer}/thanks", get(Html("<!doctype html><title>Thanks</title><h1>Order confirmed</h1>")))
             .with_state(books.clone());
         let port = listener.local_addr().unwrap().port();
@@ -125,4 +147,19 @@ async fn order(State(books): State<Arc<Books>>, Path(customer): Path<String>, fo
         tokio::time::sleep(time).await;
     }
     Redirect::to("thanks")
+}
+
+async fn socket(books: State<Arc<Books>>, customer: Path<String>, request: Request) -> impl IntoResponse {
+    let accept = derive_accept_key(request.headers()["sec-websocket-key"].as_bytes());
+    tokio::spawn(async move {
+        let stream = TokioAdapter::new(TokioIo::new(hyper::upgrade::on(request).await.ok()?));
+        let mut socket = WebSocketStream::from_raw_socket(stream, Role::Server, None).await;
+        while let Message::Text(form) = socket.next().await?.ok()? {
+            order(books.clone(), Path(customer.clone()), form.to_string()).await;
+            socket.send(Message::text("taken")).await.ok()?;
+        }
+        Some(())
+    });
+    let headers = [("connection", "upgrade".into()), ("upgrade", "websocket".into()), ("sec-websocket-accept", accept)];
+    (StatusCode::SWITCHING_PROTOCOLS, headers)
 }

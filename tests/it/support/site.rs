@@ -13,7 +13,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, Query, State};
-use axum::http::{Response, Uri};
+use axum::http::{HeaderMap, Response, Uri};
 use axum::serve::ListenerExt;
 use futures_util::{StreamExt, stream};
 use percent_encoding::percent_decode_str;
@@ -43,6 +43,7 @@ struct Shared {
     root: PathBuf,
     reports: Mutex<HashMap<String, Vec<Value>>>,
     hits: Mutex<Vec<String>>,
+    language: Mutex<String>,
 }
 
 impl Shared {
@@ -76,6 +77,11 @@ impl Site {
         self.shared.reports_of(name)
     }
 
+    /// The `Accept-Language` of the last request for a page.
+    pub fn last_language(&self) -> String {
+        self.shared.language.lock().unwrap().clone()
+    }
+
     /// The path and query of every request so far.
     pub fn hits(&self) -> Vec<String> {
         self.shared.hits.lock().unwrap().clone()
@@ -98,9 +104,14 @@ async fn answer(
     State(site): State<Arc<Shared>>,
     Query(query): Query<HashMap<String, String>>,
     uri: Uri,
+    headers: HeaderMap,
     sent: Bytes,
 ) -> Response<Body> {
     site.hits.lock().unwrap().push(uri.to_string());
+    if uri.path().ends_with(".html") {
+        *site.language.lock().unwrap() =
+            headers.get("accept-language").map_or("", |value| value.to_str().unwrap()).into();
+    }
     let path = percent_decode_str(uri.path()).decode_utf8_lossy();
     let (run, name) = path[1..].split_once('/').unwrap_or((&path[1..], ""));
     if name == "report" {
