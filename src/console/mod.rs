@@ -18,8 +18,16 @@ macro_rules! files {
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let assets = files!("assets/":
-        "api.js", "app.js", "browser.js", "compose.js", "docs.js", "dom.js", "format.js", "lists.js", "pause.js",
-        "records.js", "task.js", "timeline.js", "base.css", "docs.css", "views.css", "icon.svg"
+        "api.js", "app.js", "diff.js", "docs.js", "format.js", "forms.js", "hooks.js", "icon.svg", "inbox.js",
+        "parts.js", "pause.js", "profiles.js", "route.js", "schedules.js", "secrets.js", "steps.js",
+        "batches/approvals.js", "batches/batch.js", "batches/list.js", "batches/new.js", "batches/progress.js",
+        "browser/geometry.js", "browser/inspection.js", "browser/panel.js", "browser/picture.js", "browser/remote.js",
+        "browser/step-box.js", "editor/draft.js", "editor/editor.js", "editor/open.js", "editor/parameters.js",
+        "editor/step.js", "styles/base.css", "styles/docs.css", "styles/editor.css", "styles/parts.css",
+        "styles/task.css", "styles/views.css", "tasks/ending.js", "tasks/failure.js", "tasks/list.js",
+        "tasks/mend.js", "tasks/new.js", "tasks/records.js", "tasks/repair.js", "tasks/task.js", "tasks/timeline.js",
+        "vendor/preact.js", "workflows/chart.js", "workflows/choice.js", "workflows/list.js",
+        "workflows/parameters.js", "workflows/workflow.js"
     );
     let mut router = Router::new()
         .route("/", serve("html", include_str!("assets/index.html")))

@@ -1,36 +1,35 @@
 // Shows the service's own OpenAPI document.
 
-import { fill, find, h, json, table } from "./dom.js";
 import { words } from "./format.js";
-
-/** @typedef {import("./dom.js").Child} Child */
+import { json, table } from "./parts.js";
+import { html, render } from "./vendor/preact.js";
 
 /**
  * Descriptions use only Markdown's backticks.
  * @param {string} text
  */
-const prose = (text = "") => text.split("`").map((part, place) => (place % 2 ? h("code", {}, part) : part));
+const prose = (text = "") => text.split("`").map((part, place) => (place % 2 ? html`<code>${part}</code>` : part));
 
 /** @param {string | undefined} text */
-const paragraphs = (text) => (text ? text.split("\n\n").map((paragraph) => h("p", {}, prose(paragraph))) : []);
+const paragraphs = (text) => (text ? text.split("\n\n").map((paragraph) => html`<p>${prose(paragraph)}</p>`) : []);
 
-/** @param {Child[][]} parts @param {string} between */
+/** @param {View[][]} parts @param {string} between */
 const joined = (parts, between) => parts.flatMap((part, place) => (place ? [between, ...part] : part));
 
 /**
  * A schema in a few words, with links to those that it names.
- * @param {Schema} schema @returns {Child[]}
+ * @param {Schema} schema @returns {View[]}
  */
 function typeOf(schema) {
   const name = schema.$ref?.split("/").pop();
   const choices = schema.oneOf ?? schema.anyOf;
   const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const]);
-  if (name) return [h("a", { href: `#${name}` }, name)];
+  if (name) return [html`<a href="#${name}">${name}</a>`];
   if (choices) return joined(choices.map(typeOf), " or ");
   if (schema.allOf) return joined(schema.allOf.map(typeOf), " with ");
   if (values)
     return joined(
-      values.map((value) => [h("code", {}, JSON.stringify(value))]),
+      values.map((value) => [html`<code>${JSON.stringify(value)}</code>`]),
       " ",
     );
   if (schema.items) return ["list of ", ...typeOf(schema.items)];
@@ -52,23 +51,23 @@ function row(
 ) {
   const initial = schema.default ?? null;
   return [
-    h("span", {}, h("code", {}, name), required && h("span", { class: "required" }, " required")),
-    h("span", {}, typeOf(schema)),
-    h("span", {}, prose(description), typeof initial !== "object" && ` Default: ${initial}.`),
+    html`<code>${name}</code>${required && html`<span class="required"> required</span>`}`,
+    typeOf(schema),
+    [prose(description), typeof initial !== "object" && ` Default: ${initial}.`],
   ];
 }
 
-/** @param {Schema} schema @returns {Child[]} */
+/** @param {Schema} schema @returns {View[]} */
 function explained(schema) {
   const choices = schema.oneOf ?? schema.anyOf;
   const fields = Object.entries(schema.properties ?? {});
-  /** @type {Child[]} */
-  let shape = [h("p", {}, typeOf(schema))];
+  /** @type {View[]} */
+  let shape = [html`<p>${typeOf(schema)}</p>`];
   if (schema.allOf) shape = schema.allOf.flatMap(explained);
   else if (choices)
     shape = [
-      h("p", { class: "faint" }, "One of:"),
-      ...choices.map((one) => h("div", { class: "one" }, explained(one))),
+      html`<p class="faint">One of:</p>`,
+      ...choices.map((one) => html`<div class="one">${explained(one)}</div>`),
     ];
   else if (fields.length) {
     shape = [
@@ -87,42 +86,32 @@ function body({ content = {} }) {
   const forms = Object.entries(content).map(([type, { schema }]) =>
     schema && type.endsWith("json") ? typeOf(schema) : [type],
   );
-  return h("span", {}, joined(forms, " or "));
+  return joined(forms, " or ");
 }
 
 /** @param {{method: string, path: string, operation: Operation}} route */
 function routeCard({ method, path, operation }) {
   const { summary, description, parameters = [], requestBody, responses } = operation;
   const given = parameters.map((one) => row(one.name, one.required, one.schema, one.description));
-  const replies = Object.entries(responses).map(([status, reply]) => [
-    status,
-    body(reply),
-    h("span", {}, prose(reply.description)),
-  ]);
+  const replies = Object.entries(responses).map(([status, reply]) => [status, body(reply), prose(reply.description)]);
   const examples = Object.values(requestBody?.content ?? {}).flatMap(({ example }) => (example ? [json(example)] : []));
-  const title = [
-    h("span", { class: `method ${method}` }, method.toUpperCase()),
-    h("code", {}, path),
-    h("span", { class: "faint" }, prose(summary)),
-  ];
-  return h(
-    "details",
-    { class: "card route" },
-    h("summary", {}, title),
-    h(
-      "div",
-      { class: "stack" },
-      paragraphs(description),
-      given.length > 0 && table(["Parameter", "Type", "Meaning"], given),
-      requestBody && h("p", {}, "Body: ", body(requestBody)),
-      examples,
-      table(["Status", "Body", "Meaning"], replies),
-    ),
-  );
+  return html`<details class="card route">
+    <summary>
+      <span class="method ${method}">${method.toUpperCase()}</span><code>${path}</code>
+      <span class="faint">${prose(summary)}</span>
+    </summary>
+    <div class="stack">
+      ${paragraphs(description)}
+      ${given.length > 0 && table(["Parameter", "Type", "Meaning"], given)}
+      ${requestBody && html`<p>Body: ${body(requestBody)}</p>`}
+      ${examples}
+      ${table(["Status", "Body", "Meaning"], replies)}
+    </div>
+  </details>`;
 }
 
 /** @param {OpenApi} spec */
-function show({ info, paths, components }) {
+function reference({ info, paths, components }) {
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({
       method,
@@ -133,32 +122,28 @@ function show({ info, paths, components }) {
   );
   const tags = [...new Set(routes.map(({ tag }) => tag))];
   const schemas = Object.entries(components.schemas).sort(([a], [b]) => a.localeCompare(b));
-  const contents = h(
-    "nav",
-    { class: "contents", "aria-label": "Contents" },
-    h("strong", {}, "Routes"),
-    tags.map((tag) => h("a", { href: `#routes-${tag}` }, words(tag))),
-    h("strong", {}, "Schemas"),
-    schemas.map(([name]) => h("a", { href: `#${name}` }, name)),
+  const sections = tags.map(
+    (tag) =>
+      html`<h2 id="routes-${tag}">${words(tag)}</h2>${routes.filter((route) => route.tag === tag).map(routeCard)}`,
   );
-  const article = h(
-    "article",
-    { class: "stack" },
-    h("h1", {}, `${info.title} ${info.version}`),
-    paragraphs(info.description),
-    tags.flatMap((tag) => [
-      h("h2", { id: `routes-${tag}` }, words(tag)),
-      ...routes.filter((route) => route.tag === tag).map(routeCard),
-    ]),
-    h("h2", {}, "Schemas"),
-    schemas.map(([name, schema]) =>
-      h("section", { class: "card stack", id: name }, h("h3", {}, name), explained(schema)),
-    ),
+  const cards = schemas.map(
+    ([name, schema]) => html`<section class="card stack" id=${name}><h3>${name}</h3>${explained(schema)}</section>`,
   );
-  fill(find("main"), contents, article);
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  return html`<nav class="contents" aria-label="Contents">
+      <strong>Routes</strong>${tags.map((tag) => html`<a href="#routes-${tag}">${words(tag)}</a>`)}
+      <strong>Schemas</strong>${schemas.map(([name]) => html`<a href="#${name}">${name}</a>`)}
+    </nav>
+    <article class="stack">
+      <h1>${info.title} ${info.version}</h1>
+      ${paragraphs(info.description)}
+      ${sections}
+      <h2>Schemas</h2>
+      ${cards}
+    </article>`;
 }
 
-fetch("openapi.json")
+const view = await fetch("openapi.json")
   .then((reply) => reply.json())
-  .then(show, () => fill(find("main"), h("p", { class: "error" }, "The API's description could not be loaded.")));
+  .then(reference, () => html`<p class="error">The API's description could not be loaded.</p>`);
+render(view, /** @type {Element} */ (document.querySelector("main")));
+document.getElementById(location.hash.slice(1))?.scrollIntoView();

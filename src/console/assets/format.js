@@ -1,21 +1,34 @@
 // How values are put into words.
 
-import { h } from "./dom.js";
+export const STATUSES = ["queued", "running", "needs_human", "succeeded", "stopped", "failed", "cancelled"];
+
+/** @param {string} text */
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /**
  * `needs_human` becomes "Needs human".
  * @param {string} name
  */
-export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const words = (name) => capitalized(name.replaceAll("_", " "));
 
 /** @param {string} status */
 export const statusName = (status) => (status === "needs_human" ? "Needs you" : words(status));
 
-/** @param {string} status */
-export const statusBadge = (status) => h("span", { class: `badge ${status}` }, statusName(status));
+/** @param {string} url */
+export const shortUrl = (url) => url.replace(/^https?:\/\/|\/$/g, "");
 
 /** @param {Task} task */
-export const titleOf = (task) => task.goal ?? task.url.replace(/^https?:\/\/|\/$/g, "");
+export const titleOf = (task) => task.name ?? task.workflow?.name ?? task.goal ?? shortUrl(task.url);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {unknown} value */
+export const cellText = (value) => (typeof value === "string" ? value : (JSON.stringify(value ?? undefined) ?? "–"));
+
+/** @param {Amount} amount */
+export const money = ({ value, currency }) =>
+  `${currency}${/\p{L}$/u.test(currency) ? " " : ""}${value.toLocaleString("en", { minimumFractionDigits: 2 })}`;
 
 /** @param {Control} control */
 export const controlName = ({ role, name }) => (name ? `${role} “${name}”` : role);

@@ -1,8 +1,10 @@
 // What a pause asks, and the form that answers it.
 
-import { post } from "./api.js";
-import { facts, field, form, h } from "./dom.js";
-import { controlName, fromNow, words } from "./format.js";
+import { answer } from "./api.js";
+import { controlName, fromNow, money, words } from "./format.js";
+import { checkbox, Form, field, secretInput } from "./forms.js";
+import { Card, facts } from "./parts.js";
+import { html } from "./vendor/preact.js";
 
 /** @type {Record<string, {title: string, labels: Record<string, string>}>} */
 const WORDING = {
@@ -18,81 +20,70 @@ const WORDING = {
   },
 };
 
-/** @typedef {{shown: import("./dom.js").Child[], action: string, carries: () => object}} Part */
+/** @typedef {import("./forms.js").Submitted} Submitted */
+/** @typedef {{shown?: View, action: string, carries?: (submitted: Submitted) => object}} Part */
 
 /** @param {Pause} pause @returns {Part} */
-function approvalPart({ control, subject, site, form: values = {}, amounts = [], consequence }) {
-  const cap = h("input", { type: "number", min: "0", step: "any" });
+function approvalPart({ control, subject, site, form = {}, amounts = [], consequence }) {
   /** @type {[string, string][]} */
-  const sums = amounts.map(({ label, value, currency }) => [
-    label || "Amount",
-    `${currency}${/\p{L}$/u.test(currency) ? " " : ""}${value.toLocaleString("en", { minimumFractionDigits: 2 })}`,
-  ]);
+  const sums = amounts.map((amount) => [amount.label || "Amount", money(amount)]);
+  const cap = field("Highest amount to accept", html`<input name="cap" type="number" min="0" step="any" />`);
   const shown = [
     facts([
       ["Press", control && controlName(control)],
       ["About", subject || "The page"],
       ["On", site],
-      ...Object.entries(values),
+      ...Object.entries(form),
       ...sums,
     ]),
-    consequence === "payment" &&
-      h("details", {}, h("summary", {}, "Allow for a moving price"), field("Highest amount to accept", cap)),
+    consequence === "payment" && html`<details><summary>Allow for a moving price</summary>${cap}</details>`,
   ];
-  return { shown, action: "approve", carries: () => (cap.value ? { max_amount: cap.valueAsNumber } : {}) };
+  return { shown, action: "approve", carries: ({ text }) => (text("cap") ? { max_amount: Number(text("cap")) } : {}) };
 }
 
 /** @param {Pause} pause @returns {Part} */
 function fieldsPart({ fields = [] }) {
-  // Another site's password must not be filled from, or saved with, this origin's.
-  const inputs = fields.map(({ secret }) =>
-    h("input", { type: secret ? "password" : "text", autocomplete: secret ? "one-time-code" : "off", required: true }),
-  );
-  return {
-    shown: fields.map(({ label, name }, place) => field(label || name, inputs[place])),
-    action: "provide",
-    carries: () => ({ values: Object.fromEntries(fields.map(({ name }, place) => [name, inputs[place].value])) }),
-  };
+  const shown = fields.map(({ label, name, secret }, at) => {
+    const attributes = { name: `field-${at}`, required: true };
+    return field(label || name, secret ? secretInput(attributes) : html`<input autocomplete="off" ...${attributes} />`);
+  });
+  /** @param {Submitted} submitted */
+  const carries = ({ data }) => ({
+    values: Object.fromEntries(fields.map(({ name }, at) => [name, data.get(`field-${at}`)])),
+  });
+  return { shown, action: "provide", carries };
 }
 
 /** @param {Pause} pause @returns {Part} */
 function reviewPart({ candidates = [] }) {
-  const radios = candidates.map(({ id }) => h("input", { type: "radio", name: "which", value: id, required: true }));
-  const remember = h("input", { type: "checkbox" });
-  const choices = candidates.map((candidate, place) =>
-    h(
-      "label",
-      { class: "choice" },
-      radios[place],
-      controlName(candidate),
-      h("span", { class: "faint" }, candidate.context),
-    ),
+  const choices = candidates.map(
+    (candidate) => html`<label class="choice">
+      <input type="radio" name="candidate" value=${candidate.id} required />
+      <span>${controlName(candidate)} <span class="faint">${candidate.context}</span></span>
+    </label>`,
   );
   return {
-    shown: [...choices, h("label", {}, remember, " Remember this choice")],
+    shown: [choices, checkbox("Remember this choice", "remember", false)],
     action: "choose",
-    carries: () => ({ candidate: radios.find((radio) => radio.checked)?.value, remember: remember.checked }),
+    carries: ({ data }) => ({ candidate: data.get("candidate"), remember: data.has("remember") }),
   };
 }
 
 /** @returns {Part} */
 function doubtPart() {
-  const url = h("input", { type: "url", placeholder: "https://" });
+  const url = html`<input name="url" type="url" placeholder="https://" />`;
   return {
-    shown: [field("If it happened, the address to go on from (optional)", url)],
+    shown: field("If it happened, the address to go on from (optional)", url),
     action: "continue",
-    carries: () => (url.value ? { url: url.value } : {}),
+    carries: ({ text }) => ({ url: text("url") || undefined }),
   };
 }
 
 /** @param {Pause} pause @returns {Part} */
-function differencesPart({ differences = [] }) {
-  return {
-    shown: [h("ul", {}, ...differences.map((what) => h("li", {}, what)))],
-    action: "continue",
-    carries: () => ({}),
-  };
-}
+const differencesPart = ({ differences = [] }) => ({
+  shown: html`<ul>${differences.map((what) => html`<li>${what}</li>`)}</ul>`,
+  action: "continue",
+});
 
 /** @type {Record<string, (pause: Pause) => Part>} */
 const PARTS = {
@@ -104,35 +95,36 @@ const PARTS = {
   page_changed: differencesPart,
 };
 
-/** @param {Pause} pause @param {() => void} answered @param {Node} [about] Names the task, away from its own page. */
-export function pausePanel(pause, answered, about) {
+/** @param {Pause} pause */
+export const expiry = (pause) => html`<span class="faint">Expires ${fromNow(pause.expires_at)}</span>`;
+
+/**
+ * For any pause but `steps`, which needs the page.
+ * @param {{pause: Pause, answered: () => unknown, children?: View}} props
+ */
+export function PausePanel({ pause, answered, children }) {
   const { title, labels } = WORDING[pause.kind] ?? { title: words(pause.kind), labels: {} };
-  const part = PARTS[pause.kind]?.(pause) ?? { shown: [], action: "continue", carries: () => ({}) };
-  /** @param {string} action */
-  async function answer(action) {
-    const body = { action, ...(action === part.action ? part.carries() : {}) };
-    await post(`/tasks/${pause.task_id}/pauses/${pause.id}/answer`, body);
+  const part = PARTS[pause.kind]?.(pause) ?? { action: "continue" };
+  /** @param {Submitted} submitted */
+  async function submit(submitted) {
+    const action = submitted.pressed;
+    await answer(pause, { action, ...(action === part.action && part.carries?.(submitted)) });
     dispatchEvent(new Event("pausechange"));
-    answered();
+    await answered();
   }
   // Enter presses a form's first button, so that must be the one which sends its fields.
   const actions = [...pause.actions].sort((a, b) => Number(b === part.action) - Number(a === part.action));
   const buttons = actions.map((value) => {
     const main = value === part.action;
     const look = main ? "primary" : value === "decline" && "danger";
-    return h("button", { value, class: look, formnovalidate: !main }, labels[value] ?? words(value));
+    return html`<button value=${value} class=${look} formNoValidate=${!main}>${labels[value] ?? words(value)}</button>`;
   });
-  const expiry = h("span", { class: "faint" }, `Expires ${fromNow(pause.expires_at)}`);
-  return h(
-    "section",
-    { class: "card notice needs_human", "aria-label": title },
-    form(
-      answer,
-      h("div", { class: "heading" }, h("h2", {}, title), expiry),
-      about,
-      h("p", {}, pause.message),
-      part.shown,
-      h("div", { class: "buttons" }, buttons),
-    ),
-  );
+  return html`<${Card} title=${title} tone="needs_human" aside=${expiry(pause)}>
+    <${Form} submit=${submit}>
+      ${children}
+      <p>${pause.message}</p>
+      ${part.shown}
+      <div class="buttons">${buttons}</div>
+    <//>
+  <//>`;
 }

@@ -1,21 +1,9 @@
-//! The console and the API reference, used in a real browser.
+//! Answering a task's questions.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::visitor::Visitor;
+use super::{signed_in, watching};
 use crate::support::{Site, TestApp, until};
-
-async fn signed_in(app: &TestApp, view: &str) -> Visitor {
-    let visitor = Visitor::at(&format!("{}/#/{view}", app.url)).await;
-    visitor.enter("API key", &app.key).await;
-    visitor.press("Enter").await;
-    visitor.sees("Sign out").await;
-    visitor
-}
-
-async fn watching(app: &TestApp, task: &Value) -> Visitor {
-    signed_in(app, &format!("tasks/{}", task["id"].as_str().unwrap())).await
-}
 
 #[apply(test!)]
 async fn a_task_is_started_approved_and_read_in_the_console() {
@@ -80,35 +68,4 @@ async fn a_person_takes_over_on_the_picture_and_page_text_stays_text() {
     visitor.sees("Records").await;
     visitor.sees("<img src=x onerror=alert(1)>").await;
     assert_eq!(visitor.read::<u32>("document.querySelectorAll('img[src=x]').length").await, 0);
-}
-
-#[apply(test!)]
-async fn a_wrong_key_and_a_wrong_task_are_explained() {
-    let app = TestApp::builder().api_only().start().await;
-    let visitor = Visitor::at(&app.url).await;
-    visitor.enter("API key", "not-the-key").await;
-    visitor.press("Enter").await;
-    visitor.sees("not a key of this service").await;
-
-    let visitor = signed_in(&app, "new").await;
-    visitor.enter("Address", &app.url).await;
-    visitor.enter("as JSON", r#"[{"clik": "Save"}]"#).await;
-    visitor.click("Start task").await;
-    visitor.sees("did you mean `click`").await;
-}
-
-#[apply(test!)]
-async fn the_reference_shows_every_route_and_schema_from_the_service_alone() {
-    let app = TestApp::builder().api_only().start().await;
-    let spec = app.get("/openapi.json").await.ok();
-    let visitor = Visitor::at(&format!("{}/docs", app.url)).await;
-    for named in [&spec["paths"], &spec["components"]["schemas"]] {
-        for name in named.as_object().unwrap().keys() {
-            visitor.sees(name).await;
-        }
-    }
-    let dead_links = "[...document.links].filter((link) => link.hash && !document.getElementById(link.hash.slice(1)))";
-    assert_eq!(visitor.read::<Vec<String>>(&format!("{dead_links}.map((link) => link.hash)")).await, [""; 0]);
-    let loaded: Vec<String> = visitor.read("performance.getEntriesByType('resource').map(({name}) => name)").await;
-    assert!(loaded.iter().all(|address| address.starts_with(&app.url)), "{loaded:?}");
 }
