@@ -28,6 +28,19 @@ SHOP = {
 # Ten elements, two of them controls.
 CARD = """<div class=card><h3><a href='/product?n={0}'>Item {0}</a></h3><p>Made in <b>batch {0}</b></p>
 <div><span>£{0}.50</span> <small>each</small></div><div><button>Add</button></div></div>"""
+LEDGER_ROWS = 100
+
+
+def ledger_entry(n: int) -> tuple[str, str, float]:
+    return f"E-{n + 1}", f"Account {n % 37}", n * 7 % 900 + 0.25
+
+
+def ledger(page: int, pages: int) -> str:
+    entries = map(ledger_entry, range((page - 1) * LEDGER_ROWS, page * LEDGER_ROWS))
+    rows = "".join(f"<tr><td>{entry}<td>{account}<td>{amount}" for entry, account, amount in entries)
+    onward = f"<a rel=next href='/ledger?pages={pages}&page={page + 1}'>Next</a>" if page < pages else ""
+    head = "<thead><tr><th>Entry<th>Account<th>Amount</thead>"
+    return f"<h1>Ledger</h1><table>{head}<tbody>{rows}</table><nav>Page {page} of {pages} {onward}</nav>"
 
 
 def answer(name: str, question: Any) -> object:
@@ -47,8 +60,11 @@ class Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         if address.path == "/":
             self.server.opened_at = time.perf_counter()
-        elements = int(parse_qs(address.query).get("elements", ["0"])[0])
+        query = parse_qs(address.query)
+        elements = int(query.get("elements", ["0"])[0])
         body = SHOP.get(address.path, "") + "".join(map(CARD.format, range(elements // 10)))
+        if address.path == "/ledger":
+            body = ledger(int(query.get("page", ["1"])[0]), int(query["pages"][0]))
         self.reply("text/html", f"<!doctype html><html lang=en><link rel=icon href=data:,>{MENU}<main>{body}</main>")
 
     def do_POST(self) -> None:

@@ -36,23 +36,38 @@ class Service:
         assert reply.status < 300, text
         return json.loads(text)
 
-    def run(self, url: str, steps: list[Any], **more: object) -> Any:
-        """The task, which has to succeed."""
-        task = self.call("POST", "/v1/tasks?wait=60", {"url": url, "steps": steps, **more})
+    def attempt(self, spec: object) -> Any:
+        """The task, once it has ended or paused."""
+        task = self.call("POST", "/v1/tasks?wait=60", spec)
         while task["status"] in ("queued", "running"):
             task = self.call("GET", f"/v1/tasks/{task['id']}?wait=60")
+        return task
+
+    def run(self, url: str, steps: list[Any], **more: object) -> Any:
+        """The task, which has to succeed."""
+        task = self.attempt({"url": url, "steps": steps, **more})
         assert task["status"] == "succeeded", task
         return task
 
-    def journal(self, task: Any, kind: str) -> list[Any]:
-        entries = self.call("GET", f"/v1/tasks/{task['id']}/journal?limit=1000")["items"]
-        return [entry for entry in entries if entry["kind"] == kind]
+    def journal(self, task: Any, kind: str | None = None) -> list[Any]:
+        path = f"/v1/tasks/{task['id']}/journal?limit=1000"
+        pages = [self.call("GET", path)]
+        while after := pages[-1]["next"]:
+            pages.append(self.call("GET", f"{path}&after={after}"))
+        return [entry for page in pages for entry in page["items"] if kind in (None, entry["kind"])]
+
+
+def ending(task: Any) -> str:
+    """Why a task ended or paused, in its own words."""
+    why = task["stop"] or task["pause"]
+    return f"{task['status']}, {why.get('code') or why.get('reason') or why.get('kind')}: {why.get('message')}"
 
 
 @contextmanager
-def serve(*flags: str) -> Iterator[Service]:
+def serve(*flags: str, **variables: str) -> Iterator[Service]:
     with tempfile.TemporaryDirectory(prefix="errand-bench-", dir="/tmp") as folder:
         settings = {k: v for k, v in os.environ.items() if k in ("PATH", "ERRAND_POSTGRES_BIN", "ERRAND_NO_SANDBOX")}
+        settings |= variables
         command = [os.environ["ERRAND_BIN"], "serve", "--listen=127.0.0.1:0", f"--data-dir={folder}"]
         command += [f"--api-key={KEY}", "--allow-private=127.0.0.1", *flags]
         log = Path(folder, "log")

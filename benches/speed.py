@@ -9,16 +9,17 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from pages import JEV_SECONDS, Site
+from pages import JEV_SECONDS, LEDGER_ROWS, Site, ledger_entry
 from playwright.async_api import async_playwright
 from service import Service, chrome, serve
+from turns import VIEWPORT, in_turns, milliseconds
 
-VIEWPORT = {"width": 1280, "height": 800}
 STEPS = [
     {"enter": {"Search": "kettle"}},
     {"press": "Enter"},
@@ -34,10 +35,7 @@ STEPS = [
     {"verify": {"text": "Order confirmed"}},
 ]
 POSTED = {"colour=Smoke&wrap=on", "name=Ada&postcode=LS1+4AP"}
-# Long enough for what a turn leaves behind, such as closing its context, to be charged to nobody's next turn.
-REST = 0.7
 AT_ONCE = 8
-Measure = Callable[[], Awaitable[float]]
 site = Site()
 
 
@@ -45,27 +43,11 @@ def row(measure: str, ours: float, theirs: float, unit: str, against: str) -> No
     print(f"| {measure} | {ours:.0f} {unit} | {theirs:.0f} {unit} ({against}) | {ours / theirs:.2f}x |", flush=True)
 
 
-async def in_turns(rounds: int, *measures: Measure) -> list[float]:
-    """The median of each, after one round to warm up."""
-    taken: list[list[float]] = [[] for _ in measures]
-    for _ in range(rounds + 1):
-        for results, measure in zip(taken, measures, strict=True):
-            await asyncio.sleep(REST)
-            results.append(await measure())
-    return [median(results[1:]) for results in taken]
-
-
-async def milliseconds(work: Awaitable[object]) -> float:
-    began = time.perf_counter()
-    await work
-    return (time.perf_counter() - began) * 1000
-
-
 async def errand_journey(errand: Service) -> None:
     await asyncio.to_thread(errand.run, site.url, STEPS, policy={"payment": "allow"})
 
 
-async def scripted_journey(browser: Any) -> Any:
+async def scripted_journey(browser: Any, name: str = "Ada") -> Any:
     context = await browser.new_context(viewport=VIEWPORT)
     page = await context.new_page()
     await page.goto(site.url)
@@ -77,7 +59,7 @@ async def scripted_journey(browser: Any) -> Any:
     await page.click("button")
     assert await page.inner_text("#total") == "£21.00"
     await page.click("[href='/checkout']")
-    await page.fill("[name=name]", "Ada")
+    await page.fill("[name=name]", name)
     await page.fill("[name=postcode]", "LS1 4AP")
     await page.click("button")
     await page.wait_for_selector("text=Order confirmed")
@@ -108,6 +90,73 @@ async def throughput(errand: Service, browser: Any) -> None:
 
     ours, theirs = await in_turns(3, lambda: a_minute(lambda: errand_journey(errand)), lambda: a_minute(scripted))
     row(f"Journeys, {AT_ONCE} at once", ours, theirs, "a minute", "Playwright")
+
+
+async def batch(errand: Service, browser: Any) -> None:
+    names = [f"Buyer{n}" for n in range(40)]
+    steps = [{"enter": {"Name": "${name}"}} if step == {"enter": {"Name": "Ada"}} else step for step in STEPS]
+    workflow = {"url": site.url, "steps": steps, "parameters": {"name": {"type": "text"}}}
+    errand.call("PUT", "/v1/workflows/order", {**workflow, "policy": {"payment": "allow"}})
+
+    def ours() -> None:
+        rows = [{"name": name} for name in names]
+        made = errand.call("POST", "/v1/batches", {"workflow": "order", "rows": rows, "concurrency": AT_ONCE})
+        while made["status"] == "running":
+            made = errand.call("GET", f"/v1/batches/{made['id']}?wait=60")
+        assert made["counts"].get("succeeded") == len(names), made
+
+    async def scripted() -> None:
+        waiting = iter(names)
+
+        async def lane() -> None:
+            for name in waiting:
+                await (await scripted_journey(browser, name)).close()
+
+        await asyncio.gather(*(lane() for _ in range(AT_ONCE)))
+
+    async def a_minute(work: Awaitable[None]) -> float:
+        site.posted.clear()
+        taken = await milliseconds(work)
+        orders = sorted(body for body in site.posted if body.startswith("name="))
+        assert orders == sorted(f"name={name}&postcode=LS1+4AP" for name in names), orders
+        site.posted.clear()
+        return len(names) * 60_000 / taken
+
+    own, theirs = await in_turns(3, lambda: a_minute(asyncio.to_thread(ours)), lambda: a_minute(scripted()))
+    row(f"Rows of a batch, {AT_ONCE} at once", own, theirs, "a minute", "Playwright")
+
+
+async def extract(errand: Service, browser: Any) -> None:
+    fields = {"entry": "text", "account": "text", "amount": "number"}
+    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+
+    async def ours(pages: int) -> float:
+        began = time.perf_counter()
+        steps = [{"extract": {"what": "the ledger", "fields": fields, "into": "rows"}}]
+        task = await asyncio.to_thread(errand.run, f"{site.url}/ledger?pages={pages}", steps)
+        rows = errand.call("GET", f"/v1/tasks/{task['id']}/records")["values"]["rows"]
+        return checked(began, pages, [tuple(each[name] for name in fields) for each in rows])
+
+    async def scripted(pages: int) -> float:
+        began, rows = time.perf_counter(), []
+        async with await browser.new_context(viewport=VIEWPORT) as context:
+            page = await context.new_page()
+            await page.goto(f"{site.url}/ledger?pages={pages}")
+            while True:
+                rows += await page.locator("tbody tr").evaluate_all(cells)
+                if not await page.locator("[rel=next]").count():
+                    return checked(began, pages, [(entry, account, float(amount)) for entry, account, amount in rows])
+                await page.click("[rel=next]")
+                await page.wait_for_load_state("domcontentloaded")
+
+    def checked(began: float, pages: int, rows: list[Any]) -> float:
+        taken = (time.perf_counter() - began) * 1000
+        assert rows == [ledger_entry(n) for n in range(pages * LEDGER_ROWS)], f"{len(rows)} rows, from {rows[:1]}"
+        return taken
+
+    for pages in (10, 100):
+        own, theirs = await in_turns(3, partial(ours, pages), partial(scripted, pages))
+        row(f"Extracting {pages * LEDGER_ROWS:,} rows over {pages} pages", own, theirs, "ms", "Playwright")
 
 
 async def look(errand: Service, browser: Any) -> None:
@@ -214,7 +263,8 @@ async def endurance(_: Service, __: Any) -> None:
 
 
 async def main(chosen: list[str]) -> None:
-    measures = {each.__name__: each for each in (journey, throughput, look, judged, start, memory, endurance)}
+    every = (journey, throughput, batch, extract, look, judged, start, memory, endurance)
+    measures = {each.__name__: each for each in every}
     if unknown := set(chosen) - set(measures):
         raise SystemExit(f"unknown measure {unknown.pop()}; there are {', '.join(measures)}")
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(AT_ONCE))

@@ -1,0 +1,1 @@
+"""A server-rendered application: Django's admin over customers, products, orders and tickets."""
