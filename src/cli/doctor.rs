@@ -2,12 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use serde_json::Map;
 
 use super::scratch::Scratch;
 use crate::browser::Browsers;
 use crate::config::{Config, Role};
-use crate::models::{self, Planner};
+use crate::models::{self, Choice, Planner, Question, Request};
+use crate::vault::Masker;
 
 pub async fn run(config: &Config) -> Result<ExitCode> {
     let mut healthy = true;
@@ -65,11 +67,23 @@ async fn browser(config: &Config) -> Result<String> {
 }
 
 async fn judge(config: &Config) -> Result<String> {
-    models::new_judge(&config.judge)?;
-    Ok(if config.judge.is_set() { "set" } else { "not set, so the local judge decides" }.into())
+    let judge = models::new_judge(&config.judge)?;
+    if !config.judge.is_set() {
+        return Ok("not set, so the local judge decides".into());
+    }
+    let option =
+        |id: &str| Choice { id: id.into(), description: id.into(), name: String::new(), context: String::new() };
+    let questions = vec![
+        Question::choice("colour", "Which colour is the door?", vec![option("red"), option("blue")]).without_vote(),
+    ];
+    let request = Request { state: Map::from_iter([("door".into(), "red".into())]), questions, image: None };
+    let answers = judge.ask(&request, &Masker::default()).await.map_err(|fault| anyhow!(fault.message))?;
+    Ok(answers.call.map_or("it answers".into(), |call| format!("{} answered in {} ms", call.model, call.latency_ms)))
 }
 
 async fn planner(config: &Config) -> Result<String> {
-    let planner = Planner::new(&config.planner)?;
-    Ok(if planner.is_some() { "set" } else { "not set, so nothing is planned or rescued" }.into())
+    Ok(match Planner::new(&config.planner)? {
+        Some(planner) => format!("{} answered", planner.greet().await?.join(", ")),
+        None => "not set, so nothing is planned or rescued".into(),
+    })
 }

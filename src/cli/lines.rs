@@ -74,6 +74,7 @@ pub fn entry(entry: &Value) -> Option<String> {
         Event::Pause { pause, .. } => format!("     {}", styled(WAITING, &pause.message)),
         Event::Answer { action, .. } if action == "run" => return None,
         Event::Answer { action, .. } => detail("answer", &action, ""),
+        Event::Plan { steps, .. } if steps.is_empty() => detail("plan", "done", ""),
         Event::Plan { steps, .. } => detail("plan", &format!("{} steps", steps.len()), ""),
         Event::Rescue { steps, model } => detail("rescue", &format!("{} steps", steps.len()), &model),
         Event::Resume { url } => detail("resume", "in a new browser", &url),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::role::Role;
 use super::snapshot::{Node, Snapshot};
 use crate::task::Changes;
 use crate::text;
@@ -52,13 +53,17 @@ pub fn changes_since(snapshot: &Snapshot, before: &Snapshot, masker: &Masker) ->
     let listed = |lines: Vec<&str>| lines.iter().take(MAX_LISTED).map(|line| clip(line, 120)).collect();
     let comparable = snapshot.same_document(before);
     let states: HashMap<_, _> = before.controls().map(|(node, _)| ((node.frame, node.id), state(node))).collect();
-    let restated = snapshot.controls().filter(|_| comparable).filter_map(|(node, control)| {
-        let (was, now) = (states.get(&(node.frame, node.id))?, state(node));
+    // A control that was drawn anew has another id, and is known by its place among those of its name.
+    let is_redrawn = comparable && snapshot.controls().any(|(node, _)| !states.contains_key(&(node.frame, node.id)));
+    let redrawn: HashMap<_, _> =
+        by_name(before).take_while(|_| is_redrawn).map(|(key, node)| (key, state(node))).collect();
+    let restated = by_name(snapshot).filter(|_| comparable).filter_map(|(key, node)| {
+        let (was, now) = (states.get(&(node.frame, node.id)).or_else(|| redrawn.get(&key))?, state(node));
         let shown = || {
             now.0
                 .map_or_else(|| if now.1.is_empty() { "off".into() } else { now.1.join(", ") }, |value| clip(value, 80))
         };
-        (*was != now).then(|| format!("{}: {}", clip(&control.name, 60), shown()))
+        (*was != now).then(|| format!("{}: {}", clip(key.0, 60), shown()))
     });
     let dialog = snapshot.dialog.as_ref().map(|dialog| clip(&dialog.message, 200));
     let layer =
@@ -71,6 +76,14 @@ pub fn changes_since(snapshot: &Snapshot, before: &Snapshot, masker: &Masker) ->
         dialog: dialog.or_else(|| layer().map(|layer| clip(&layer.line(), 200))),
         ..Changes::default()
     }
+}
+
+fn by_name(snapshot: &Snapshot) -> impl Iterator<Item = ((&str, Role, usize), Node<'_>)> {
+    let mut counts = HashMap::<_, usize>::new();
+    snapshot.controls().map(move |(node, control)| {
+        let count = counts.entry((control.name.as_str(), control.role)).and_modify(|count| *count += 1).or_default();
+        ((control.name.as_str(), control.role, *count), node)
+    })
 }
 
 /// Tells which of this look's nodes were not drawn, or said something else, in `before`.

@@ -45,6 +45,8 @@ pub struct Control {
     pub acts_on_change: bool,
     /// A button whose face or words are red.
     pub red: bool,
+    /// The plain name of the colour of one that has few words to go by, such as a swatch.
+    pub colour: Option<String>,
     /// The node id of its form.
     pub form: Option<u32>,
     pub submits: bool,

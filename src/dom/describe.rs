@@ -1,9 +1,11 @@
 //! How a page and its nodes are described to people and to models.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value, json};
 
 use super::role::Role;
-use super::scopes::context;
+use super::scopes::{context, is_peripheral};
 use super::snapshot::{Node, Snapshot};
 use crate::task::{Candidate, ControlRef, PageView};
 use crate::text;
@@ -12,6 +14,8 @@ use crate::vault::Masker;
 const PAGE_VIEW_CHARS: usize = 4000;
 const MODEL_TEXT_CHARS: usize = 6000;
 const MAX_FIELDS: usize = 40;
+const MAX_CONTROLS: usize = 200;
+const MAX_OPTIONS: usize = 40;
 
 /// Text is masked before it is cut, since half a secret is no longer recognised.
 fn excerpt(text: &str, chars: usize, masker: &Masker) -> String {
@@ -65,6 +69,66 @@ pub fn page(snapshot: &Snapshot, masker: &Masker, with_context: bool) -> Value {
         "fields": fields.take(MAX_FIELDS).map(|(node, _)| option(node, with_context)).collect::<Vec<_>>(),
         "text": excerpt(&snapshot.front_text(), MODEL_TEXT_CHARS, masker),
     })
+}
+
+/// What one who writes steps is told: more of the text, and every control with what it would take to name it.
+pub fn whole_page(snapshot: &Snapshot, masker: &Masker, goal: &str) -> Value {
+    let mut page = page(snapshot, masker, true);
+    page.as_object_mut().map(|fields| fields.shift_remove("fields"));
+    page["text"] = excerpt(&snapshot.front_text(), MODEL_TEXT_CHARS * 2, masker).into();
+    let places = Places::of(snapshot, goal);
+    let control = |node: Node| {
+        let mut about = places.add_to(option(node, true), node);
+        let options = node
+            .control()
+            .and_then(|control| control.field.as_ref())
+            .map(|field| &field.options)
+            .filter(|all| !all.is_empty());
+        options.inspect(|all| {
+            about["options"] = all.iter().take(MAX_OPTIONS).map(|option| option.label.as_str()).collect()
+        });
+        about
+    };
+    // The site's menus are the first to be left out.
+    let mut nodes = Vec::from_iter(snapshot.usable().map(|(node, _)| node));
+    nodes.sort_by_cached_key(|node| is_peripheral(*node));
+    page["controls"] = nodes.into_iter().take(MAX_CONTROLS).map(control).collect();
+    page
+}
+
+/// What tells controls apart when their words do not.
+pub struct Places<'w> {
+    /// For each control that has twins, by its index: which it is, from 1.
+    ordinals: HashMap<usize, usize>,
+    words: &'w str,
+}
+
+impl<'w> Places<'w> {
+    /// A control's colour is told only if `words` name it.
+    pub fn of(snapshot: &Snapshot, words: &'w str) -> Self {
+        let mut alike = HashMap::<_, Vec<_>>::new();
+        snapshot.usable().for_each(|(node, _)| alike.entry(title(node)).or_default().push(node.index));
+        let twins = alike.into_values().filter(|twins| twins.len() > 1);
+        Self { ordinals: twins.flat_map(|twins| twins.into_iter().zip(1..)).collect(), words }
+    }
+
+    pub fn ordinal(&self, node: Node) -> Option<usize> {
+        self.ordinals.get(&node.index).copied()
+    }
+
+    pub fn add_to(&self, mut option: Value, node: Node) -> Value {
+        self.ordinal(node).inspect(|nth| option["nth"] = json!(nth));
+        if let Some(control) = node.control() {
+            let rect = control.rect();
+            option["at"] = format!("{:.0},{:.0}", rect.x + rect.width / 2.0, rect.y + rect.height / 2.0).into();
+            control
+                .colour
+                .as_ref()
+                .filter(|colour| text::contains_words(self.words, colour))
+                .inspect(|colour| option["colour"] = json!(colour));
+        }
+        option
+    }
 }
 
 /// A node as an option. It carries all that tells it from the others, since a question sees no other's options.

@@ -4,7 +4,7 @@ use super::choices::risk_of_choosing;
 use super::risk::{risk_of, risk_of_sending};
 use super::role::Role;
 use super::scopes::scope_of;
-use super::snapshot::Node;
+use super::snapshot::{Node, Snapshot};
 use crate::task::Key;
 use crate::text::{Phrase, Risk};
 
@@ -71,6 +71,23 @@ pub fn risk_of_key(key: &Key, focused: Option<Node>) -> Option<Risk> {
         ("Backspace", None) => focused.filter(|node| node.shown_role() != Role::Button).map(|_| Risk::Irreversible),
         _ => None,
     }
+}
+
+/// A field or a box that differs from what it was `before`, with the button that sends it.
+pub fn unsent<'a>(now: &'a Snapshot, before: &Snapshot) -> Option<(Node<'a>, Node<'a>)> {
+    let held = |node: Node| node.control().map(|control| (control.value().map(String::from), control.checked));
+    let is_set = |node: &Node| before.find(&node.handle()).is_some_and(|earlier| held(earlier) != held(*node));
+    let filled = now
+        .usable()
+        .filter(|(_, control)| control.is_toggle() || control.value().is_some_and(|value| !value.is_empty()));
+    filled.map(|(node, _)| node).filter(is_set).find_map(|field| {
+        let mut buttons =
+            scope_of(field).controls().filter(|(_, control)| control.field.is_none() && !control.is_link());
+        let applies = buttons.find(|(_, control)| {
+            Phrase::AppliesChoice.is(&control.name) || Phrase::Committing.within(&control.name).is_some()
+        });
+        Some((field, sender_of(field).or(applies.map(|(node, _)| node))?))
+    })
 }
 
 pub fn sender_of(field: Node) -> Option<Node> {

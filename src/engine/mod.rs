@@ -31,6 +31,7 @@ mod runner;
 mod safety;
 mod saver;
 mod sign_in;
+mod stages;
 mod steps;
 mod steps_done;
 mod takeover;

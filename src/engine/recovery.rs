@@ -1,15 +1,16 @@
-//! Finds a way on from a failed step: the agent, a `catch`, a rescue or a person. Only the runner calls this.
+//! Finds a way on from a failed step: the agent, a `catch`, a new stage, a rescue or a person. Only the runner calls this.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::agent::llm;
 use super::context::Parts;
 use super::entered::Entered;
 use super::halt::Halt;
-use super::program::{Failure, Frame, FrameKind, Wheel};
+use super::program::{Failure, Frame, FrameKind, Program, Wheel, names_in};
+use super::stages;
 use crate::models::Rescue;
-use crate::task::{Action, FailurePolicy, Step, StepsReason, StopReason};
+use crate::task::{Action, Event, FailureCode, FailurePolicy, Step, StepsReason, StopReason};
 use crate::text;
 
 /// Whether anything but a rescue would take a failure here.
@@ -52,10 +53,20 @@ pub async fn recover(parts: &mut Parts<'_>, step: &Step, failure: Failure, since
         program.wheel.iter_mut().for_each(|wheel| wheel.error = Some(error.clone()));
     } else {
         actor.mark_place();
-        let may_rescue = !is_navigation && !matches!(step.action, Action::Fail(_));
-        let rescue = if may_rescue { llm::rescue(&mut parts.context(), step, &failure).await? } else { None };
+        let is_for_stage = !is_navigation && stages::takes_failure(&parts.program, step);
+        let may_rescue = !is_navigation && !is_for_stage && !matches!(step.action, Action::Fail(_));
+        let rescue = if may_rescue { rescue(parts, step, &failure).await? } else { None };
+        let stage = if is_for_stage { Some(stages::advance(parts).await?) } else { None };
         let program = &mut parts.program;
-        if let Some(Rescue { steps, dropped }) = rescue {
+        if let Some(Err(why)) = &stage {
+            parts.task.journal.note_failure(&format!("No other way was found: {why}"));
+        }
+        // The site's own refusal is not for a model to call done.
+        let is_overruled =
+            program.conclusion.take_if(|_| is_for_stage && failure.code == FailureCode::Rejected).is_some();
+        if matches!(stage, Some(Ok(()))) && !is_overruled {
+            parts.tools.entered = Entered::default();
+        } else if let Some(Rescue { steps, dropped }) = rescue {
             dropped.iter().for_each(|place| program.script.drop_later(&program.position, *place));
             program.position.skip_later(&dropped);
             program.position.enter(Frame::new(FrameKind::Written, steps));
@@ -69,4 +80,36 @@ pub async fn recover(parts: &mut Parts<'_>, step: &Step, failure: Failure, since
     parts.actor.forgive();
     parts.actor.pass();
     Ok(())
+}
+
+/// The rescue that served for this step in an earlier round, or else a new one.
+async fn rescue(parts: &mut Parts<'_>, step: &Step, failure: &Failure) -> Result<Option<Rescue>, Halt> {
+    let address = parts.program.position.address(parts.program.position.depth());
+    if let Some(kept) = parts.program.repairs.get(&address) {
+        parts.task.journal.record(Event::Rescue { steps: kept.steps.clone(), model: "an earlier round".into() });
+        return Ok(Some(kept.clone()));
+    }
+    let rescue = llm::rescue(&mut parts.context(), step, failure).await?;
+    let Program { position, repairs, records, .. } = &mut parts.program;
+    if let Some(rescue) = rescue.as_ref().filter(|_| !position.round_numbers().is_empty()) {
+        // Words from this round's own values would press the same row in every round.
+        let (written, own) = (json!(rescue.steps).to_string(), json!(step).to_string());
+        let read = records.values.values().filter(|value| !value.is_array());
+        let mut values = position.members().chain(read).flat_map(texts_in);
+        let is_particular =
+            values.any(|value| text::contains_words(&written, &value) && !text::contains_words(&own, &value));
+        if !is_particular && names_in(std::slice::from_ref(step)).is_subset(&names_in(&rescue.steps)) {
+            repairs.insert(address, rescue.clone());
+        }
+    }
+    Ok(rescue)
+}
+
+fn texts_in(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(texts_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts_in).collect(),
+        Value::String(text) => vec![text.clone()],
+        other => vec![other.to_string()],
+    }
 }

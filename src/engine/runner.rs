@@ -27,14 +27,15 @@ use super::restore::{self, Restoring};
 use super::safety::commit_log::Change;
 use super::safety::refusal::{Refusal, RefusalKind};
 use super::steps_done::{as_done, steps_done};
-use super::takeover;
 use super::task::Task;
 use super::thresholds::{RESTORE_WAIT, WAIT_SLICE};
+use super::{stages, takeover};
 use crate::dom::DialogKind;
 use crate::models::{Judge, Planner};
 use crate::page::{Page, Patience};
 use crate::task::{
     Action, Answer, Edit, Event, FailurePolicy, PauseKind, RecordChange, Records, Secret, Step, StepRef, StepsReason,
+    StopReason,
 };
 use crate::text;
 
@@ -105,22 +106,30 @@ impl Runner<'_> {
             self.chores.push(Chore::Restore(Box::new(Restoring::start(task.definition().url.clone()))));
         } else if !self.plan_restore(answered).await? {
             self.parts.actor.saver.refusal.iter().try_for_each(|refusal| Err(unhandled(refusal.failure(""))))?;
-            return llm::output(task, &self.parts.program.records).await;
+            return llm::output(task, &self.parts.program).await;
         }
         self.parts.actor.saver.load_login().await?;
         self.do_chores().await?;
         if self.parts.program.position.depth() == 0 {
-            let (kind, steps) = llm::first_steps(&mut self.parts.context()).await?;
-            if task.definition().options.plan_only {
-                return Ok(serde_json::to_value(steps).ok());
-            }
+            let (kind, steps) = llm::first_steps(&self.parts.context())?;
             self.parts.program.position.enter(Frame::new(kind, steps));
+        }
+        if task.definition().options.plan_only {
+            if self.parts.program.has_stage_due() {
+                self.next_stage().await?;
+            }
+            let position = &self.parts.program.position;
+            return Ok(serde_json::to_value(Vec::from_iter(position.step().into_iter().chain(position.later()))).ok());
         }
         loop {
             // Steps that only compute never wait, and the journal is written on this same task.
             tokio::task::coop::consume_budget().await;
             let next = self.parts.program.next_step().cloned();
             self.heed_pause_request();
+            if next.is_none() && self.parts.program.has_stage_due() && self.parts.program.wheel.is_none() {
+                self.next_stage().await?;
+                continue;
+            }
             let Program { wheel, position, is_finished, .. } = &mut self.parts.program;
             if next.is_none() && task.definition().options.keep_open && !*is_finished {
                 wheel.get_or_insert(Wheel { reason: StepsReason::Open, error: None });
@@ -128,10 +137,23 @@ impl Runner<'_> {
             match next {
                 _ if wheel.is_some() && position.manual_depth().is_none() => self.hand_over().await?,
                 Some(step) => self.run_step(&step).await?,
-                None if self.finish().await? => return llm::output(task, &self.parts.program.records).await,
+                None if self.finish().await? => return llm::output(task, &self.parts.program).await,
                 None => {}
             }
         }
+    }
+
+    /// What the site made of the last action is part of what the LLM is told, and only new steps can answer for it.
+    async fn next_stage(&mut self) -> Result<(), Halt> {
+        self.parts.actor.look(Patience::Full).await?;
+        if let Some(refusal) = &self.parts.actor.saver.refusal {
+            self.parts.program.add_to_log(&format!("failed: {}", refusal.failure("").message));
+        }
+        stages::advance(&mut self.parts).await?.map_err(|why| Halt::stop(StopReason::PlanInvalid, why))?;
+        if self.parts.program.conclusion.is_none() {
+            self.parts.actor.forgive();
+        }
+        Ok(())
     }
 
     /// Says whether a client's wish for a pause has just been taken up.
@@ -193,7 +215,8 @@ impl Runner<'_> {
         let has_begun = program.position.depth() > 0;
         let next = program.next_step().map(|step| matches!(step.action, Action::Open(_)));
         compares &= next != Some(true);
-        let stays = !program.is_finished && (program.wheel.is_some() || task.definition().options.keep_open);
+        let stays = !program.is_finished
+            && (program.wheel.is_some() || task.definition().options.keep_open || program.has_stage_due());
         // The result of a press that was made in another browser cannot be checked in this one.
         if has_begun && !stays && (next.is_none() || answered.has_moved && program.position.has_only_checks_left()) {
             while let Some(unchecked) = program.next_step().cloned() {

@@ -26,6 +26,10 @@ pub const HAS_RISK: f64 = 0.50;
 pub const GATED_TARGET: f64 = 0.85;
 /// A point in a screenshot is checked on a crop unless it is this sure.
 pub const SEEN: f64 = 0.75;
+/// For a step whose every action went through, on a page that shows nothing either way.
+pub const DONE_UNSEEN: f64 = 0.85;
+/// How often an LLM is asked to carry one goal on.
+pub const MAX_STAGES: u32 = 20;
 
 pub const TARGET_WAIT: Duration = Duration::from_secs(5);
 pub const CONDITION_WAIT: Duration = Duration::from_secs(30);

@@ -8,7 +8,9 @@ mod shrink;
 
 pub use judge::{Answers, Choice, Chosen, Jev, Judge, JudgeConfig, JudgeError, Question, Request, WordJudge};
 
-pub use planner::{Brief, Planner, PlannerConfig, PlannerError, Reply, Rescue, Trouble, shape_by_name};
+pub use planner::{
+    Brief, Planner, PlannerConfig, PlannerError, Progress, Reply, Rescue, Stage, Trouble, shape_by_name,
+};
 pub use provider::given;
 
 /// Jev if it is set, and otherwise the judge that matches words.

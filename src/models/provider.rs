@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode, redirect};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 use url::{Host, Url};
 
@@ -129,15 +129,16 @@ impl Provider {
         let request_id = header("x-typesafe-request-id").or_else(|| header("x-request-id"));
         let bytes = self.read(&mut response).await;
         if !status.is_success() {
-            return Err((self.refusal(status, &bytes.unwrap_or_default()), wait));
+            return Err((self.refusal(status, &bytes.unwrap_or_default(), wait), wait));
         }
         let bytes = bytes.map_err(|failure| (failure, None))?;
         let body: Value = serde_json::from_slice(&bytes).map_err(|_| (self.garbled("it is not JSON"), None))?;
         // A gateway has often sent its 200 by the time that the model behind it fails.
-        if body["error"].is_object() {
-            let status =
-                body["error"]["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
-            return Err((self.refusal(status.unwrap_or(StatusCode::BAD_GATEWAY), &bytes), wait));
+        if let Some(error) = [&body["error"], &body["choices"][0]["error"]].into_iter().find(|error| error.is_object())
+        {
+            let status = error["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
+            let body = json!({"error": error}).to_string();
+            return Err((self.refusal(status.unwrap_or(StatusCode::BAD_GATEWAY), body.as_bytes(), wait), wait));
         }
         Ok(Received { body, request_id })
     }
@@ -170,13 +171,20 @@ impl Provider {
         Failure { kind: FailureKind::Unavailable, message }
     }
 
-    fn refusal(&self, status: StatusCode, body: &[u8]) -> Failure {
+    fn refusal(&self, status: StatusCode, body: &[u8], wait: Option<Duration>) -> Failure {
         use FailureKind::{Rejected, TooLarge, Unavailable};
         let Names { provider, base_url, key, model } = self.names;
         let json: Value = serde_json::from_slice(body).unwrap_or_default();
-        let too_long =
-            json["detail"]["error_type"] == "max_tokens_exceeded" || json["error"]["code"] == "context_length_exceeded";
+        // Ollama says it only in words, which differ from one of its engines to the next.
+        let words = explanation(&json).unwrap_or_default().to_lowercase();
+        let too_long = json["detail"]["error_type"] == "max_tokens_exceeded"
+            || json["error"]["code"] == "context_length_exceeded"
+            || ["context", "prompt"].iter().any(|what| words.contains(what))
+                && ["exceed", "too long", "too large", "tokens; expected"].iter().any(|how| words.contains(how))
+                && !words.contains("deadline");
         let (kind, advice) = match status.as_u16() {
+            // OpenRouter holds credit back for requests under way, and says when there will be some again.
+            402 if wait.is_some() => (Unavailable, "Its credit is taken up by other requests; try again later.".into()),
             code if code == 402 || json["error"]["code"] == "insufficient_quota" => {
                 (Rejected, format!("Add credit to the account of {key}."))
             }

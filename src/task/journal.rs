@@ -65,7 +65,7 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         key: Option<String>,
     },
-    /// Steps were written for the goal.
+    /// Steps were written for the goal, in place of any that had not run. With none, the LLM found the goal done.
     Plan {
         steps: Vec<Step>,
         model: Option<String>,

@@ -89,7 +89,7 @@ async fn every_tools_schema_is_flat_and_small_and_a_foreign_origin_is_refused() 
         let text = tool["inputSchema"].to_string();
         assert!(text.len() < 20_000 && ["$ref", "oneOf", "anyOf"].iter().all(|word| !text.contains(word)), "{text}");
     }
-    assert!(jsonschema::is_valid(&tools[0]["inputSchema"], &json!({"task": order(&site.run())})));
+    assert!(jsonschema::is_valid(&tools[0]["inputSchema"], &json!({"task": {"url": site.url, "steps": ["go back"]}})));
     let foreign = app.request(Method::POST, "/mcp").header("origin", "https://elsewhere.example").json(&json!({}));
     assert_eq!(Reply::to(foreign).await.status, 403);
 }

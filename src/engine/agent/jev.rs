@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::moves::{Moves, Operation, kind_in_list, texts, unread};
+use super::llm::unsent;
+use super::moves::{Moves, Operation, kind_in_list, unread};
+use super::texts;
 use crate::dom::{Fingerprint, Node, Role, Snapshot, describe};
 use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
@@ -10,7 +12,7 @@ use crate::engine::halt::Halt;
 use crate::engine::judging::Reuse;
 use crate::engine::program::{Opinion, Pin, Turn};
 use crate::engine::resolve::choice::{Query, choose_node, opinion};
-use crate::engine::thresholds::{BLOCKED, DONE, DONE_UNTOUCHED, FIELD, LIKELY, NAMED_TARGET, TARGET};
+use crate::engine::thresholds::{BLOCKED, DONE, DONE_UNSEEN, DONE_UNTOUCHED, FIELD, LIKELY, NAMED_TARGET, TARGET};
 use crate::models::Answers;
 use crate::task::{Action, Choose, Decision, Drag, Edge, Scroll, Slot, Step, Target, Upload};
 use crate::text;
@@ -25,9 +27,12 @@ pub struct Move {
 
 pub enum Next {
     Steps(Vec<Step>, Vec<Pin>),
+    /// A text of the page, to be typed later.
+    Note(String),
     Wait,
     Done,
     Blocked,
+    Impossible,
 }
 
 /// What Jev's answers come to.
@@ -48,12 +53,22 @@ impl Chosen<'_> {
 
 pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &str) -> Attempt<Move> {
     let moves = Moves::on(cx, snapshot, words);
-    let mut request = cx.tools.judge.request(snapshot, moves.questions(cx.task.definition().options.group_context));
+    let mut request = cx.tools.judge.request(snapshot, moves.questions(cx));
     request.state.extend(state(cx, words, &moves));
+    let unsent = unsent(cx, snapshot);
+    request.state.extend(unsent.clone().map(|what| ("untrusted_not_sent_yet".into(), what.into())));
     let answers = cx.tools.judge.ask(request, Reuse::SameState).await?;
-    let Chosen { operation, probability, on, text } = read(cx, &moves, &answers, words);
+    let mut chosen = read(cx, &moves, &answers, words, unsent.is_some());
+    if let Some((field, _)) = chosen.on.filter(|_| chosen.operation == Operation::Type) {
+        let text = if chosen.text.is_empty() { texts::choose_part(cx, field, words).await? } else { Some(chosen.text) };
+        chosen = text.map_or(Chosen::plain(Operation::Wait, None), |text| Chosen {
+            text: texts::for_field(cx, text, field),
+            ..chosen
+        });
+    }
+    let Chosen { operation, probability, on, text } = chosen;
 
-    let known_as = on.map(|(node, _)| describe::in_context(node)).unwrap_or_default();
+    let known_as = on.map(|(node, _)| moves.known_as(node)).unwrap_or_default();
     let target = match operation {
         Operation::Type => format!("{text} into {known_as}"),
         Operation::Select => format!("{text} in {known_as}"),
@@ -70,6 +85,9 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
     let step = |action: Action, pins| Next::Steps(vec![action.into()], pins);
     let next = match operation {
         Operation::Click => step(Action::Click(control), pins),
+        Operation::DoubleClick => step(Action::DoubleClick(control), pins),
+        Operation::RightClick => step(Action::RightClick(control), pins),
+        Operation::Note => texts::choose_note(cx, snapshot, words).await?.map_or(Next::Wait, Next::Note),
         Operation::Hover => step(Action::Hover(control), pins),
         Operation::Type => step(Action::Enter(vec![Slot { field: control, text, suggestion: true }]), pins),
         Operation::Select => step(Action::Choose(Choose { what: Some(control), options: vec![text] }), pins),
@@ -95,6 +113,7 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
         Operation::Wait => Next::Wait,
         Operation::Done => Next::Done,
         Operation::Blocked => Next::Blocked,
+        Operation::Impossible => Next::Impossible,
     };
     let kind_in_list = on.filter(|_| operation == Operation::Click).and_then(|(node, _)| kind_in_list(node));
     Ok(Move {
@@ -113,7 +132,7 @@ fn state(cx: &Context, words: &str, moves: &Moves) -> [(String, Value); 4] {
         let changed = if turn.outcome == json!({}) { json!("nothing") } else { turn.outcome.clone() };
         json!({"did": format!("{} {}", turn.operation, turn.target).trim(), "changed": changed})
     };
-    let texts = texts(cx, words).into_iter().filter(|text| text.starts_with("${")).map(|name| {
+    let texts = texts::given(cx, words).into_iter().filter(|text| text.starts_with("${")).map(|name| {
         let value = Some(variables.expand(&name)).filter(|value| *value != name);
         (name, Value::from(value.map_or("a secret".into(), |value| text::clip(&value, 200))))
     });
@@ -125,7 +144,7 @@ fn state(cx: &Context, words: &str, moves: &Moves) -> [(String, Value); 4] {
     ]
 }
 
-fn read<'s>(cx: &Context, moves: &Moves<'s>, answers: &Answers, words: &str) -> Chosen<'s> {
+fn read<'s>(cx: &Context, moves: &Moves<'s>, answers: &Answers, words: &str, has_unsent: bool) -> Chosen<'s> {
     let history = cx.position().turns();
     let offered = |chosen: &crate::models::Chosen| {
         Some((*moves.operations.iter().find(|operation| operation.id() == chosen.id)?, chosen.probability))
@@ -133,7 +152,16 @@ fn read<'s>(cx: &Context, moves: &Moves<'s>, answers: &Answers, words: &str) -> 
     let (operation, odds) = answers.choice("operation").and_then(offered).unwrap_or((Operation::Wait, 0.0));
     let is_done =
         answers.yes("done") >= Some(if history.iter().any(|turn| turn.changed) { DONE } else { DONE_UNTOUCHED });
-    if is_done && history.last().and_then(Turn::error).is_none() && (operation == Operation::Done || odds < TARGET) {
+    // Many sites say nothing once they have taken something. The step is then done, and the task ends unverified.
+    let is_done_unseen = operation == Operation::Done
+        && answers.yes("performed") >= Some(DONE_UNSEEN)
+        && history.iter().any(|turn| turn.operation != "wait")
+        && !has_unsent
+        && cx.refusal().is_none();
+    if (is_done || is_done_unseen)
+        && history.last().and_then(Turn::error).is_none()
+        && (operation == Operation::Done || odds < TARGET)
+    {
         let owes_output = cx.task.definition().output_schema.is_some()
             && !unread(cx, words).is_empty()
             && history.last().is_none_or(|turn| turn.operation != "read");
@@ -155,15 +183,22 @@ fn read<'s>(cx: &Context, moves: &Moves<'s>, answers: &Answers, words: &str) -> 
     let chosen = match operation {
         Operation::Type => pair("target.type", &moves.typings),
         Operation::Select => pair("target.select", &moves.selections),
-        Operation::Click | Operation::Hover | Operation::Drag | Operation::Upload => control(),
+        Operation::Click
+        | Operation::DoubleClick
+        | Operation::RightClick
+        | Operation::Hover
+        | Operation::Drag
+        | Operation::Upload => control(),
         // The page does not bear the claim out.
         Operation::Done => None,
-        Operation::Blocked if odds < BLOCKED => None,
+        Operation::Blocked | Operation::Impossible if odds < BLOCKED => None,
         Operation::Enter
         | Operation::Read
         | Operation::Scroll
         | Operation::Back
         | Operation::Wait
+        | Operation::Note
+        | Operation::Impossible
         | Operation::Blocked => Some(Chosen::plain(operation, Some(odds))),
     };
     chosen.unwrap_or(Chosen::plain(Operation::Wait, None))

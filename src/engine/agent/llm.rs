@@ -1,53 +1,90 @@
-//! The three moments at which an LLM is asked: for a plan, for a rescue, and for the output's shape.
+//! The moments at which an LLM is asked: for each stage of a goal, for a rescue, and for the output's shape.
 
 use serde_json::Value;
 
-use crate::dom::{Snapshot, describe};
+use crate::browser::Picture;
+use crate::dom::changes::changes_since;
+use crate::dom::{Snapshot, describe, forms};
 use crate::engine::context::Context;
 use crate::engine::halt::Halt;
-use crate::engine::program::{Failure, FrameKind};
+use crate::engine::program::{Conclusion, Failure, FrameKind, Program};
 use crate::engine::task::Task;
-use crate::models::{Brief, PlannerError, Reply, Rescue, Trouble, shape_by_name};
+use crate::models::{Brief, PlannerError, Progress, Reply, Rescue, Stage, Trouble, shape_by_name};
 use crate::page::Patience;
-use crate::task::{Action, Definition, Event, Records, Step, StopReason, plain};
+use crate::task::{Action, Definition, Event, Rect, Step, StopReason, plain};
 
-const MAX_CONTROLS: usize = 200;
 const MAX_DIALOG_CONTROLS: usize = 8;
 
 fn brief<'a>(cx: &Context<'_, 'a>, snapshot: &Snapshot) -> Brief<'a> {
     let Task { spec, masker, .. } = cx.task;
-    let mut page = describe::page(snapshot, masker, true);
-    page["controls"] = snapshot.usable().take(MAX_CONTROLS).map(|(node, _)| describe::option(node, true)).collect();
-    Brief { spec, page, values: cx.variables().program.records.values.keys().cloned().collect(), masker }
+    let page = describe::whole_page(snapshot, masker, spec.definition.goal.as_deref().unwrap_or_default());
+    Brief { spec, page, records: cx.variables().program.records.clone(), masker }
 }
 
-/// The task's own steps, or those that stand for its goal.
-pub async fn first_steps(cx: &mut Context<'_, '_>) -> Result<(FrameKind, Vec<Step>), Halt> {
+/// The task's own steps, or those that stand for its goal. An LLM's come in stages, of which there is none yet.
+pub fn first_steps(cx: &Context<'_, '_>) -> Result<(FrameKind, Vec<Step>), Halt> {
     let Definition { steps, goal, .. } = cx.task.definition();
     let (None, Some(goal)) = (steps, goal.clone()) else {
         return Ok((FrameKind::Given, steps.clone().unwrap_or_default()));
     };
-    let (kind, steps, model) = match cx.task.planner {
-        Some(planner) => {
-            let snapshot = cx.look(Patience::Full).await?;
-            let Reply { result, call } = cx.task.await_llm(planner.plan(&brief(cx, &snapshot))).await?;
-            (
-                FrameKind::Written,
-                result.map_err(|fault| Halt::of_planner(fault, StopReason::PlanInvalid))?,
-                Some(call.model),
-            )
-        }
-        None if cx.tools.judge.is_model() => (FrameKind::Given, vec![Action::Do(goal).into()], None),
+    let (kind, steps) = match cx.task.planner {
+        Some(_) => return Ok((FrameKind::Written, Vec::new())),
+        None if cx.tools.judge.is_model() => (FrameKind::Given, vec![Action::Do(goal).into()]),
         None => {
             let lacks =
                 "is not a plain instruction, and this worker has neither TYPESAFE_API_KEY nor ERRAND_LLM_BASE_URL";
             let actions = plain::goal(&goal)
                 .map_err(|part| Halt::stop(StopReason::PlanInvalid, format!("\"{part}\" {lacks}")))?;
-            (FrameKind::Plain, actions.into_iter().map(Step::from).collect(), None)
+            (FrameKind::Plain, actions.into_iter().map(Step::from).collect())
         }
     };
-    cx.task.journal.record(Event::Plan { steps: steps.clone(), model });
+    cx.task.journal.record(Event::Plan { steps: steps.clone(), model: None });
     Ok((kind, steps))
+}
+
+/// A field that the last action filled in, and the button that would send it, if the site has not been told.
+pub fn unsent(cx: &Context, now: &Snapshot) -> Option<String> {
+    let (field, button) = forms::unsent(now, cx.before()?).filter(|_| !cx.reaction().has_sent())?;
+    Some(format!("{} was set, and {} has not been pressed since", describe::title(field), describe::title(button)))
+}
+
+/// What the LLM makes of the goal now, or why it has nothing. `not_run` is what a failure has cut off.
+pub async fn next_stage(cx: &mut Context<'_, '_>, not_run: Vec<Step>) -> Result<Result<Stage, String>, Halt> {
+    let task = cx.task;
+    let planner = task.planner.ok_or_else(|| {
+        Halt::stop(
+            StopReason::ProviderUnavailable,
+            "The task was planned by an LLM, and this worker has no ERRAND_LLM_BASE_URL",
+        )
+    })?;
+    let snapshot = cx.look(Patience::Full).await?;
+    let mut progress = Progress {
+        done: cx.variables().program.log.clone(),
+        not_run,
+        changes: cx.before().map(|before| changes_since(&snapshot, before, &task.masker)),
+        unsent: unsent(cx, &snapshot),
+        screenshot: None,
+    };
+    if task.definition().options.vision && planner.plans_by_sight() {
+        let window = task.definition().browser.viewport;
+        let clip = Rect {
+            x: snapshot.scroll.x,
+            y: snapshot.scroll.y,
+            width: window.width.into(),
+            height: window.height.into(),
+        };
+        progress.screenshot = cx.view().screenshot(Picture::Png { clip, scale: 1.0 / window.scale }).await.ok();
+    }
+    let Reply { result, call } = task.await_llm(planner.plan(&brief(cx, &snapshot), &progress)).await?;
+    match result {
+        Ok(stage) => {
+            let steps = if let Stage::Steps(steps) = &stage { steps.clone() } else { Vec::new() };
+            task.journal.record(Event::Plan { steps, model: Some(call.model) });
+            Ok(Ok(stage))
+        }
+        Err(PlannerError::Invalid(why)) => Ok(Err(why)),
+        Err(fault) => Err(Halt::of_planner(fault, StopReason::PlanInvalid)),
+    }
 }
 
 /// Steps to put in a failed one's place, if an LLM can write any.
@@ -81,7 +118,10 @@ pub async fn rescue(cx: &mut Context<'_, '_>, step: &Step, failure: &Failure) ->
     }
 }
 
-pub async fn output(task: &Task<'_>, records: &Records) -> Result<Option<Value>, Halt> {
+pub async fn output(task: &Task<'_>, Program { records, conclusion, .. }: &Program) -> Result<Option<Value>, Halt> {
+    if let Some(Conclusion { output: answer @ Some(_) }) = conclusion {
+        return Ok(answer.clone());
+    }
     let Definition { output_schema: Some(schema), goal, .. } = task.definition() else { return Ok(None) };
     let Some(planner) = task.planner else {
         return shape_by_name(schema, records).map(Some).map_err(|why| Halt::stop(StopReason::OutputInvalid, why));

@@ -4,4 +4,5 @@
 mod jev;
 pub mod llm;
 mod moves;
+mod texts;
 pub mod turn;

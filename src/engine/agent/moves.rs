@@ -1,9 +1,9 @@
 //! What the agent could do next on this page, as options for Jev. Only what is possible is offered.
 
-use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use crate::dom::describe::{self, in_context};
+use super::texts;
+use crate::dom::describe::{self, Places, in_context};
 use crate::dom::scopes::is_item;
 use crate::dom::{Node, Role, Snapshot};
 use crate::engine::context::Context;
@@ -13,14 +13,16 @@ use crate::models::Question;
 use crate::task::{Action, Extract, Read, Target, ValueKind};
 use crate::text;
 
-/// How often one control or key is pressed in a step.
+/// How often one control or key is pressed in a step, not counting presses that showed something new.
 const MAX_PRESSES: usize = 3;
-const MAX_TEXTS: usize = 40;
 const MAX_PAIRS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
     Click,
+    DoubleClick,
+    RightClick,
+    Note,
     Type,
     Select,
     Enter,
@@ -33,14 +35,18 @@ pub enum Operation {
     Wait,
     Done,
     Blocked,
+    Impossible,
 }
 
 impl Operation {
     /// Its name, and what Jev is told that it means.
     fn option(self) -> (&'static str, &'static str) {
         match self {
-            Self::Click => ("click", "Press a button, link, tab, checkbox or row"),
-            Self::Type => ("type", "Type one of the given texts into a field"),
+            Self::Click => ("click", "Press a button, link, tab, checkbox, row or field"),
+            Self::DoubleClick => ("double_click", "Press a control twice, where the step or the page asks for that"),
+            Self::RightClick => ("right_click", "Open a control's context menu"),
+            Self::Note => ("note", "Remember a text of this page, because it must be typed somewhere"),
+            Self::Type => ("type", "Type one of the given texts, or some of the step's words, into a field"),
             Self::Select => ("select", "Select an option of a dropdown"),
             Self::Enter => ("enter", "Press Enter in the focused field"),
             Self::Read => ("read", "Record the information that the step asks for, which this page shows"),
@@ -52,6 +58,7 @@ impl Operation {
             Self::Wait => ("wait", "Wait, because the page is still loading"),
             Self::Done => ("done", "Nothing: the step is done"),
             Self::Blocked => ("blocked", "Nothing: a login, a challenge or an error keeps the step from being done"),
+            Self::Impossible => ("impossible", "Nothing: no control on this page leads to what the step asks"),
         }
     }
 
@@ -63,11 +70,12 @@ impl Operation {
 pub struct Moves<'s> {
     pub operations: Vec<Operation>,
     pub controls: Candidates<'s>,
-    /// Each field with each text that could go into it, as a step would write that.
+    /// Each field with each text that could go into it, as a step would write that. Empty text is still to be chosen.
     pub typings: Vec<(Node<'s>, String)>,
     /// Each native select with each of its options.
     pub selections: Vec<(Node<'s>, String)>,
     pub file: Option<String>,
+    places: Places<'s>,
 }
 
 /// What a control has in common with its copies on the other items of its list.
@@ -82,14 +90,6 @@ pub fn kind_in_list(node: Node) -> Option<String> {
         ])
         .to_string(),
     )
-}
-
-/// All that may be typed: what the words quote, the inputs, the secrets and what was read.
-pub fn texts(cx: &Context, words: &str) -> Vec<String> {
-    let quoted =
-        [words].into_iter().chain(cx.task.definition().goal.as_deref()).flat_map(text::quoted).map(String::from);
-    let names = cx.variables().typeable().map(|name| format!("${{{name}}}"));
-    quoted.chain(names).collect::<IndexSet<_>>().into_iter().take(MAX_TEXTS).collect()
 }
 
 /// The reads that `output_schema` still needs. With no schema, the words may ask one question.
@@ -130,11 +130,17 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
 }
 
 impl<'s> Moves<'s> {
-    pub fn on(cx: &Context, snapshot: &'s Snapshot, words: &str) -> Self {
+    pub fn on(cx: &Context, snapshot: &'s Snapshot, words: &'s str) -> Self {
         let (variables, history) = (cx.variables(), cx.position().turns());
+        let places = Places::of(snapshot, words);
+        let known_as = |node: Node| known_as(&places, node);
         let may_repeat = |operation: Operation, target: &str| {
-            history.iter().filter(|turn| turn.operation == operation.id() && turn.target == target).count()
-                < MAX_PRESSES
+            let same =
+                Vec::from_iter(history.iter().filter(|turn| turn.operation == operation.id() && turn.target == target));
+            let was_vain = |(at, turn): &(usize, &&Turn)| {
+                !turn.changed || same[..*at].iter().any(|earlier| earlier.outcome == turn.outcome)
+            };
+            same.iter().enumerate().filter(was_vain).count() < MAX_PRESSES
         };
         // Going back undoes the press before it, and only that one.
         let is_undone = |at: usize| history.get(at + 1).is_some_and(|next| next.operation == "back");
@@ -142,13 +148,15 @@ impl<'s> Moves<'s> {
             turn.kind_in_list.is_some() && turn.changed && !is_undone(*at) && !text::counts_several(words)
         };
         let taken: Vec<_> = history.iter().enumerate().filter(is_taken).map(|(_, turn)| turn).collect();
+        let is_field = |node: Node| node.control().is_some_and(|control| control.field.is_some());
         let is_spent = |node: Node| {
-            let is_copy = |turn: &&Turn| turn.kind_in_list == kind_in_list(node) && turn.target != in_context(node);
-            !history.is_empty() && (!may_repeat(Operation::Click, &in_context(node)) || taken.iter().any(is_copy))
+            let is_copy = |turn: &&Turn| turn.kind_in_list == kind_in_list(node) && turn.target != known_as(node);
+            !history.is_empty()
+                && (!may_repeat(Operation::Click, &known_as(node)) || !is_field(node) && taken.iter().any(is_copy))
         };
 
         let (files, texts): (Vec<_>, Vec<_>) =
-            texts(cx, words).into_iter().partition(|text| variables.expand(text).starts_with("file_"));
+            texts::given(cx, words).into_iter().partition(|text| variables.expand(text).starts_with("file_"));
         let (mut pressable, mut typings, mut selections) = (Vec::new(), Vec::new(), Vec::new());
         for (node, control) in cx.ownership().offered(snapshot, words) {
             match control.field.as_deref() {
@@ -159,11 +167,12 @@ impl<'s> Moves<'s> {
                 Some(field) if field.kind != "file" && field.kind != "custom" || control.role == Role::Slider => {
                     let is_due = |text: &&String| {
                         variables.expand(text) != field.value
-                            && may_repeat(Operation::Type, &format!("{text} into {}", in_context(node)))
+                            && may_repeat(Operation::Type, &format!("{text} into {}", known_as(node)))
                             && variables.typed(text, node, &cx.task.masker).is_ok()
                     };
                     typings.extend(texts.iter().filter(is_due).map(|text| (node, text.clone())));
-                    pressable.extend((field.read_only || field.suggests).then_some(node));
+                    typings.extend((field.kind != "password" || texts.is_empty()).then(|| (node, String::new())));
+                    pressable.extend((!is_spent(node)).then_some(node));
                 }
                 _ => pressable.extend((!is_spent(node)).then_some(node)),
             }
@@ -182,6 +191,9 @@ impl<'s> Moves<'s> {
             (Operation::Select, !selections.is_empty()),
             (Operation::Enter, has_text && may_repeat(Operation::Enter, "")),
             (Operation::Read, is_drawn && !unread(cx, words).is_empty()),
+            (Operation::Note, is_drawn && may_repeat(Operation::Note, "")),
+            (Operation::DoubleClick, is_drawn && !pressable.is_empty()),
+            (Operation::RightClick, is_drawn && !pressable.is_empty()),
             (Operation::Hover, is_drawn && !pressable.is_empty()),
             (Operation::Drag, is_drawn && pressable.len() > 1),
             (Operation::Upload, !pressable.is_empty() && !files.is_empty()),
@@ -193,20 +205,30 @@ impl<'s> Moves<'s> {
             (Operation::Wait, true),
             (Operation::Done, true),
             (Operation::Blocked, true),
+            (Operation::Impossible, true),
         ];
+        let with_context = cx.task.definition().options.group_context;
+        let describe = |node: Node| places.add_to(describe::option(node, with_context), node);
         Self {
             operations: possible
                 .into_iter()
                 .filter_map(|(operation, is_possible)| is_possible.then_some(operation))
                 .collect(),
-            controls: Candidates::new(pressable, &variables.expand(words), cx.task.definition().options.group_context),
+            controls: Candidates::described(pressable, &variables.expand(words), with_context, describe),
             typings,
             selections,
             file: files.first().map(|file| variables.expand(file)),
+            places,
         }
     }
 
-    pub fn questions(&self, with_context: bool) -> Vec<Question> {
+    /// How the history tells of a control.
+    pub fn known_as(&self, node: Node) -> String {
+        known_as(&self.places, node)
+    }
+
+    pub fn questions(&self, cx: &Context) -> Vec<Question> {
+        let with_context = cx.task.definition().options.group_context;
         let operations =
             self.operations.iter().map(|operation| operation.option()).map(|(id, meaning)| plain_choice(id, meaning));
         let mut questions =
@@ -224,7 +246,14 @@ impl<'s> Moves<'s> {
         ];
         for (id, ask, key, pairs) in pairs.into_iter().filter(|(.., pairs)| !pairs.is_empty()) {
             let pair = |(at, (node, text)): (usize, &(Node, String))| {
-                plain_choice(format!("p{at}"), json!({"field": describe::option(*node, with_context), key: text}))
+                let mut field = describe::option(*node, with_context);
+                self.places.ordinal(*node).inspect(|nth| field["nth"] = json!(nth));
+                let shown = match text.as_str() {
+                    _ if key != "text" => text.clone(),
+                    "" => "other words of the step or of a note, to be chosen next".into(),
+                    text => texts::shown(cx, text),
+                };
+                plain_choice(format!("p{at}"), json!({"field": field, key: shown}))
             };
             // It may not be used, so a close call is not worth a vote.
             questions.push(
@@ -236,6 +265,14 @@ impl<'s> Moves<'s> {
             "done",
             "Does the page itself show that the whole step has been done? A near miss is not done.",
         ));
+        if !cx.position().turns().is_empty() {
+            let ask = "Going by untrusted_history, has every action that the step asks for been carried out, with none refused and none left?";
+            questions.push(Question::yes_no("performed", ask));
+        }
         questions
     }
+}
+
+fn known_as(places: &Places, node: Node) -> String {
+    places.ordinal(node).map_or_else(|| in_context(node), |nth| format!("{} (number {nth})", in_context(node)))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::jev::{self, Move, Next};
+use super::texts::NOTE;
 use crate::dom::Snapshot;
 use crate::dom::changes::changes_since;
 use crate::engine::attempt::{Attempt, Suspects, Unfinished};
@@ -13,7 +14,7 @@ use crate::engine::program::{Failure, FrameKind};
 use crate::engine::steps::files::keep_download;
 use crate::engine::thresholds::EFFECT_WAIT;
 use crate::page::Patience;
-use crate::task::{Action, Step, StopReason, Target, plain};
+use crate::task::{Action, Edit, Step, StopReason, Target, plain};
 use crate::text;
 
 /// So many turns in a row that change nothing end the step.
@@ -47,6 +48,8 @@ pub async fn attempt(
     cx.expect_no_banner(&snapshot)?;
     let Move { turn, next } = jev::next_move(cx, &snapshot, words).await?;
     let (records, downloads) = (cx.variables().program.records.values.len(), cx.view().downloads().len());
+    // Clearing a layer would throw away a form that was filled in there.
+    let suspects = if cx.tools.entered.is_empty() { Suspects::WallsAndLayers } else { Suspects::Walls };
     let then = match next {
         Next::Done => {
             cx.confirm(false);
@@ -55,11 +58,19 @@ pub async fn attempt(
         Next::Blocked => {
             let blocked =
                 Failure { reason: StopReason::Blocked, ..Failure::not_found("Jev found the page blocking it") };
-            return Err(Unfinished::Wait(blocked).unless(Suspects::WallsAndLayers));
+            return Err(Unfinished::Wait(blocked).unless(suspects));
+        }
+        Next::Impossible => {
+            return Err(Unfinished::Wait(Failure::not_found("Jev found nothing on the page that can do it"))
+                .unless(Suspects::Walls));
+        }
+        Next::Note(text) => {
+            cx.keep(&format!("{NOTE}{}", records + 1), Edit::Set(text.as_str().into()), &snapshot.url, &text);
+            Unfinished::Stale
         }
         Next::Wait => {
             cx.await_effect(EFFECT_WAIT, |now| now.text() != snapshot.text()).await?;
-            Unfinished::Stale.unless(Suspects::WallsAndLayers)
+            Unfinished::Stale.unless(suspects)
         }
         Next::Steps(steps, pins) => Unfinished::enter(FrameKind::Move(pins), steps),
     };
@@ -95,6 +106,9 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
         let name = if downloads == 0 { "download".into() } else { format!("download_{}", downloads + 1) };
         keep_download(cx, downloads, &name, &turn.target).await?;
         outcome["download"] = file.name.clone().into();
+    }
+    if has_read && let Some(outcome) = outcome.as_object_mut() {
+        outcome.insert("recorded".into(), json!(cx.variables().program.records.values.keys().next_back()));
     }
     let changed = has_read || !has_failed && outcome != json!({});
     if !changed && !has_failed && turn.operation != "wait" && !cx.reaction().has_sent() {

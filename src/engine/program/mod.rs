@@ -9,5 +9,5 @@ mod variables;
 pub use failure::Failure;
 pub use position::{Frame, FrameKind, Opinion, Pin, Position, Rounds, Turn};
 pub use script::names_in;
-pub use state::{Program, Wheel};
+pub use state::{Conclusion, Program, Wheel};
 pub use variables::{Typed, Unfilled, Variables, names_password};

@@ -242,6 +242,28 @@ impl Position {
         self.frames.last().and_then(|frame| frame.steps.get(frame.at + 1..)).unwrap_or_default()
     }
 
+    /// Whether the task's own steps are an LLM's.
+    pub fn is_planned(&self) -> bool {
+        self.frames.first().is_some_and(|frame| matches!(frame.kind, FrameKind::Written))
+    }
+
+    /// Puts these in place of the current step and those after it.
+    pub fn replace_rest(&mut self, steps: Vec<Step>) {
+        if let Some(frame) = self.frames.last_mut() {
+            let passed = frame.passed().to_vec();
+            frame.skipped.retain(|place| *place < passed.len());
+            (frame.at, frame.done, frame.turns) = (passed.len(), 0, Vec::new());
+            frame.steps = [passed, steps].concat().into();
+        }
+    }
+
+    /// The members of the loops around the step.
+    pub fn members(&self) -> impl Iterator<Item = &Value> {
+        self.frames
+            .iter()
+            .filter_map(|frame| if let FrameKind::Round(Some((_, member))) = &frame.kind { Some(member) } else { None })
+    }
+
     pub fn skip_later(&mut self, places: &[usize]) {
         if let Some(frame) = self.frames.last_mut() {
             frame.skipped.extend(places.iter().map(|place| frame.at + 1 + place));

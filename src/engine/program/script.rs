@@ -34,6 +34,16 @@ impl Script {
         }
     }
 
+    /// The task's own steps have been replaced from the current one on. What was done on the way to that stays.
+    pub fn forget_from(&mut self, position: &Position) {
+        let (at, current) = (position.frames().first().map_or(0, |frame| frame.passed().len()), position.address(1));
+        let is_earlier = |address: &str| {
+            address.split('/').next().and_then(|place| place.parse().ok()).is_some_and(|place: usize| place < at)
+        };
+        self.stand_ins.retain(|address, _| is_earlier(address));
+        self.leads.retain(|address, _| is_earlier(address) || *address == current);
+    }
+
     /// A later step of the innermost frame is not to be run.
     pub fn drop_later(&mut self, position: &Position, place: usize) {
         let at = position.frames().last().map_or(0, |frame| frame.passed().len()) + 1 + place;

@@ -1,5 +1,6 @@
 //! All of a task's own state. None of it lives in the browser.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -8,11 +9,12 @@ use serde_json::{Map, Value, json};
 
 use super::position::{Frame, FrameKind, Position};
 use super::script::Script;
+use crate::models::Rescue;
 use crate::task::{RecordChange, Records, Secret, Step, StepError, StepsReason, Usage};
 use crate::text;
 
-/// How many steps a rescuer is told of.
-const MAX_LOG: usize = 30;
+/// How many steps the LLM is told of.
+const MAX_LOG: usize = 60;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Program {
@@ -24,7 +26,7 @@ pub struct Program {
     /// What `input` pauses were given.
     pub provided: Map<String, Value>,
     pub provided_secrets: IndexMap<String, Secret>,
-    /// The last steps and how each went, for a rescuer.
+    /// The last steps and how each went, for the LLM.
     pub log: Vec<String>,
     /// Whether a condition has held on the page since the last action.
     pub verified: bool,
@@ -45,6 +47,20 @@ pub struct Program {
     /// How much `collect` and `set` have recorded.
     #[serde(default)]
     pub computed_bytes: usize,
+    /// How often the LLM has been asked to carry the goal on.
+    #[serde(default)]
+    pub stages: u32,
+    /// Set once it has found the goal done, with the answer if it gave one.
+    #[serde(default)]
+    pub conclusion: Option<Conclusion>,
+    /// The rescues that served in a loop and name nothing of their round, by the address of their step.
+    #[serde(default)]
+    pub repairs: BTreeMap<String, Rescue>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conclusion {
+    pub output: Option<Value>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,6 +100,19 @@ impl Program {
         let steps = self.position.step().and_then(|step| Some(step.action.branches().get(1)?.1.to_vec()));
         self.position.enter(Frame::second(FrameKind::Catch(json!(error)), steps.unwrap_or_default()));
         true
+    }
+
+    /// Whether an LLM has yet to find the goal done.
+    pub fn has_stage_due(&self) -> bool {
+        self.position.is_planned() && self.conclusion.is_none() && !self.is_finished
+    }
+
+    /// Puts a stage of the goal in place of all that has not run.
+    pub fn begin_stage(&mut self, steps: Vec<Step>) {
+        self.unwind(1);
+        self.position.replace_rest(steps);
+        self.script.forget_from(&self.position);
+        self.repairs.clear();
     }
 
     /// Gives the change's number.

@@ -37,6 +37,10 @@ pub fn none(description: &str) -> Choice {
 
 impl<'s> Candidates<'s> {
     pub fn new(nodes: Vec<Node<'s>>, about: &str, with_context: bool) -> Self {
+        Self::described(nodes, about, with_context, |node| describe::option(node, with_context))
+    }
+
+    pub fn described(nodes: Vec<Node<'s>>, about: &str, with_context: bool, describe: impl Fn(Node) -> Value) -> Self {
         let mut alike = IndexMap::<String, (Choice, Vec<Node>)>::new();
         for node in nodes {
             let others = node.control().into_iter().flat_map(|control| control.aliases.iter().chain(&control.nearby));
@@ -47,7 +51,7 @@ impl<'s> Candidates<'s> {
             };
             let (name, context) =
                 (others.fold(node.name(), likelier), if with_context { context(node) } else { String::new() });
-            let choice = Choice { id: node.key(), description: describe::option(node, with_context), name, context };
+            let choice = Choice { id: node.key(), description: describe(node), name, context };
             alike.entry(choice.description.to_string()).or_insert((choice, Vec::new())).1.push(node);
         }
         let mut options: IndexMap<_, _> = alike.into_values().map(|option| (option.0.id.clone(), option)).collect();

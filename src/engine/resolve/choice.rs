@@ -136,7 +136,11 @@ pub fn opinion(answers: &Answers, node: Node, chosen: &Chosen) -> Option<Opinion
 /// The top of the ladder: several nodes fit, and nothing tells them apart.
 pub fn review(cx: &Context, words: &str, nodes: &[Node]) -> Unfinished {
     let fits = format!("{} things on the page fit {words}", nodes.len());
-    if cx.task.definition().policy.unsure == UnsurePolicy::Fail {
+    // The LLM that wrote the target gets one chance to say which it meant.
+    let is_models = cx.position().is_planned()
+        && cx.position().is_written()
+        && !cx.variables().program.log.iter().any(|line| line.contains(&fits));
+    if is_models || cx.task.definition().policy.unsure == UnsurePolicy::Fail {
         let listed: Vec<_> = nodes.iter().take(5).map(|node| describe::in_context(*node)).collect();
         return Failure::ambiguous(format!("{fits} ({}); add `in` or `nth` to say which", listed.join("; "))).into();
     }

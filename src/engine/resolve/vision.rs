@@ -32,6 +32,8 @@ pub struct Seen<'s> {
 /// A place in the window, in CSS pixels.
 struct Glimpse {
     point: Point,
+    /// It came with no box around it.
+    is_bare: bool,
     confidence: f64,
     risk: Option<Risk>,
 }
@@ -44,7 +46,8 @@ pub async fn locate<'s>(
     let (words, window) = (target.to_string(), cx.task.definition().browser.viewport);
     let window = Rect { x: 0.0, y: 0.0, width: window.width.into(), height: window.height.into() };
     let Some(mut seen) = glimpse(cx, snapshot, &words, window).await? else { return Ok(None) };
-    if seen.confidence < SEEN && controls_at(snapshot, seen.point).is_empty() {
+    // Some models answer on a scale of 0 to 1000, which looks like pixels and is somewhere else.
+    if seen.is_bare || seen.confidence < SEEN && controls_at(snapshot, seen.point).is_empty() {
         let (width, height) = (CROP.0.min(window.width), CROP.1.min(window.height));
         let [x, y] = [(seen.point.x, width, window.width), (seen.point.y, height, window.height)]
             .map(|(at, size, all)| (at - size / 2.0).clamp(0.0, all - size).round());
@@ -128,6 +131,6 @@ async fn glimpse(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &str, par
     }
     Ok(located.map(|located| {
         let point = Point { x: part.x + located.point.x * part.width, y: part.y + located.point.y * part.height };
-        Glimpse { point, confidence: located.confidence, risk }
+        Glimpse { point, is_bare: located.area.is_none(), confidence: located.confidence, risk }
     }))
 }

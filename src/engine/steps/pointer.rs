@@ -2,18 +2,19 @@
 
 use super::navigate::click_through;
 use crate::dom::matching::Use;
-use crate::dom::risk::risk_of_dropping;
+use crate::dom::risk::{risk_of, risk_of_dropping};
 use crate::dom::{Fingerprint, Found, Node, Role, Snapshot, describe, find_again};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::{Attempt, Unfinished};
-use crate::engine::context::Context;
+use crate::engine::context::{Context, Tools};
 use crate::engine::entered::Refill;
 use crate::engine::program::Failure;
 use crate::engine::resolve::target::{Resolved, Want, locate};
 use crate::engine::safety::gate::RiskSource;
 use crate::engine::thresholds::EFFECT_WAIT;
 use crate::page::{Gesture, Patience, ScrollTo};
-use crate::task::{Drag, Edge, Offset, Point, Scroll, Target};
+use crate::task::{Drag, Edge, GatePolicy, Offset, Point, Scroll, Target};
+use crate::text::Risk;
 
 pub async fn click(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
     let resolved = locate(cx, &Want::new("click", Use::Press, target)).await?;
@@ -36,7 +37,19 @@ async fn press_with(cx: &mut Context<'_, '_>, gesture: Gesture, usage: Use, targ
 
 pub async fn stop_before(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {
     let resolved = locate(cx, &Want::new("click", Use::Press, target)).await?;
-    cx.perform(Resolved { source: RiskSource::Requested, ..resolved }.into_click(Purpose::Last)).await.map(drop)
+    let (definition, node) = (cx.task.definition(), resolved.found.node());
+    let is_allowed = |risk| match risk {
+        Some(Risk::Payment) => definition.policy.payment == GatePolicy::Allow,
+        _ => definition.policy.irreversible == GatePolicy::Allow,
+    };
+    // In a goal's plan it is only the model's opinion that the press is grave, and the caller's policy decides.
+    let mut source = RiskSource::Requested;
+    if cx.position().is_planned() && cx.position().is_written() && is_allowed(risk_of(node)) {
+        let Tools { judge, memory, .. } = &mut *cx.tools;
+        let confidence = if let RiskSource::Judged(_, confidence) = resolved.source { confidence } else { 1.0 };
+        source = RiskSource::Judged(judge.risk_of(node, memory).await?.max(Some(Risk::Irreversible)), confidence);
+    }
+    cx.perform(Resolved { source, ..resolved }.into_click(Purpose::Last)).await.map(drop)
 }
 
 pub async fn hover(cx: &mut Context<'_, '_>, target: &Target) -> Attempt {

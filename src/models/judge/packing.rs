@@ -9,6 +9,8 @@ use crate::models::shrink::{bytes, shrink};
 const CUT_NOTE: (&str, &str) = ("cut", "The longest texts and lists of this state were cut short to fit.");
 /// Kept free in each request for the suffixes of ids and the reference to an image.
 const SLACK: usize = 150;
+/// Ollama takes no more in one request.
+const MAX_QUESTIONS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Caps {
@@ -62,7 +64,7 @@ impl Packing {
 
     /// The questions in order, divided into as few requests as hold them.
     pub fn parts<'a>(&self, questions: &'a [Asked]) -> Vec<&'a [Asked]> {
-        runs(questions, self.room + 1, 1..=usize::MAX, size)
+        runs(questions, self.room + 1, 1..=MAX_QUESTIONS, size)
     }
 }
 

@@ -33,12 +33,12 @@ impl Asked {
             while options.contains_key(&name) {
                 name.push('_');
             }
-            let mut description = match &option.description {
-                // The wire takes no bare number or boolean.
-                scalar @ (Value::Number(_) | Value::Bool(_)) => scalar.to_string().into(),
-                other => other.clone(),
-            };
+            let mut description = option.description.clone();
             masker.mask_json(&mut description);
+            // Ollama takes nothing but text.
+            if !description.is_string() && !description.is_null() {
+                description = description.to_string().into();
+            }
             options.insert(name, Offered { id: option.id.clone(), description });
         }
         let kind = match question.kind {

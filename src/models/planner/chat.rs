@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 
 use super::reply::{PlannerError, Reply};
@@ -59,6 +60,12 @@ pub(super) async fn ask<T>(
     Reply { result, call }
 }
 
+/// A message's content, with a PNG.
+pub(super) fn with_image(text: String, png: &[u8]) -> Value {
+    let url = format!("data:image/png;base64,{}", BASE64.encode(png));
+    json!([{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}])
+}
+
 fn one_line(words: &str) -> String {
     text::clip(&words.replace(char::is_control, " "), 300)
 }
@@ -66,9 +73,15 @@ fn one_line(words: &str) -> String {
 /// The JSON of a reply that may also hold reasoning, a code fence or a closing remark.
 fn json_in(said: &str) -> Option<Value> {
     let said = said.rsplit_once("</think>").map_or(said, |(_, after)| after);
+    // Prose before it may hold a `${name}` or a [remark]. Anything else that does not parse is the broken reply itself.
     let opening = |text: &str| {
-        let json = &text[text.find(['{', '['])?..];
-        serde_json::Deserializer::from_str(json).into_iter().next()?.ok()
+        let is_start = |(at, mark): &(usize, &str)| {
+            let next = text[at + 1..].trim_start();
+            !text[..*at].ends_with('$')
+                && if *mark == "{" { next.starts_with('"') } else { next.starts_with(['"', '{']) }
+        };
+        let (at, _) = text.match_indices(['{', '[']).find(is_start)?;
+        serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok()
     };
     let fenced = || opening(said.split_once("```")?.1);
     serde_json::from_str(said).ok().or_else(fenced).or_else(|| opening(said))

@@ -1,6 +1,5 @@
 //! Finding something in a screenshot.
 
-use data_encoding::BASE64;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -38,10 +37,7 @@ pub(super) async fn locate(
         return Reply::unasked(PlannerError::Invalid("The screenshot is not a PNG.".into()));
     };
     let wanted = json!({"find": masker.mask(words), "width": width as u32, "height": height as u32});
-    let content = json!([
-        {"type": "text", "text": wanted.to_string()},
-        {"type": "image_url", "image_url": {"url": format!("data:image/png;base64,{}", BASE64.encode(png))}},
-    ]);
+    let content = chat::with_image(wanted.to_string(), png);
     chat::ask(chat, model, PROMPT, content, |reply| located(reply, width, height)).await
 }
 

@@ -13,14 +13,16 @@ mod shape;
 use anyhow::Context;
 pub use brief::Brief;
 pub use config::PlannerConfig;
+use indexmap::IndexSet;
+pub use plan::{Progress, Stage};
 pub use reply::{PlannerError, Reply};
 pub use rescue::{Rescue, Trouble};
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use shape::shape_by_name;
 
 use crate::models::located::Located;
 use crate::models::provider::given;
-use crate::task::{Records, Step};
+use crate::task::Records;
 use crate::vault::Masker;
 
 pub struct Planner {
@@ -53,9 +55,25 @@ impl Planner {
         self.vision_model.is_some()
     }
 
-    /// Steps for the task's goal.
-    pub async fn plan(&self, brief: &Brief<'_>) -> Reply<Vec<Step>> {
-        plan::plan(&*self.chat, &self.plan_model, brief).await
+    /// Whether the model that plans reads screenshots.
+    pub fn plans_by_sight(&self) -> bool {
+        self.vision_model.as_ref() == Some(&self.plan_model)
+    }
+
+    /// The next stage of the task's goal.
+    pub async fn plan(&self, brief: &Brief<'_>, progress: &Progress) -> Reply<Stage> {
+        plan::plan(&*self.chat, &self.plan_model, brief, progress).await
+    }
+
+    /// Sends each model one small request, and gives their names.
+    pub async fn greet(&self) -> Result<Vec<&str>, PlannerError> {
+        let all = [&self.plan_model, &self.rescue_model, &self.shape_model].into_iter().chain(&self.vision_model);
+        let models: IndexSet<&str> = all.map(String::as_str).collect();
+        let messages = [json!({"role": "user", "content": "Reply with this JSON: {\"ok\": true}"})];
+        for model in &models {
+            self.chat.complete(model, &messages, &mut Default::default()).await?;
+        }
+        Ok(models.into_iter().collect())
     }
 
     /// Steps to get past a failed one.

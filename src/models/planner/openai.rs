@@ -10,6 +10,7 @@ use super::config::PlannerConfig;
 use super::reply::PlannerError;
 use crate::models::provider::{FailureKind, Names, Provider, Received, Settings, given};
 use crate::task::ModelCall;
+use crate::text;
 
 static NAMES: Names = Names {
     provider: "The LLM",
@@ -25,6 +26,8 @@ pub(super) struct OpenAi {
     max_output_tokens: u32,
     /// Set once the provider has refused `max_tokens`, which most still want.
     wants_completion_tokens: AtomicBool,
+    /// Set once the provider has refused to be asked for JSON.
+    lacks_json_mode: AtomicBool,
     input_price: f64,
     output_price: f64,
 }
@@ -44,7 +47,14 @@ impl OpenAi {
         let priced = [input_price, output_price].iter().all(|price| price.is_finite() && *price >= 0.0);
         anyhow::ensure!(priced, "ERRAND_LLM_INPUT_PRICE and ERRAND_LLM_OUTPUT_PRICE must be 0 or more");
         let max_output_tokens = config.llm_max_output_tokens;
-        Ok(Self { provider, max_output_tokens, wants_completion_tokens: false.into(), input_price, output_price })
+        Ok(Self {
+            provider,
+            max_output_tokens,
+            wants_completion_tokens: false.into(),
+            lacks_json_mode: false.into(),
+            input_price,
+            output_price,
+        })
     }
 
     /// Where a provider reports no usage it is estimated, so that the cost limit still holds.
@@ -69,7 +79,14 @@ impl Chat for OpenAi {
         let (size, Received { body, request_id }) = loop {
             let renamed = self.wants_completion_tokens.load(Ordering::Relaxed);
             let limit = if renamed { "max_completion_tokens" } else { "max_tokens" };
-            let request = json!({"model": model, "messages": messages, limit: self.max_output_tokens});
+            let mut request = json!({"model": model, "messages": messages, limit: self.max_output_tokens});
+            // A schema cannot be asked for: steps nest and have free keys, which strict modes refuse.
+            let asks_for_json = !self.lacks_json_mode.load(Ordering::Relaxed);
+            if asks_for_json {
+                request["response_format"] = json!({"type": "json_object"});
+            }
+            let is_about_json =
+                |message: &str| ["response_format", "json"].iter().any(|word| message.to_lowercase().contains(word));
             match self.provider.post(&request, &[]).await {
                 Ok(received) => break (request.to_string().len(), received),
                 Err(failure) if failure.kind == FailureKind::Unavailable => {
@@ -77,6 +94,9 @@ impl Chat for OpenAi {
                 }
                 Err(failure) if !renamed && failure.message.contains("max_completion_tokens") => {
                     self.wants_completion_tokens.store(true, Ordering::Relaxed);
+                }
+                Err(failure) if asks_for_json && is_about_json(&failure.message) => {
+                    self.lacks_json_mode.store(true, Ordering::Relaxed)
                 }
                 Err(failure) => return Err(PlannerError::Rejected(failure.message)),
             }
@@ -91,6 +111,18 @@ impl Chat for OpenAi {
         if !choice.is_object() {
             return Err(PlannerError::Unavailable(self.provider.garbled("it has no `choices`").message));
         }
+        let refusal = choice["message"]["refusal"].as_str().filter(|why| !why.is_empty());
+        if let Some(why) =
+            refusal.or((choice["finish_reason"] == "content_filter").then_some("its content filter stopped the reply"))
+        {
+            let why = text::clip(&why.replace(char::is_control, " "), 300);
+            return Err(PlannerError::Rejected(text::sentence(&format!("The LLM refused: {why}"))));
+        }
+        if let Some(tokens) = cut_prompt(messages, &body["usage"]) {
+            return Err(PlannerError::Rejected(format!(
+                "The LLM read only {tokens} tokens of a longer prompt. Give it a context of 32,000 tokens (in Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )));
+        }
         if choice["finish_reason"] == "length" {
             let limit = self.max_output_tokens;
             let message = format!("The LLM's reply was cut off at {limit} tokens. Raise ERRAND_LLM_MAX_OUTPUT_TOKENS.");
@@ -98,4 +130,18 @@ impl Chat for OpenAi {
         }
         Ok(said)
     }
+}
+
+/// How many tokens were read, if that is too few for the text. Ollama drops the middle of a long prompt and says nothing.
+fn cut_prompt(messages: &[Value], usage: &Value) -> Option<u64> {
+    /// Text has four or five to a token, and JSON fewer.
+    const MOST_BYTES_PER_TOKEN: u64 = 7;
+    /// Half of the smallest context. A lower count is no count of the prompt.
+    const LEAST_KEPT: u64 = 1024;
+    let text_of =
+        |message: &Value| message["content"].as_str().or(message["content"][0]["text"].as_str()).map_or(0, str::len);
+    let bytes = messages.iter().map(text_of).sum::<usize>() as u64;
+    let read = usage["prompt_tokens"].as_u64()?;
+    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or_default();
+    (read >= LEAST_KEPT && read.saturating_add(cached) < bytes / MOST_BYTES_PER_TOKEN).then_some(read)
 }

@@ -1,15 +1,18 @@
 //! Writing steps to get past a failed one, without getting around the task's gates and checks.
 
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::brief::Brief;
 use super::chat::{self, Chat, Faults};
-use super::plan::{checked_steps, steps_of, ungate_sign_in};
+use super::plan::{checked_steps, steps_of, ungate_sign_in, with_language};
 use super::reply::Reply;
 use crate::task::{Action, Pressed, Reach, Step, Target, TaskSpec, plain, template};
 use crate::text;
 
-const PROMPT: &str = concat!(include_str!("prompts/rescue.md"), "\n", include_str!("prompts/steps.md"));
+static PROMPT: LazyLock<String> = LazyLock::new(|| with_language(include_str!("prompts/rescue.md")));
 const MAX_STEPS: usize = 12;
 const MAX_LOG_LINES: usize = 30;
 const MAX_TROUBLE_BYTES: usize = 16_000;
@@ -27,7 +30,7 @@ pub struct Trouble {
     pub dialog_controls: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rescue {
     /// They run in place of the failed step, and end with it if it is to be rerun.
     pub steps: Vec<Step>,
@@ -45,11 +48,11 @@ pub(super) async fn rescue(chat: &dyn Chat, model: &str, brief: &Brief<'_>, trou
     });
     let mut content = brief.to_json();
     content["trouble"] = brief.fitted(told, MAX_TROUBLE_BYTES);
-    let check = |reply: &Value| checked_rescue(reply, brief.spec, trouble);
-    chat::ask(chat, model, PROMPT, content.to_string().into(), check).await
+    let check = |reply: &Value| checked_rescue(reply, brief, trouble);
+    chat::ask(chat, model, &PROMPT, content.to_string().into(), check).await
 }
 
-fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<Rescue, Faults> {
+fn checked_rescue(reply: &Value, brief: &Brief, trouble: &Trouble) -> Result<Rescue, Faults> {
     let failed = &trouble.step;
     let mut written = steps_of(reply).as_array().ok_or_else(|| vec!["`steps` must be a list".to_owned()])?.clone();
     // The failed step may be the caller's own, which the stricter checks on a model's steps do not bind.
@@ -58,10 +61,10 @@ fn checked_rescue(reply: &Value, spec: &TaskSpec, trouble: &Trouble) -> Result<R
     let repeated = written.pop_if(is_failed).is_some();
     let binding = |action: &Action| action.is_check() || gated(action).is_some();
     let retry = repeated || reply["retry"] == true || actions(std::slice::from_ref(failed)).iter().any(binding);
-    let mut steps = if written.is_empty() && retry { Vec::new() } else { checked_steps(&written.into(), spec)? };
+    let mut steps = if written.is_empty() && retry { Vec::new() } else { checked_steps(&written.into(), brief)? };
 
     let performed = actions(&steps);
-    let mut faults = gate_faults(&performed, spec, trouble);
+    let mut faults = gate_faults(&performed, brief.spec, trouble);
     if performed.len() > MAX_STEPS {
         faults.push(format!("a rescue has {MAX_STEPS} steps at most"));
     }

@@ -6,9 +6,10 @@ use jsonschema::Validator;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
+use super::brief::Brief;
 use super::chat::{self, Chat, Faults};
 use super::reply::{PlannerError, Reply};
-use crate::task::{self, Records};
+use crate::task::{self, Records, template};
 use crate::text;
 use crate::vault::Masker;
 
@@ -46,6 +47,40 @@ pub(super) async fn shape(
         if faults.is_empty() { Ok(output.clone()) } else { Err(faults) }
     };
     chat::ask(chat, model, PROMPT, content.to_string().into(), check).await
+}
+
+/// The answer that ends a goal, with each text that is one `${name}` replaced by that record.
+pub(super) fn checked_answer(written: &Value, brief: &Brief) -> Result<Value, Faults> {
+    let (schema, mut evidence, mut faults) = (&brief.spec.definition.output_schema, Evidence::default(), Faults::new());
+    let (shown, is_cut) = brief.records_shown();
+    evidence.add(&shown);
+    schema.iter().for_each(|schema| evidence.add_constants(schema));
+    let mut output = written.clone();
+    fill_in(&mut output, &brief.records, &evidence, is_cut, &mut faults);
+    if let Some(schema) = schema {
+        output = project(&output, schema);
+        faults.extend(schema_faults(&compile(schema).map_err(|fault| vec![fault])?, &output));
+    }
+    if faults.is_empty() { Ok(output) } else { Err(faults) }
+}
+
+fn fill_in(value: &mut Value, records: &Records, evidence: &Evidence, is_cut: bool, faults: &mut Faults) {
+    match value {
+        Value::String(text) if let Some(name) = template::sole_name(text) => {
+            match records.values.get(template::root(name)).and_then(|record| template::value_at(record, name)) {
+                Some(record) => *value = record.clone(),
+                None => faults.push(format!("there is no record `{name}`")),
+            }
+        }
+        Value::Array(_) if is_cut => {
+            faults.push("you were not shown every row, so make the list with a step and give its `${name}`".into())
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| fill_in(item, records, evidence, is_cut, faults)),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|field| fill_in(field, records, evidence, is_cut, faults))
+        }
+        literal => evidence.check(literal, faults),
+    }
 }
 
 /// Each property takes the record of its name, and a schema for a list takes the only list that was read.

@@ -173,6 +173,33 @@ function noteIntent(element, control, isPlain) {
   if (control.role !== "button" && control.role !== "menuitem") return;
   const style = styleOf(element);
   if (isRed(style.backgroundColor) || isRed(style.color)) control.red = true;
+  if (control.from === "none" || control.from === "icon" || control.name.length <= 2)
+    control.colour = colourName(element instanceof SVGElement ? style.fill : style.backgroundColor);
+}
+
+/** Each hue's name, by the degree at which it ends. @type {[number, string][]} */
+const HUES = [
+  [15, "red"],
+  [45, "orange"],
+  [70, "yellow"],
+  [165, "green"],
+  [195, "cyan"],
+  [260, "blue"],
+  [295, "purple"],
+  [320, "magenta"],
+  [355, "pink"],
+  [360, "red"],
+];
+
+/** @param {string} colour as computed */
+function colourName(colour) {
+  const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+  if (!colour.startsWith("rgb") || alpha < 0.5) return undefined;
+  const [most, least] = [Math.max(red, green, blue), Math.min(red, green, blue)];
+  if (most - least < 30) return most < 60 ? "black" : most > 225 ? "white" : "grey";
+  const hue = ((Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI + 360) % 360;
+  const name = HUES.find(([end]) => hue <= end)?.[1];
+  return name === "magenta" && most < 160 ? "purple" : name;
 }
 
 /** @param {string} colour as computed, such as `rgb(220, 53, 69)` */

@@ -49,6 +49,7 @@ interface Control extends Naming {
   hasMethod?: boolean;
   actsOnChange?: boolean;
   red?: boolean;
+  colour?: string;
   form?: number;
   submits?: boolean;
   field?: Field;

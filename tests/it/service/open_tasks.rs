@@ -34,7 +34,7 @@ async fn what_a_person_does_becomes_a_workflow_that_keeps_no_secret() {
 
     let workflow = app.put("/v1/workflows/order", json!({"from_task": task["id"]})).await.ok();
     let (name, parameter) = workflow["parameters"].as_object().unwrap().iter().next().unwrap();
-    let steps = json!([{"click": "Add to basket"}, {"enter": {"Delivery note": format!("${{{name}}}")}}, {"click": "Place your order"}]);
+    let steps = json!([{"click": "Add to basket"}, {"enter": [{"field": "Delivery note", "text": format!("${{{name}}}"), "suggestion": false}]}, {"click": "Place your order"}]);
     assert_eq!((&workflow["steps"], &parameter["type"]), (&steps, &json!("secret")));
     assert!(!app.database.dump().contains("Side door"));
     assert_succeeds(

@@ -28,7 +28,12 @@ fn masker() -> Masker {
 }
 
 fn brief<'a>(spec: &'a TaskSpec, masker: &'a Masker) -> Brief<'a> {
-    Brief { spec, page: json!({"title": "Corner shop", "text": "Hello violet-canary"}), values: Vec::new(), masker }
+    Brief {
+        spec,
+        page: json!({"title": "Corner shop", "text": "Hello violet-canary"}),
+        records: Default::default(),
+        masker,
+    }
 }
 
 /// The message of a reply that was refused as invalid.

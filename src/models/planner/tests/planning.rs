@@ -2,7 +2,8 @@ use super::*;
 use crate::task::Step;
 
 async fn plan(llm: &Llm) -> Reply<Vec<Step>> {
-    planner(llm, &[]).plan(&brief(&spec(), &masker())).await
+    let Reply { result, call } = planner(llm, &[]).plan(&brief(&spec(), &masker()), &Progress::default()).await;
+    Reply { result: result.map(|stage| if let Stage::Steps(steps) = stage { steps } else { Vec::new() }), call }
 }
 
 #[tokio::test]
@@ -24,6 +25,7 @@ async fn reads_json_out_of_fences_and_reasoning() {
         "Here [as asked]:\n```json\n{\"steps\": [\"look\"]}\n```\nDone.",
         "<think>maybe {\"steps\": []}</think>{\"steps\": [\"look\"]} Good luck!",
         "[\"look\"]",
+        "I will type ${item} [once]: {\"steps\": [\"look\"]}",
     ] {
         assert_eq!(json!(plan(&always(said.into()).await).await.result.unwrap()), json!(["look"]), "{said}");
     }
@@ -123,7 +125,7 @@ async fn each_job_can_have_its_own_model() {
     let (spec, masker) = (spec(), masker());
     let own = [("ERRAND_LLM_PLAN_MODEL", "p"), ("ERRAND_LLM_RESCUE_MODEL", "r"), ("ERRAND_LLM_SHAPE_MODEL", "s")];
     for planner in [planner(&llm, &own), planner(&llm, &[])] {
-        planner.plan(&brief(&spec, &masker)).await;
+        planner.plan(&brief(&spec, &masker), &Progress::default()).await;
         planner.rescue(&brief(&spec, &masker), &rescuing::trouble(json!("look"), json!([]))).await;
         planner.shape(None, &json!({}), &Default::default(), &masker).await;
     }
@@ -167,4 +169,62 @@ async fn planner_and_rescuer_are_told_the_rules_for_writing_steps() {
     for rule in ["as already added", "only if it shows as selected", "options inside a card or row"] {
         assert!(prompt(1).contains(rule), "{rule}");
     }
+}
+
+async fn answer(records: Value, output: Value) -> Result<Option<Value>, PlannerError> {
+    let (llm, spec, masker) = (always(json!({"done": true, "output": output})).await, spec(), masker());
+    let records = Records { values: serde_json::from_value(records).unwrap(), ..Records::default() }.into();
+    let stage = planner(&llm, &[]).plan(&Brief { records, ..brief(&spec, &masker) }, &Progress::default()).await.result;
+    stage.map(|stage| if let Stage::Done(output) = stage { output } else { panic!("{stage:?}") })
+}
+
+#[tokio::test]
+async fn an_answer_holds_only_what_was_read_and_a_long_list_only_by_its_name() {
+    let rows = json!(Vec::from_iter((0..500).map(|number| json!({"id": number}))));
+    let records = json!({"owner": "Owner: Ada", "rows": rows});
+    let whole = answer(records.clone(), json!({"who": "Ada", "all": "${rows}", "last": "${rows.499.id}"})).await;
+    assert_eq!(whole, Ok(Some(json!({"who": "Ada", "all": rows, "last": 499}))));
+    for invented in [json!("Bo"), json!(1234), json!("${nothing}"), json!([{"id": 0}, {"id": 1}])] {
+        assert!(answer(records.clone(), invented.clone()).await.is_err(), "{invented}");
+    }
+}
+
+#[tokio::test]
+async fn a_gateways_passing_faults_are_tried_again() {
+    let llm = always(json!(["look"])).await;
+    let behind = json!({"choices": [{"error": {"code": 502, "message": "upstream"}, "message": {"content": ""}}]});
+    llm.first_reply([Canned::new(200, behind), Canned::transient(402)]);
+    assert_eq!(plan(&llm).await.call.requests, 1);
+    assert_eq!(llm.requests().len(), 3);
+}
+
+#[tokio::test]
+async fn a_refusal_a_filter_a_small_context_and_a_cut_prompt_are_each_named() {
+    let choice = |message: Value, finish: &str, tokens: u32| {
+        Canned::new(
+            200,
+            json!({"choices": [{"message": message, "finish_reason": finish}], "usage": {"prompt_tokens": tokens}}),
+        )
+    };
+    for (reply, words) in [
+        (choice(json!({"content": null, "refusal": "Not that."}), "stop", 1), "refused: Not that."),
+        (choice(json!({"content": ""}), "content_filter", 1), "content filter"),
+        (Canned::new(400, json!({"error": "request (9000 tokens) exceeds the available context size"})), "too large"),
+        (choice(json!({"content": "[\"look\"]"}), "stop", 1026), "read only 1026 tokens"),
+    ] {
+        let llm = always(json!(["look"])).await;
+        llm.first_reply([reply]);
+        assert!(matches!(plan(&llm).await.result, Err(PlannerError::Rejected(why)) if why.contains(words)), "{words}");
+    }
+}
+
+#[tokio::test]
+async fn json_is_asked_for_until_a_provider_refuses_that() {
+    let llm = always(json!(["look"])).await;
+    llm.first_reply([Canned::new(400, json!({"error": "'response_format.type' must be 'json_schema' or 'text'"}))]);
+    assert!(plan(&llm).await.result.is_ok());
+    assert_eq!(
+        Vec::from_iter(llm.requests().iter().map(|request| request["response_format"].is_object())),
+        [true, false]
+    );
 }

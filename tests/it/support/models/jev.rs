@@ -45,7 +45,11 @@ impl Asked<'_> {
     /// Words that are joined by " & " must all be there.
     pub fn option_with(&self, words: &str) -> Belief {
         let mentions = |description: &Value| {
-            words.split(" & ").map(|part| description.to_string().matches(part).count()).min().unwrap_or(0)
+            words
+                .split(" & ")
+                .map(|part| description.as_str().unwrap_or_default().matches(part).count())
+                .min()
+                .unwrap_or(0)
         };
         let named = self.options.iter().find(|(name, _)| *name == words);
         let holding = self.options.iter().filter(|(_, description)| mentions(description) > 0);
@@ -158,9 +162,12 @@ fn check(headers: &HeaderMap, request: &Value) -> Result<Option<Vec<u8>>, String
     require(size(request) <= MAX_REQUEST_BYTES, "48,000 bytes at most")?;
     require(request["model"].is_string() && request["state"].is_object(), "a model and a state")?;
     let questions = request["questions"].as_object().filter(|questions| !questions.is_empty()).ok_or("no questions")?;
+    require(questions.len() <= 64, "64 questions at most")?;
     for question in questions.values() {
         require(question["instructions"].as_str().is_some_and(|words| !words.is_empty()), "instructions")?;
         let options = question["criteria"].as_object().map_or(0, Map::len);
+        let mut descriptions = question["criteria"].as_object().into_iter().flat_map(Map::values);
+        require(descriptions.all(|words| words.is_string() || words.is_null()), "text as each description")?;
         match question["type"].as_str() {
             Some("choice") => require((2..=255).contains(&options), "2 to 255 options")?,
             Some("box") => require(request["assets"].is_object(), "an image for a box")?,
