@@ -51,7 +51,9 @@ export function Action({ run, question, look, label, children }) {
 
 /** @param {string} label @param {View} control @param {View} [hint] */
 export const field = (label, control, hint) =>
-  html`<label class="field"><span>${label}</span>${control}${hint && html`<small class="faint">${hint}</small>`}</label>`;
+  html`<label class="field">
+    <span>${label}</span>${control}${hint && html`<small class="faint">${hint}</small>`}
+  </label>`;
 
 /** @param {string} label @param {string} name @param {boolean} checked */
 export const checkbox = (label, name, checked) =>

@@ -23,7 +23,10 @@ export function Inbox() {
     <//>`;
   }
   return html`<${Heading} title="Inbox" />
-    ${items?.length === 0 && nothing("Nothing needs you", "Approvals, sign-ins and questions from tasks will show here.")}
+    ${
+      items?.length === 0 &&
+      nothing("Nothing needs you", "Approvals, sign-ins and questions from tasks will show here.")
+    }
     <div class="inbox">${items?.map(card)}</div>
     ${pager}`;
 }

@@ -50,7 +50,7 @@ export const json = (value) => html`<pre tabindex="0">${JSON.stringify(value, nu
 
 /**
  * @param {string[]} headings @param {View[][]} rows
- * @param {{look?: string, keys?: unknown[]}} options With `keys`, a row's controls stay with it when others come and go.
+ * @param {{look?: string, keys?: unknown[]}} options `keys` keep a row's controls with it as others come and go.
  */
 export const table = (headings, rows, { look = "", keys } = {}) =>
   html`<div class="scrolls ${look}"><table>
@@ -64,7 +64,8 @@ export const table = (headings, rows, { look = "", keys } = {}) =>
 /**
  * A table of things that have a page or buttons. On a phone each row is a block.
  * @template {{name: string} | {id: string}} Item
- * @param {Item[] | undefined} items @param {string[]} headings @param {(item: Item) => View[]} cells @param {View} empty
+ * @param {Item[] | undefined} items @param {string[]} headings
+ * @param {(item: Item) => View[]} cells @param {View} empty
  */
 export function listing(items, headings, cells, empty) {
   if (!items?.length) return items && empty;

@@ -54,7 +54,9 @@ function Results({ batch: { id, workflow }, changed }) {
     ];
   }
   const sheet = () => download(`/batches/${id}/results?format=csv`, `${workflow.name}-results.csv`);
-  const tools = html`<div class="buttons">${statusFilter(status, setStatus)}<${Action} run=${sheet}>Download CSV<//></div>`;
+  const tools = html`<div class="buttons">
+    ${statusFilter(status, setStatus)}<${Action} run=${sheet}>Download CSV<//>
+  </div>`;
   const keys = rows.map(({ row }) => row);
   return html`<${Card} title="Results" aside=${tools}>
     ${rows.length > 0 && table(["", "Status", ...inputs, ...values, ""], rows.map(cells), { look: "listing", keys })}
@@ -96,7 +98,10 @@ export function BatchPage({ id }) {
       <section class="card stack" aria-label="Progress">
         ${progressBar(batch)}
         <p role="status">${progressText(batch)}</p>
-        ${batch.ignored_columns.length > 0 && html`<p class="faint">Columns left out: ${batch.ignored_columns.join(", ")}</p>`}
+        ${
+          batch.ignored_columns.length > 0 &&
+          html`<p class="faint">Columns left out: ${batch.ignored_columns.join(", ")}</p>`
+        }
         ${others > 0 && html`<a href="#/inbox">Answer ${counted(others, "other question")} in the inbox</a>`}
       </section>
       ${approvals.length > 0 && html`<${Approvals} id=${id} pauses=${approvals} rows=${waiting} changed=${refresh} />`}

@@ -129,7 +129,9 @@ export function BrowserPanel({ task, pause, records, remote }) {
         <button>Type</button>
       <//>
       <${Form} submit=${clickChosen} look="inline">
-        <select name="control" aria-label="Control" required>${options([...names.keys()], "", (id) => names.get(id) ?? "")}</select>
+        <select name="control" aria-label="Control" required>
+          ${options([...names.keys()], "", (id) => names.get(id) ?? "")}
+        </select>
         <button>Click</button>
       <//>
     </div>
@@ -144,14 +146,17 @@ export function BrowserPanel({ task, pause, records, remote }) {
     </div>
   </div>`;
   const address = (pause && screen?.url) || task.page?.url || task.url;
-  return html`<section class="card browser ${driving ? "driving" : ""} ${pointing ? "pointing" : ""}" aria-label="Browser">
+  return html`<section class="card browser ${driving ? "driving" : ""} ${pointing ? "pointing" : ""}"
+    aria-label="Browser">
     <div class="chrome ${remote.busy ? "busy" : ""}">
       <span class="address">${address}</span>${recording ? modes : pause && toggle}
     </div>
     <p class="error" role="alert">${remote.error || null}</p>
     <${Picture} task=${task} remote=${remote} driving=${driving} naming=${!pointing && !menu} onPoint=${onPoint}
       onKeyDown=${onKeyDown}>
-      ${menu && html`<${OptionMenu} control=${menu} viewport=${screen?.viewport} choose=${choose} close=${closeMenu} />`}
+      ${
+        menu && html`<${OptionMenu} control=${menu} viewport=${screen?.viewport} choose=${choose} close=${closeMenu} />`
+      }
       ${
         inspection &&
         html`<${InspectionPanel} key=${JSON.stringify(inspection)} inspection=${inspection}

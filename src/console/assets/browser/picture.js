@@ -35,7 +35,8 @@ export function Picture({ task, remote, driving, naming, onPoint, onKeyDown, chi
   const holdsTab = useRef(false);
 
   if (!url) {
-    return html`<p class="blank faint">${task.stop && blob === null ? "No picture was kept." : "Waiting for a picture…"}</p>`;
+    const why = task.stop && blob === null ? "No picture was kept." : "Waiting for a picture…";
+    return html`<p class="blank faint">${why}</p>`;
   }
   const listeners = {
     tabindex: 0,
@@ -90,6 +91,6 @@ export function OptionMenu({ control, viewport, choose, close }) {
   }
   return html`<div ref=${menu} class="menu" role="menu" aria-label=${control.name} onKeyDown=${onKeyDown}
     style=${besideStyle(control.box, viewport)}>
-    ${control.options?.map((option) => html`<button role="menuitem" onClick=${() => choose(option)}>${option}</button>`)}
+    ${control.options?.map((label) => html`<button role="menuitem" onClick=${() => choose(label)}>${label}</button>`)}
   </div>`;
 }

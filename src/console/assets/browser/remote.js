@@ -12,7 +12,7 @@ const SECRET_FIELD = /pass(word|code|phrase|wort)|contraseña|mot de passe|\b(pi
 /** @typedef {{work: () => unknown, input?: Input}} Job */
 
 /**
- * The service hides each piece that is typed into a password or card field wherever it shows, so such text is sent whole.
+ * The service hides each piece typed into a password or card field wherever it shows, so such text is sent whole.
  * @param {ScreenView | null | undefined} screen
  */
 export const isAtSecretField = (screen) =>

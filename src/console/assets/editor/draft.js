@@ -53,19 +53,21 @@ export const stepsOf = (draft) => draft.items.map(({ step }) => step);
 export const usedNames = (draft) => openNames([draft.base.url, stepsOf(draft)]);
 
 /**
- * Those that were declared, and as `type` any other name that the steps use.
- * @param {Draft} draft @returns {Record<string, Parameter>}
+ * Those that were declared, and any other name that the steps use.
+ * @param {Draft} draft @param {(name: string) => string} guess Gives the type of such a name.
+ * @returns {Record<string, Parameter>}
  */
-export function parametersOf(draft, type = "text") {
+export function parametersOf(draft, guess = () => "text") {
   const undeclared = usedNames(draft).filter((name) => !(name in draft.parameters));
-  return { ...draft.parameters, ...Object.fromEntries(undeclared.map((name) => [name, { type }])) };
+  return { ...draft.parameters, ...Object.fromEntries(undeclared.map((name) => [name, { type: guess(name) }])) };
 }
 
 /**
  * Takes in what the task has done since it was last seen.
- * @param {Draft} draft @param {Pause} pause Of kind `steps`. @param {Step[]} steps The task's `/steps`. @returns {Draft}
+ * @param {Draft} draft @param {Pause} pause Of kind `steps`. @param {Step[]} steps The task's `/steps`.
+ * @param {Entry[]} entries Its journal. @returns {Draft}
  */
-export function catchUp(draft, pause, steps) {
+export function catchUp(draft, pause, steps, entries) {
   const done = steps.map((step) => JSON.stringify(step));
   if (draft.replay) {
     if (draft.replay.pause === pause.id) return draft;
@@ -81,9 +83,12 @@ export function catchUp(draft, pause, steps) {
   const items = draft.items.filter(({ source }) => source === undefined || source < kept);
   const place = items.findIndex(({ id }) => id === draft.before);
   items.splice(place < 0 ? items.length : place, 0, ...fresh);
-  // A name that comes from the page is the recorder's, for text that it must not keep.
+  // A new name stands for text that the service must not keep, unless it asked for that text in the open.
+  const asked = entries.flatMap((entry) => (entry.kind === "pause" ? (entry.pause.fields ?? []) : []));
+  /** @param {string} name */
+  const guess = (name) => (asked.some((field) => field.name === name && !field.secret) ? "text" : "secret");
   const known = { ...draft, items, parameters: parametersOf(draft) };
-  return { ...known, parameters: parametersOf(known, "secret"), done, nextId: draft.nextId + fresh.length };
+  return { ...known, parameters: parametersOf(known, guess), done, nextId: draft.nextId + fresh.length };
 }
 
 /**

@@ -30,7 +30,8 @@ function SaveForm({ task, draft }) {
     await (task.pause?.kind === "steps" ? answer(task.pause, { action: "finish" }) : post(`/tasks/${task.id}/cancel`));
     go(`/workflows/${name}`);
   }
-  const description = html`<input name="description" autocomplete="off" defaultValue=${draft.base.description ?? ""} />`;
+  const description = html`<input name="description" autocomplete="off"
+    defaultValue=${draft.base.description ?? ""} />`;
   return html`<${Card} title="Save as a workflow">
     <${Form} submit=${save}>
       ${field("Workflow name", nameInput(draft.name, { placeholder: "order-groceries" }))}
@@ -54,7 +55,7 @@ const focusSoon = (selector) =>
 export function Editor({ task, spec, entries, steps, remote }) {
   const [draft, change] = useState(() => draftOf(task, spec, []));
   const pause = task.pause?.kind === "steps" ? task.pause : undefined;
-  useLayoutEffect(() => pause && change((draft) => drafts.catchUp(draft, pause, steps)), [pause?.id, steps]);
+  useLayoutEffect(() => pause && change((draft) => drafts.catchUp(draft, pause, steps, entries)), [pause?.id, steps]);
   useLayoutEffect(() => drafts.storeDraft(task.id, draft), [draft]);
   const { items } = draft;
 
@@ -69,11 +70,13 @@ export function Editor({ task, spec, entries, steps, remote }) {
 
   const failure =
     pause?.error &&
-    html`<p class="error" role="alert">${capitalized(pause.error.message)}</p><${FailureEvidence} entries=${entries} />`;
+    html`<p class="error" role="alert">${capitalized(pause.error.message)}</p>
+    <${FailureEvidence} entries=${entries} />`;
   const failed = items.find(({ id }) => id === draft.failed?.id && pause?.id === draft.failed.pause);
   const running = task.step && drafts.replayedItem(draft, task.step.path);
   const marker = html`<li key="marker" class="marker">
-    New steps go here <button class="link" onClick=${() => change({ ...draft, before: undefined })}>Add at the end instead</button>
+    New steps go here
+    <button class="link" onClick=${() => change({ ...draft, before: undefined })}>Add at the end instead</button>
   </li>`;
 
   /** @param {DraftItem} item @param {number} place */

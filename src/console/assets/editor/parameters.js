@@ -69,8 +69,9 @@ export function Parameters({ draft, change }) {
             "Try with",
             html`<input autocomplete="off" defaultValue=${cellText(sample ?? "")} onChange=${resample} />`,
           );
+    const named = html`<input data-parameter=${name} autocomplete="off" defaultValue=${name} onChange=${rename} />`;
     return html`<div class="parameter" role="group" aria-label=${name}>
-      ${field("Name", html`<input data-parameter=${name} autocomplete="off" defaultValue=${name} onChange=${rename} />`)}
+      ${field("Name", named)}
       ${field("Type", html`<select onChange=${retype}>${options(TYPES, parameter.type)}</select>`)}
       ${value}
       <div class="heading">

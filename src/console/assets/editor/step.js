@@ -45,7 +45,11 @@ function StepForm({ step, save, close }) {
     <div class="buttons">
       <button class="small primary">Keep changes</button>
       <button type="button" class="small" onClick=${close}>Cancel</button>
-      ${!asJson && typeof step !== "string" && html`<button type="button" class="small quiet" onClick=${() => setAsJson(true)}>Edit as JSON</button>`}
+      ${
+        !asJson &&
+        typeof step !== "string" &&
+        html`<button type="button" class="small quiet" onClick=${() => setAsJson(true)}>Edit as JSON</button>`
+      }
     </div>
   <//>`;
 }
@@ -80,6 +84,8 @@ export function StepRow({ item: { id, step }, number, status, actions, save, mak
       ${iconButton("down", `Move step ${number} down`, actions.down)}
       ${iconButton("remove", `Delete step ${number}`, actions.remove)}
     </div>
-    <div class="more stack">${children}${editing && html`<${StepForm} step=${step} save=${save} close=${close} />`}</div>
+    <div class="more stack">
+      ${children}${editing && html`<${StepForm} step=${step} save=${save} close=${close} />`}
+    </div>
   </li>`;
 }

@@ -79,13 +79,19 @@ export function EndingPanel({ task, stop, spec, entries, changed }) {
   const advice = stop.verified === false ? "End with a verify step to be sure of the result." : ADVICE[stop.reason];
   const failed = task.status === "failed";
   const doubt = stop.in_doubt && `The result of pressing ${controlName(stop.in_doubt)} was never seen. Check the site.`;
-  return html`<${Card} title=${words(stop.reason)} tone=${task.status} aside=${stop.code && html`<code>${stop.code}</code>`}>
+  return html`<${Card} title=${words(stop.reason)} tone=${task.status}
+    aside=${stop.code && html`<code>${stop.code}</code>`}>
     ${failed && !stop.message.startsWith("Step ") && stepTitle(task.step)}
     <p>${stop.message}</p>
     ${doubt && html`<p class="error">${doubt}</p>`}
     ${failed && html`<${FailureEvidence} entries=${entries} />`}
     ${advice && html`<p class="faint">${advice}</p>`}
     ${stop.resumable && html`<${Resume} task=${task} stop=${stop} changed=${changed} />`}
-    ${task.status !== "succeeded" && !stop.resumable && !spec.options?.keep_open && html`<${RunAgain} task=${task} spec=${spec} />`}
+    ${
+      task.status !== "succeeded" &&
+      !stop.resumable &&
+      !spec.options?.keep_open &&
+      html`<${RunAgain} task=${task} spec=${spec} />`
+    }
   <//>`;
 }

@@ -63,7 +63,11 @@ function TaskHeading({ task, spec, steps, changed }) {
     : html`<${Action} key="cancel" run=${() => post(`${path}/cancel`).then(changed)}>Cancel task<//>`;
   return html`<${Heading} title=${titleOf(task)} about=${about}>
     ${task.pause?.reason === "open" && html`<${Action} key="finish" run=${finish}>Finish<//>`}
-    ${status === "running" && !hasDraft(id) && html`<${Action} key="pause" run=${() => post(`${path}/pause?wait=10`).then(changed)}>Pause<//>`}
+    ${
+      status === "running" &&
+      !hasDraft(id) &&
+      html`<${Action} key="pause" run=${() => post(`${path}/pause?wait=10`).then(changed)}>Pause<//>`
+    }
     ${canEdit && html`<${Action} key="edit" run=${() => editDone(task, spec, steps)}>Edit as a workflow<//>`}
     <${Action} key="report" run=${() => download(`${path}/report`, `${id}.html`)}>Download report<//>
     ${ending}
@@ -111,10 +115,19 @@ function TaskView(props) {
       </div>
       <div class="column">
         <div class="now column" aria-live="polite">
-          ${pause && pause.kind !== "steps" && html`<${PausePanel} key=${pause.id} pause=${pause} answered=${changed} />`}
+          ${
+            pause &&
+            pause.kind !== "steps" &&
+            html`<${PausePanel} key=${pause.id} pause=${pause} answered=${changed} />`
+          }
           ${mending && html`<${MendPanel} task=${paused.current} pause=${pause} entries=${entries} remote=${remote} />`}
           ${stop && html`<${EndingPanel} ...${props} stop=${stop} />`}
-          ${task.status === "succeeded" && task.repaired && workflow && html`<${RepairPanel} id=${id} workflow=${workflow} steps=${steps} />`}
+          ${
+            task.status === "succeeded" &&
+            task.repaired &&
+            workflow &&
+            html`<${RepairPanel} id=${id} workflow=${workflow} steps=${steps} />`
+          }
         </div>
         ${
           editing

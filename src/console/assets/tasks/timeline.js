@@ -118,7 +118,8 @@ function Thumbnail({ id, action: { screenshot, outline }, viewport }) {
   const shot = () =>
     url &&
     html`<span class="shot">
-      <img src=${url} alt="" />${outline && viewport && html`<span class="outline" style=${boxStyle(outline, viewport)} />`}
+      <img src=${url} alt="" />
+      ${outline && viewport && html`<span class="outline" style=${boxStyle(outline, viewport)} />`}
     </span>`;
   return html`<button ref=${opener} aria-label="Enlarge the screenshot" onClick=${() => dialog.current?.showModal()}>
       ${shot()}

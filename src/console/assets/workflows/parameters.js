@@ -13,11 +13,12 @@ function SecretControl({ name, initial, required, storedOnly }) {
   const [stored, setStored] = useState(storedName(initial) ?? "");
   /** @param {On<HTMLSelectElement>} event */
   const onChange = (event) => setStored(event.currentTarget.value);
+  const typed = secretInput({ name: `value:${name}`, required, "aria-label": `The value of ${name}` });
   return html`<select name="stored:${name}" required=${required && storedOnly} onChange=${onChange}>
       <option value="">${storedOnly ? "Choose a stored secret" : "Type it here"}</option>
       ${options(namesOf(useAll("/secrets")), stored, (secret) => `Stored: ${secret}`)}
     </select>
-    ${!stored && !storedOnly && secretInput({ name: `value:${name}`, required, "aria-label": `The value of ${name}` })}`;
+    ${!stored && !storedOnly && typed}`;
 }
 
 /** @param {unknown} value */
