@@ -43,6 +43,8 @@ impl Client {
     pub fn new(base: Url, key: String) -> Result<Self> {
         install_tls();
         let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(10)).read_timeout(SILENCE);
+        // The service closes idle connections, and a request on one that is closing would be lost.
+        http = http.pool_idle_timeout(Duration::from_secs(5));
         if is_local(&base) {
             http = http.no_proxy();
         }

@@ -31,8 +31,11 @@ pub fn label_for(node: Node, kind: ValueKind, browser: &BrowserSettings, masker:
             line.pieces().find(|(holder, _)| node.contains(*holder)).map(|(_, piece)| &line.text[..piece.start]);
         before.into_iter().chain(line.text.split_once(": ").map(|(label, _)| label))
     });
-    let around =
-        at.into_iter().flat_map(|at| [at.checked_sub(1), Some(at + 1)]).filter_map(|at| Some(all.get(at?)?.text));
+    let line = |at: Option<usize>| Some(all.get(at?)?.text);
+    // A figure may have its label below it, but what is below a label is its value.
+    let below = line(at.map(|at| at + 1))
+        .filter(|below| node.text().contains(char::is_numeric) && !below.contains(char::is_numeric));
+    let around = line(at.and_then(|at| at.checked_sub(1))).into_iter().chain(below);
     let named = node.control().filter(|control| control.field.is_some()).map(|control| control.name.as_str());
     let labels = named.into_iter().chain(column(node).map(Node::text)).chain(own).chain(around);
     let labels = labels.map(|label| label.trim_matches([' ', ':', '\t']));

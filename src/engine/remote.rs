@@ -9,6 +9,7 @@ use crate::browser::Picture;
 use crate::dom::describe;
 use crate::dom::pointing::{extract_for, read_for};
 use crate::dom::private::learn_secrets;
+use crate::dom::private::takes_secrets;
 use crate::dom::scopes::groups;
 use crate::dom::targets::targets_for;
 use crate::page::Page;
@@ -77,7 +78,12 @@ impl Remote {
                 name: mask(&control.name),
                 name_from: format!("{:?}", control.from).to_lowercase(),
                 value: control.value().map(mask),
-                state: node.flags().into_iter().map(String::from).collect(),
+                state: node
+                    .flags()
+                    .into_iter()
+                    .chain(takes_secrets(control).then_some("secret"))
+                    .map(String::from)
+                    .collect(),
                 groups: groups(node).iter().map(|name| mask(name)).collect(),
                 rect: control.rect(),
             });

@@ -190,7 +190,7 @@ impl Runner<'_> {
         let Some(Wheel { reason, error }) = program.wheel.clone() else { return Ok(()) };
         let error = late.or(error);
         let message = match (&error, reason) {
-            (Some(error), _) => format!("Step {} failed. {}", error.step, error.message),
+            (Some(error), _) => format!("Step {} failed: {}", error.step, error.message),
             (_, StepsReason::Open) => "The task is open, and waits for steps".into(),
             _ => format!("The task waits before step {}", program.position.path()),
         };

@@ -40,7 +40,8 @@ pub struct ControlView {
     /// Where the name came from: `label`, `accessibility`, `text`, `nearby`, `icon` or `none`.
     pub name_from: String,
     pub value: Option<String>,
-    /// Any of `disabled`, `read-only`, `required`, `invalid`, `truncated`, `checked`, `selected`, `expanded`, `focused`, `covered`.
+    /// Any of `disabled`, `read-only`, `required`, `invalid`, `truncated`, `checked`, `selected`, `expanded`, `focused`, `covered`,
+    /// and `secret` for a password or card field.
     pub state: Vec<String>,
     /// The names of the groups around it, innermost first.
     pub groups: Vec<String>,

@@ -1,5 +1,7 @@
 //! What the agent could do next on this page, as options for Jev. Only what is possible is offered.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::texts;
@@ -135,12 +137,8 @@ impl<'s> Moves<'s> {
         let places = Places::of(snapshot, words);
         let known_as = |node: Node| known_as(&places, node);
         let may_repeat = |operation: Operation, target: &str| {
-            let same =
-                Vec::from_iter(history.iter().filter(|turn| turn.operation == operation.id() && turn.target == target));
-            let was_vain = |(at, turn): &(usize, &&Turn)| {
-                !turn.changed || same[..*at].iter().any(|earlier| earlier.outcome == turn.outcome)
-            };
-            same.iter().enumerate().filter(was_vain).count() < MAX_PRESSES
+            vain_turns(history.iter().filter(|turn| turn.operation == operation.id() && turn.target == target))
+                < MAX_PRESSES
         };
         // Going back undoes the press before it, and only that one.
         let is_undone = |at: usize| history.get(at + 1).is_some_and(|next| next.operation == "back");
@@ -271,6 +269,20 @@ impl<'s> Moves<'s> {
         }
         questions
     }
+}
+
+/// Of the turns of one move: the first, and each later one that showed nothing new. A number that only counts the
+/// attempts is not new, so numbers count only where the site was told nothing, as with a stepper.
+fn vain_turns<'t>(turns: impl Iterator<Item = &'t Turn>) -> usize {
+    let mut seen = HashSet::new();
+    let is_vain = |(at, turn): &(usize, &Turn)| {
+        let shown = ["address", "appeared", "controls"].map(|key| turn.outcome[key].to_string());
+        let counts = |word: &String| turn.outcome["sent"] != true || !word.contains(char::is_numeric);
+        let known = seen.len();
+        seen.extend(shown.iter().flat_map(|shown| text::words(shown)).filter(counts));
+        *at == 0 || !turn.changed || seen.len() == known
+    };
+    turns.enumerate().filter(is_vain).count()
 }
 
 fn known_as(places: &Places, node: Node) -> String {

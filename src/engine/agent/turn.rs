@@ -114,6 +114,9 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
     if !changed && !has_failed && turn.operation != "wait" && !cx.reaction().has_sent() {
         cx.take_back_move();
     }
+    if let Some(outcome) = outcome.as_object_mut().filter(|_| changed && cx.reaction().has_sent()) {
+        outcome.insert("sent".into(), true.into());
+    }
     if let Some(turn) = cx.last_turn_mut() {
         (turn.outcome, turn.changed) = (outcome, changed);
     }

@@ -1,7 +1,7 @@
 // A copy of the document as it is drawn now, for printing. Both worlds run this file.
 
 /** @type {(field: HTMLInputElement) => boolean} */
-let isSecretField = (field) => field.type === "password";
+const isSecretField = (field) => field.type === "password";
 
 /**
  * Scripts add rules that the sheet's element does not show.

@@ -56,7 +56,9 @@ function ariaName(element) {
 function labelName(element) {
   const labels = labelsOf(element).map((label) => tidy(wordsWithin(label, { skip: element })));
   // A second label that is a whole sentence is the first one's hint.
-  return tidy(labels.filter((words, at) => !labels.slice(0, at).some(Boolean) || !/\s.*\s.*[.!。]$/.test(words)).join(" "));
+  return tidy(
+    labels.filter((words, at) => !labels.slice(0, at).some(Boolean) || !/\s.*\s.*[.!。]$/.test(words)).join(" "),
+  );
 }
 
 /** Labels by what they label. An element's own `labels` searches the whole page each time. */

@@ -1,5 +1,7 @@
 //! The API, called with one tenant's key.
 
+use std::time::Duration;
+
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
@@ -60,7 +62,13 @@ impl Client {
     #[expect(deprecated, reason = "it is the provider that the service itself is built with")]
     pub fn new(url: &str, key: &str) -> Self {
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build().unwrap();
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .pool_idle_timeout(Duration::from_secs(5))
+            .tls_certs_only([])
+            .timeout(TIMEOUT)
+            .build()
+            .unwrap();
         Self { url: url.to_owned(), key: key.to_owned(), http }
     }
 

@@ -6,7 +6,6 @@ import { useMemo, useRef, useState } from "../vendor/preact.js";
 
 /** How long after their last move a person still counts as working. */
 const ACTIVE_MS = 8000;
-const SECRET_FIELD = /pass(word|code|phrase|wort)|contraseña|mot de passe|\b(pin|cv[cv]|card number|security code)\b/i;
 
 /** @typedef {ReturnType<typeof useRemote>} Remote */
 /** @typedef {{work: () => unknown, input?: Input}} Job */
@@ -16,7 +15,7 @@ const SECRET_FIELD = /pass(word|code|phrase|wort)|contraseña|mot de passe|\b(pi
  * @param {ScreenView | null | undefined} screen
  */
 export const isAtSecretField = (screen) =>
-  Boolean(screen?.controls.some(({ state, name }) => state.includes("focused") && SECRET_FIELD.test(name)));
+  Boolean(screen?.controls.some(({ state }) => state.includes("focused") && state.includes("secret")));
 
 function useIsActive() {
   const [active, setActive] = useState(true);
