@@ -201,7 +201,12 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
     {
         prefer(&mut nodes, |node| node.text().contains(char::is_alphabetic));
     }
-    let destination = |node: &Node<'a>| node.control()?.href.as_deref().filter(|href| is_address(href, &snapshot.url));
+    // A menu or a breadcrumb links to the page that it is on, and means it.
+    let is_in_menu = nodes.iter().any(|node| node.ancestors().any(|outer| outer.role == Role::Navigation));
+    let destination = |node: &Node<'a>| {
+        let is_here = |href: &str| is_in_menu && href == snapshot.url && !href.contains('#');
+        node.control()?.href.as_deref().filter(|href| is_address(href, &snapshot.url) || is_here(href))
+    };
     let first = nodes.first().copied();
     if first.is_some_and(|first| {
         destination(&first).is_some() && nodes.iter().all(|node| destination(node) == destination(&first))

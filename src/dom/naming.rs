@@ -11,6 +11,9 @@ use crate::text::{self, Phrase};
 
 const MAX_NEARBY_CHARS: usize = 60;
 const MAX_NEARBY_LEVELS: usize = 5;
+const MAX_EDITOR_LEVELS: usize = 12;
+/// A select's box for searching is narrower than this while it is empty, and the choice is drawn beside it.
+const CARET_WIDTH: f64 = 16.0;
 /// How much text before a field is read for its name.
 const NEARBY_BYTES: usize = 600;
 const MAX_HINT_LINES: usize = 2;
@@ -21,18 +24,22 @@ const HINT_CLASSES: [&str; 7] = ["hint", "help", "desc", "muted", "subtitle", "f
 pub fn refine(snapshot: &mut Snapshot) {
     for index in (0..snapshot.elements.len()).rev() {
         unwrap_control(snapshot, index);
+        if is_backdrop(snapshot.node(index)) {
+            snapshot.elements[index].control = None;
+        }
     }
     // Every name is worked out before any is given, since a stepper is known by both of its buttons being unnamed.
     let names: Vec<_> = snapshot
         .controls()
         .map(|(node, control)| {
-            let nearby = needs_nearby(control).then(|| nearby_words(node, control)).flatten();
+            let nearby =
+                needs_nearby(control).then(|| nearby_words(node, control).or_else(|| editor_title(node))).flatten();
             let column = needs_nearby(control).then(|| column(node)).flatten().map(Node::line);
             let quantity = is_quantity(node, control).then(|| "quantity".to_owned());
             (
                 node.index,
                 nearby,
-                column.into_iter().chain(quantity).chain(unnumbered(control)),
+                column.into_iter().chain(quantity).chain(unnumbered(control)).chain(unsized_name(control)),
                 stepper_name(node, control),
             )
         })
@@ -80,11 +87,47 @@ fn unwrap_control(snapshot: &mut Snapshot, index: usize) {
     }
 }
 
+/// Whether it is the read-only box in which a suggestion is drawn behind the field that is typed in.
+fn is_backdrop(node: Node) -> bool {
+    let is_read_only = |control: &Control| control.field.as_ref().map(|field| field.read_only);
+    let Some(own) = node.control().filter(|control| is_read_only(control) == Some(true)) else { return false };
+    let neighbours = [node.previous_sibling(), node.next_sibling()].into_iter().flatten().filter_map(Node::control);
+    neighbours
+        .into_iter()
+        .any(|other| is_read_only(other) == Some(false) && own.rect[2] > 0.0 && other.rect == own.rect)
+}
+
+/// Whether the box before this one opens as this one does. Then each box's first line is its caption, however small.
+fn is_captioned(outer: Node) -> bool {
+    let caption = |node| {
+        Node::children(node).next().filter(|first| first.controls().next().is_none() && !first.text().is_empty())
+    };
+    let before = outer.previous_sibling().filter(|before| before.looks_like(outer));
+    before.and_then(caption).zip(caption(outer)).is_some_and(|(theirs, own)| theirs.looks_like(own))
+}
+
 /// A name without its place in a list: "Intro" for "1. Intro" or "(1) Intro".
 fn unnumbered(control: &Control) -> Option<String> {
     let (mark, rest) = control.name.split_once(' ')?;
     let number = mark.trim_start_matches(['(', '[', '{']).strip_suffix(['.', ')', ']', '}'])?;
     (number.parse::<u8>().is_ok() && rest.starts_with(char::is_alphabetic)).then(|| rest.into())
+}
+
+/// A download's name without its size: "PDF" for "PDF (1.2 MB)".
+fn unsized_name(control: &Control) -> Option<String> {
+    let (name, size) = control.name.strip_suffix(')')?.rsplit_once(" (")?;
+    let is_size = control.is_link() && text::starts_with_figure(size) && text::unit_of(size, "").is_some_and(|unit| unit.kind == "data");
+    is_size.then(|| name.into())
+}
+
+/// The words above an editor that has a frame to itself, past its menus and toolbars.
+fn editor_title(node: Node) -> Option<String> {
+    let is_alone = |outer: &Node| outer.controls().all(|(other, control)| other == node || control.field.is_none());
+    let is_framed = node.ancestors().take(2).any(|outer| outer.document() != node.document());
+    let own = node.ancestors().take_while(|_| is_framed).take(MAX_EDITOR_LEVELS).take_while(is_alone);
+    let is_title =
+        |before: &Node| before.controls().next().is_none() && (1..=MAX_NEARBY_CHARS).contains(&before.text().len());
+    own.filter_map(Node::previous_sibling).find(is_title).map(|title| title.line())
 }
 
 fn needs_nearby(control: &Control) -> bool {
@@ -125,6 +168,10 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
     let is_field = |other: &Node| other.control().is_some_and(|other| other.field.is_some() || other.is_toggle());
     // A hint names it only if nothing better does.
     let mut hint = None;
+    let own_box = node.ancestors().nth(1).filter(|_| control.role == Role::ComboBox && control.rect[2] < CARET_WIDTH);
+    let is_hint = |line: &Line| {
+        is_hint(line) || line.holder().tag != "label" && own_box.is_some_and(|own| own.contains(line.holder()))
+    };
     for outer in node.ancestors().take(MAX_NEARBY_LEVELS) {
         let near = |index: usize| node.snapshot.node(index);
         let earlier = (outer.index + 1..node.index)
@@ -162,7 +209,8 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         let found = if control.is_toggle() { behind.or(ahead) } else { ahead.or(behind) };
         // Further out, a heading is the whole form's, and a hint at least is this field's own.
         let is_heading = title.is_some_and(|line| line.holder().role == Role::Heading);
-        if found.is_some() || earlier.is_some() || outer.role == Role::Row {
+        let is_whole = outer.role == Role::Row || hint.is_some() && is_captioned(outer);
+        if found.is_some() || earlier.is_some() || is_whole {
             return if is_heading && !control.is_toggle() { hint.or(found) } else { found.or(hint) };
         }
     }
