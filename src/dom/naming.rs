@@ -116,7 +116,9 @@ fn unnumbered(control: &Control) -> Option<String> {
 /// A download's name without its size: "PDF" for "PDF (1.2 MB)".
 fn unsized_name(control: &Control) -> Option<String> {
     let (name, size) = control.name.strip_suffix(')')?.rsplit_once(" (")?;
-    let is_size = control.is_link() && text::starts_with_figure(size) && text::unit_of(size, "").is_some_and(|unit| unit.kind == "data");
+    let is_size = control.is_link()
+        && text::starts_with_figure(size)
+        && text::unit_of(size, "").is_some_and(|unit| unit.kind == "data");
     is_size.then(|| name.into())
 }
 

@@ -48,7 +48,7 @@ pub enum Obstacle {
     /// A field of the form that is about to be sent has lost its value.
     Changed(Box<Changed>),
     /// The target may be in a row that its list has not drawn.
-    Undrawn(Target, Use),
+    Undrawn(Box<Target>, Use),
     /// None is known, though one would explain why the step cannot go on. If there is none, `otherwise` stands.
     Suspected { suspects: Suspects, otherwise: Box<Unfinished> },
 }

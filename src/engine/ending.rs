@@ -9,15 +9,52 @@ use tokio::time::timeout;
 use super::context::{Context, Parts};
 use super::halt::{Halt, Interrupt};
 use super::host::{Ending, FileFault};
-use super::program::Program;
+use super::program::{Failure, Program, Wheel};
 use super::saver::Saver;
 use super::steps_done::steps_done;
 use super::task::Task;
-use crate::task::{Edit, Source, Stop, StopReason, StorageState};
+use crate::dom::DialogKind;
+use crate::page::Patience;
+use crate::task::{Edit, FailurePolicy, Source, StepsReason, Stop, StopReason, StorageState};
 use crate::text;
 
 /// The page may be the very thing that has failed.
 const LAST_LOOK: Duration = Duration::from_secs(2);
+
+/// The last action has no later step to answer for it. Says whether the task is over.
+pub async fn is_over(parts: &mut Parts<'_>) -> Result<bool, Halt> {
+    let Parts { task, program, actor, .. } = parts;
+    if program.is_finished {
+        return Ok(true);
+    }
+    // What it set off must reach the site before the browser closes.
+    if !program.verified && !actor.view.is_final() {
+        actor.look(Patience::Full).await?;
+    }
+    let dialog = actor.view.snapshot().and_then(|now| now.dialog.as_ref());
+    let open = dialog.filter(|dialog| dialog.kind != DialogKind::Alert).map(|dialog| {
+        let asks = text::clip(&task.masker.mask(&dialog.message), 200);
+        Failure::rejected(format!("the page still asks \"{asks}\", and a step must answer with OK or Cancel"))
+    });
+    let Some(failure) = actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) else {
+        return Ok(true);
+    };
+    let (errors, requests) = actor.view.faults_since(actor.view.acted_at());
+    task.journal.note_failure_amid(&failure.message, errors, requests);
+    if task.definition().policy.failure == FailurePolicy::Fail {
+        return Err(unhandled(failure));
+    }
+    // No step is left to try again.
+    let step = task.journal.step().map(|step| step.path).unwrap_or_default();
+    program.wheel = Some(Wheel { reason: StepsReason::Open, error: Some(failure.to_error(step)) });
+    actor.forgive();
+    Ok(false)
+}
+
+pub fn unhandled(failure: Failure) -> Halt {
+    let message = format!("Every step was done, but {}", failure.message);
+    Halt::Stop(failure.into_stop(&message).into())
+}
 
 pub async fn end(mut parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> Result<Ending, Interrupt> {
     use crate::task::StopReason::*;
@@ -30,7 +67,7 @@ pub async fn end(mut parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> 
     task.journal.set_repaired(program.repaired);
     let (mut stop, output) = match outcome {
         Ok(output) => (completion(task, &program), output),
-        Err(Halt::Stop(stop)) => (stop, None),
+        Err(Halt::Stop(stop)) => (*stop, None),
         Err(Halt::Interrupt(Interrupt::Yield)) => {
             let _ = timeout(LAST_LOOK, actor.capture()).await;
             // A host that has parked a pause keeps the checkpoint that it has.

@@ -7,7 +7,7 @@ use crate::text;
 
 #[derive(Debug)]
 pub enum Halt {
-    Stop(Stop),
+    Stop(Box<Stop>),
     Interrupt(Interrupt),
 }
 
@@ -26,7 +26,7 @@ pub enum Interrupt {
 
 impl Halt {
     pub fn stop(reason: StopReason, message: impl AsRef<str>) -> Self {
-        Self::Stop(Stop::new(reason, text::sentence(message.as_ref())))
+        Self::Stop(Stop::new(reason, text::sentence(message.as_ref())).into())
     }
 
     /// `invalid` is the stop reason for a reply that was of no use.
@@ -41,7 +41,7 @@ impl Halt {
 
     pub fn into_stop(self) -> Result<Stop, Interrupt> {
         match self {
-            Self::Stop(stop) => Ok(stop),
+            Self::Stop(stop) => Ok(*stop),
             Self::Interrupt(interrupt) => Err(interrupt),
         }
     }

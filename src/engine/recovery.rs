@@ -74,7 +74,7 @@ pub async fn recover(parts: &mut Parts<'_>, step: &Step, failure: Failure, since
         } else if parts.task.definition().policy.failure == FailurePolicy::Ask {
             program.wheel = Some(Wheel { reason: StepsReason::Failed, error: Some(error) });
         } else {
-            return Err(Halt::Stop(failure.into_stop(&message)));
+            return Err(Halt::Stop(failure.into_stop(&message).into()));
         }
     }
     parts.actor.forgive();

@@ -15,7 +15,7 @@ use super::checkpoint::Checkpoint;
 use super::chore::Chore;
 use super::context::{Parts, Tools};
 use super::dispatch::{self, State};
-use super::ending::end;
+use super::ending::{end, is_over, unhandled};
 use super::halt::{Halt, Interrupt};
 use super::host::{Ending, Host, Job};
 use super::obstacles::overcome;
@@ -30,12 +30,10 @@ use super::steps_done::{as_done, steps_done};
 use super::task::Task;
 use super::thresholds::{RESTORE_WAIT, WAIT_SLICE};
 use super::{stages, takeover};
-use crate::dom::DialogKind;
 use crate::models::{Judge, Planner};
 use crate::page::{Page, Patience};
 use crate::task::{
-    Action, Answer, Edit, Event, FailurePolicy, PauseKind, RecordChange, Records, Secret, Step, StepRef, StepsReason,
-    StopReason,
+    Action, Answer, Edit, Event, PauseKind, RecordChange, Records, Secret, Step, StepRef, StepsReason, StopReason,
 };
 use crate::text;
 
@@ -137,7 +135,7 @@ impl Runner<'_> {
             match next {
                 _ if wheel.is_some() && position.manual_depth().is_none() => self.hand_over().await?,
                 Some(step) => self.run_step(&step).await?,
-                None if self.finish().await? => return llm::output(task, &self.parts.program).await,
+                None if is_over(&mut self.parts).await? => return llm::output(task, &self.parts.program).await,
                 None => {}
             }
         }
@@ -305,36 +303,6 @@ impl Runner<'_> {
         actor.saver.refusal.take_if(fails).map_or(ended, |refusal| Ended::Failed(refusal.failure(&position.path())))
     }
 
-    /// The last action has no later step to answer for it. Says whether the task is over.
-    async fn finish(&mut self) -> Result<bool, Halt> {
-        let Parts { task, program, actor, .. } = &mut self.parts;
-        if program.is_finished {
-            return Ok(true);
-        }
-        // What it set off must reach the site before the browser closes.
-        if !program.verified && !actor.view.is_final() {
-            actor.look(Patience::Full).await?;
-        }
-        let dialog = actor.view.snapshot().and_then(|now| now.dialog.as_ref());
-        let open = dialog.filter(|dialog| dialog.kind != DialogKind::Alert).map(|dialog| {
-            let asks = text::clip(&task.masker.mask(&dialog.message), 200);
-            Failure::rejected(format!("the page still asks \"{asks}\", and a step must answer with OK or Cancel"))
-        });
-        let Some(failure) = actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) else {
-            return Ok(true);
-        };
-        let (errors, requests) = actor.view.faults_since(actor.view.acted_at());
-        task.journal.note_failure_amid(&failure.message, errors, requests);
-        if task.definition().policy.failure == FailurePolicy::Fail {
-            return Err(unhandled(failure));
-        }
-        // No step is left to try again.
-        let step = task.journal.step().map(|step| step.path).unwrap_or_default();
-        program.wheel = Some(Wheel { reason: StepsReason::Open, error: Some(failure.to_error(step)) });
-        actor.forgive();
-        Ok(false)
-    }
-
     /// Gives the state with which to attempt the step.
     fn announce(&mut self, step: &Step) -> State {
         let text = self.show_step();
@@ -464,9 +432,4 @@ fn as_failure(halt: Halt) -> Result<Failure, Halt> {
         Halt::Stop(stop) => Failure::of_navigation(stop).ok_or(halt),
         Halt::Interrupt(_) => Err(halt),
     }
-}
-
-fn unhandled(failure: Failure) -> Halt {
-    let message = format!("Every step was done, but {}", failure.message);
-    Halt::Stop(failure.into_stop(&message))
 }

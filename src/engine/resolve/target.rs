@@ -271,7 +271,7 @@ async fn seek(cx: &mut Context<'_, '_>, snapshot: &Arc<Snapshot>, want: &Want<'_
         && !cx.tools.attempts.have_tried(&Recovery::Scroll)
         && !undrawn::panes(snapshot).is_empty()
     {
-        return Err(Unfinished::Blocked(Obstacle::Undrawn(want.target.clone(), want.usage)));
+        return Err(Unfinished::Blocked(Obstacle::Undrawn(Box::new(want.target.clone()), want.usage)));
     }
     // Words alone cannot tell that the right control is still to come.
     if want.target.name.is_some() && (cx.tools.judge.is_model() || !cx.view().is_loading()) {

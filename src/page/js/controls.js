@@ -177,7 +177,10 @@ function noteIntent(element, control, isPlain) {
     control.colour = colourName(element instanceof SVGElement ? style.fill : style.backgroundColor);
 }
 
-/** Each hue's name, by the degree at which it ends. @type {[number, string][]} */
+/**
+ * Each hue's name, by the degree at which it ends.
+ * @type {[number, string][]}
+ */
 const HUES = [
   [15, "red"],
   [45, "orange"],

@@ -1,7 +1,7 @@
 // A copy of the document as it is drawn now, for printing. Both worlds run this file.
 
-/** @type {(field: HTMLInputElement) => boolean} */
-const isSecretField = (field) => field.type === "password";
+/** Which fields are copied as stars. The world that knows the task's secrets adds to it. */
+const starred = [(/** @type {HTMLInputElement} */ field) => field.type === "password"];
 
 /**
  * Scripts add rules that the sheet's element does not show.
@@ -20,7 +20,7 @@ function copyState(from, to) {
   switch (from.localName) {
     case "input":
       to.toggleAttribute("checked", from.checked);
-      to.setAttribute("value", isSecretField(from) ? "*".repeat(from.value.length) : from.value);
+      to.setAttribute("value", starred.some((test) => test(from)) ? "*".repeat(from.value.length) : from.value);
       return false;
     case "option":
       to.toggleAttribute("selected", from.selected);

@@ -66,7 +66,10 @@ class Walk {
   characters = 0;
   iconDue = false;
   seams = new Seams();
-  /** The valid ones that the step asks about. @type {string[]} */
+  /**
+   * The valid ones that the step asks about.
+   * @type {string[]}
+   */
   selectors = [];
 
   get overflowed() {

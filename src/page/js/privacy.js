@@ -50,6 +50,6 @@ function unveil() {
 
 /** The page as HTML, with stars in every field that holds a secret. */
 function copyPage() {
-  isSecretField = (field) => field.type === "password" || holdsSecret(field);
+  if (!starred.includes(holdsSecret)) starred.push(holdsSecret);
   return copyDocument(document);
 }
