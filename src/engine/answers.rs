@@ -101,7 +101,10 @@ pub fn apply(
             }
             if matches!(kind, PauseKind::OutcomeUnknown { .. }) {
                 actor.saver.resolve(&mut program.position, true);
-                url.take().into_iter().for_each(|url| actor.saver.set_place(Place::at(url)));
+                if let Some(url) = url.take() {
+                    actor.saver.apply(Change::VouchedFor(url.to_string()));
+                    actor.saver.set_place(Place::at(url));
+                }
                 (program.verified, answered.has_moved) = (false, true);
             } else {
                 answered.chore = Some(Chore::Continue { cookies, url, pressed_on: is_by_hand.then_some(here) });

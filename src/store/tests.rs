@@ -104,8 +104,15 @@ async fn a_masked_change_is_kept_exactly_through_a_new_key_until_its_task_cannot
 
     let new = Vault::generate_key();
     let both = Vault::new(&new, std::slice::from_ref(&fixture.key)).unwrap();
-    fixture.store.pool.close().await;
-    secret_keys::reseal(&open(fixture.cluster.options(), 2, both, None, RULES).await.unwrap()).await.unwrap();
+    fixture.store.close().await;
+    let resealing = open(fixture.cluster.options(), 2, both, None, RULES).await.unwrap();
+    // Postgres takes a moment to notice that the older key's connections are closed.
+    let resealed = async {
+        while secret_keys::reseal(&resealing).await.is_err() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(30), resealed).await.unwrap();
     fixture.store = open(fixture.cluster.options(), 2, Vault::new(&new, &[]).unwrap(), None, RULES).await.unwrap();
     let resealed = records::changes(&fixture.store, &fixture.lease).await;
 

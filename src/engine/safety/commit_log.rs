@@ -91,6 +91,8 @@ pub enum Change {
         address: String,
         from: String,
     },
+    /// A person named this address as the one to go on from, so opening it repeats nothing.
+    VouchedFor(String),
     /// The task's position has moved past whatever it was doing.
     Passed,
     /// The task is about to act again, so it has read all that it wants of the last result.
@@ -142,6 +144,10 @@ impl CommitLog {
             (state, Change::LedTo { address, from }) => {
                 self.spent.insert(address, from);
                 self.spent.drain(..self.spent.len().saturating_sub(MAX_REMEMBERED));
+                state
+            }
+            (state, Change::VouchedFor(address)) => {
+                self.spent.shift_remove(&address);
                 state
             }
             (mut state, Change::Passed) => {

@@ -111,4 +111,7 @@ fn an_address_that_a_gated_press_led_to_is_not_opened_again() {
         log.apply(Change::LedTo { address: address.into(), from: from.into() });
     }
     assert_eq!(["/thanks", "/help", "/a"].map(|to| log.safe_address(to)), [Some("/basket"), Some("/help"), None]);
+
+    log.apply(Change::VouchedFor("/thanks".into()));
+    assert_eq!(["/thanks", "/pay"].map(|to| log.safe_address(to)), [Some("/thanks"), Some("/basket")]);
 }

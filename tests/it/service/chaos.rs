@@ -103,9 +103,11 @@ async fn survive(tasks: usize, rows: usize, seed: u64) {
     let (endings, ()) = tokio::join!(customers, vandal);
 
     until("the database", async || fleet.app.get("/readyz").await.status == 200).await;
-    let mut tally = BTreeMap::<String, usize>::new();
+    // A run is long, so it tells of every untrue task and not just the first.
+    let (mut tally, mut untrue) = (BTreeMap::<String, usize>::new(), Vec::new());
     for (customers, task) in &endings {
-        let kinds = fleet.audit(customers, task).await;
+        let kinds = kinds(&fleet.app, task).await;
+        untrue.extend(fleet.audit(customers, task, &kinds).await);
         *tally.entry(task["stop"]["reason"].as_str().unwrap().into()).or_default() += 1;
         *tally.entry("restores".into()).or_default() += count(&kinds, "resume");
         for entry in fleet.app.journal(task).await {
@@ -116,6 +118,7 @@ async fn survive(tasks: usize, rows: usize, seed: u64) {
     }
     assert_eq!(fleet.app.database.count("SELECT count(*) FROM tasks").await, (tasks + rows) as i64);
     println!("faults: {faults:?}\noutcomes: {tally:?}");
+    assert!(untrue.is_empty(), "{}", untrue.join("\n\n"));
 }
 
 impl Fleet {
@@ -249,20 +252,18 @@ impl Fleet {
         println!("rows: {tally:?}");
     }
 
-    /// Holds what the service says of a task against the shop's ledger.
-    async fn audit(&self, customers: &[String], task: &Value) -> Vec<String> {
+    /// Holds what the service says of a task against the shop's ledger, and tells its story if that is untrue.
+    async fn audit(&self, customers: &[String], task: &Value, kinds: &[String]) -> Option<String> {
         let orders = Vec::from_iter(customers.iter().map(|customer| self.shop.orders(customer)));
-        let kinds = kinds(&self.app, task).await;
-        let story = format!("{orders:?} orders for {task:#}\n{}", json!(self.app.journal(task).await));
-        assert!(orders.iter().all(|count| *count <= 1), "{story}");
-        assert!(count(&kinds, "end") == 1 && kinds.last().unwrap() == "end", "{story}");
-        match task["stop"]["reason"].as_str().unwrap() {
-            "completed" => assert!(!orders.contains(&0), "{story}"),
-            "worker_lost" | "browser_failed" => {
-                assert!(orders.contains(&0) || task["stop"]["in_doubt"].is_object(), "{story}")
-            }
-            _ => panic!("{story}"),
+        let is_true = match task["stop"]["reason"].as_str().unwrap() {
+            "completed" => !orders.contains(&0),
+            "worker_lost" | "browser_failed" => orders.contains(&0) || task["stop"]["in_doubt"].is_object(),
+            _ => false,
+        };
+        let ends_once = count(kinds, "end") == 1 && kinds.last().unwrap() == "end";
+        if is_true && ends_once && orders.iter().all(|count| *count <= 1) {
+            return None;
         }
-        kinds
+        Some(format!("{orders:?} orders for {task}\n{}", json!(self.app.journal(task).await)))
     }
 }
