@@ -3,9 +3,11 @@
 import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
+
+from handler import TextHandler
 
 JEV_SECONDS = 0.2
 GOODS = ("Steel kettle", "Glass kettle", "Travel kettle", "Copper kettle")
@@ -50,7 +52,7 @@ def answer(name: str, question: Any) -> object:
     return {"type": "choice", "choice": choice, "confidence": 0.9, "probabilities": {choice: 0.98}}
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(TextHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1
@@ -76,16 +78,6 @@ class Handler(BaseHTTPRequestHandler):
         answers = {name: answer(name, question) for name, question in json.loads(body)["questions"].items()}
         usage = {"input_tokens": len(body) // 4, "output_tokens": 9}
         self.reply("application/json", json.dumps({"model": "stand-in", "usage": usage, "answers": answers}))
-
-    def reply(self, kind: str, text: str) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
-        self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_: Any) -> None:
-        pass
 
 
 class Site(ThreadingHTTPServer):

@@ -25,10 +25,11 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from itertools import count
 from typing import Any
 
+from handler import TextHandler
 from relay_wire import Wording, chat_reply, jev_reply
 
 WIRES = {"/v1/systemone": "j", "/v1/chat/completions": "c"}
@@ -45,7 +46,7 @@ class Held:
     answered: threading.Event = field(default_factory=threading.Event)
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(TextHandler):
     server: "Relay"
 
     def do_POST(self) -> None:
@@ -65,16 +66,6 @@ class Handler(BaseHTTPRequestHandler):
                 self.server.held.pop(name, None)
                 return
         self.reply("application/json", json.dumps(held.reply))
-
-    def reply(self, kind: str, text: str) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
-        self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_: Any) -> None:
-        pass
 
 
 class Relay(ThreadingHTTPServer):
