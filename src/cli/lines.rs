@@ -114,7 +114,8 @@ pub fn particulars(ask: &Ask) -> Vec<String> {
             fields.iter().map(|field| fact(&field.name, &field.label)).collect()
         }
         PauseKind::PageChanged { differences, .. } => differences.iter().map(|what| fact("Differs", what)).collect(),
-        PauseKind::Captcha | PauseKind::OutcomeUnknown { .. } | PauseKind::Steps { .. } => Vec::new(),
+        PauseKind::OutcomeUnknown { url, .. } => vec![fact("On", url)],
+        PauseKind::Captcha | PauseKind::Steps { .. } => Vec::new(),
     }
 }
 

@@ -70,6 +70,7 @@ interface Pause {
   fields?: { name: string; label: string; secret: boolean }[];
   candidates?: Candidate[];
   differences?: string[];
+  url?: string;
   reason?: "open" | "failed" | "requested";
   error?: { code: string; message: string; step: string } | null;
 }

@@ -10,7 +10,7 @@ use super::context::Context;
 use super::halt::Halt;
 use super::pause::Pause;
 use super::program::{Failure, Position};
-use super::safety::commit_log::CommitLog;
+use super::safety::commit_log::{CommitLog, Intent};
 use super::safety::likeness::Likeness;
 use super::safety::replay_log::{Place, Replay};
 use super::steps::navigate::{Loading, load};
@@ -22,15 +22,15 @@ use crate::task::{PauseKind, StopReason};
 
 /// The question that must be answered before a restored task goes on, if a press is in doubt.
 pub fn doubt(log: &CommitLog) -> Option<Pause> {
-    let control = log.intent()?.control.clone();
-    let message = match log.awaits_answer() {
-        true => format!(
-            "The browser was lost while \"{}\" was being pressed, so it is not known whether that went through",
-            control.name
-        ),
-        false => format!("\"{}\" was pressed, and the page with its result was lost", control.name),
+    let Intent { control, position, place, .. } = log.intent()?;
+    let (name, path, round) = (&control.name, position.path(), position.round_clause());
+    let what = match log.awaits_answer() {
+        true => format!("the browser was lost while \"{name}\" was being pressed, so it may or may not have gone through"),
+        false => format!("\"{name}\" was pressed, and the page with its result was lost"),
     };
-    Some(Pause::new(&message, PauseKind::OutcomeUnknown { control }, &[]))
+    let kind =
+        PauseKind::OutcomeUnknown { control: control.clone(), url: place.url.clone(), rounds: position.round_numbers() };
+    Some(Pause::new(&format!("In step {path}{round}, {what}"), kind, &[]))
 }
 
 pub struct Restoring {

@@ -196,7 +196,7 @@ impl<'a> LockedTask<'a> {
     pub async fn end(&mut self, mut stop: Stop, output: Option<Value>) -> Result<()> {
         stop.resumable &= self.state.has_checkpoint;
         let asked_about = self.task.pause.take().and_then(|pause| match pause.ask.kind {
-            PauseKind::OutcomeUnknown { control } => Some(control),
+            PauseKind::OutcomeUnknown { control, .. } => Some(control),
             _ => None,
         });
         stop.in_doubt = stop.in_doubt.or(self.in_doubt.take()).or(asked_about);

@@ -33,7 +33,17 @@ pub enum PauseKind {
     /// Several controls fit and nothing tells them apart.
     Review { candidates: Vec<Candidate> },
     /// A press may have sent something, and its result was never seen.
-    OutcomeUnknown { control: ControlRef },
+    OutcomeUnknown {
+        control: ControlRef,
+        /// The address of the page on which it was made.
+        #[serde(default)]
+        #[schema(required)]
+        url: String,
+        /// The round of each loop around it, outermost first and from 1.
+        #[serde(default)]
+        #[schema(required)]
+        rounds: Vec<usize>,
+    },
     /// The task went on in a new browser, and its page did not come back as it was.
     PageChanged {
         differences: Vec<String>,

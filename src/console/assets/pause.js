@@ -69,11 +69,14 @@ function reviewPart({ candidates = [] }) {
   };
 }
 
-/** @returns {Part} */
-function doubtPart() {
+/** @param {Pause} pause @returns {Part} */
+function doubtPart(pause) {
   const url = html`<input name="url" type="url" placeholder="https://" />`;
   return {
-    shown: field("If it happened, the address to go on from (optional)", url),
+    shown: [
+      pause.url && html`<p class="faint">On ${pause.url}</p>`,
+      field("If it happened, the address to go on from (optional)", url),
+    ],
     action: "continue",
     carries: ({ text }) => ({ url: text("url") || undefined }),
   };

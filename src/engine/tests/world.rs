@@ -98,10 +98,8 @@ impl Host for World {
         self.save(checkpoint).await?;
         let mut state = self.state();
         state.questions.push(ask.kind.clone());
-        let (PauseKind::OutcomeUnknown { control }, Some(intent)) = (ask.kind, checkpoint.log.intent()) else {
-            return Err(Interrupt::Fenced);
-        };
-        let has_arrived = match intent.position.round_numbers()[..] {
+        let PauseKind::OutcomeUnknown { control, rounds, .. } = ask.kind else { return Err(Interrupt::Fenced) };
+        let has_arrived = match rounds[..] {
             [round] => state.ledger.len() >= round,
             _ => control.name == "Save all" && !state.ledger.is_empty(),
         };

@@ -192,7 +192,8 @@ impl Fleet {
     /// Answers the task's pause, if it has one. A doubt is settled as a person would, by looking at what the shop has.
     async fn attend(&self, task: &Value) {
         let Some(kind) = task["pause"]["kind"].as_str() else { return };
-        let customer = task["page"]["url"].as_str().or(task["url"].as_str()).unwrap().split('/').nth(3).unwrap();
+        let address = if kind == "approval" { &task["page"]["url"] } else { &task["pause"]["url"] };
+        let customer = address.as_str().unwrap().split('/').nth(3).unwrap();
         let answer = match kind {
             // A second approval of a payment that was made would be the service inviting a second order.
             "approval" if self.shop.orders(customer) == 0 => json!({"action": "approve"}),

@@ -50,6 +50,7 @@ async fn a_crash_during_a_payment_asks_rather_than_paying_again() {
     let task = app.settle(&task).await;
     assert_eq!(task["pause"]["kind"], "outcome_unknown", "{task:#}");
     assert_eq!(task["pause"]["control"]["name"], "Place your order");
+    assert!(task["pause"]["url"].as_str().unwrap().starts_with(&shop.url("ada", "")), "{task:#}");
     assert_succeeds(&app.answer(&task, json!({"action": "continue", "url": shop.url("ada", "thanks")})).await);
     assert_eq!(shop.orders("ada"), 1);
 }
