@@ -4,6 +4,7 @@ mod aim;
 mod history;
 pub mod input;
 pub mod outcomes;
+mod permit;
 pub mod person;
 mod sending;
 mod underway;
@@ -11,7 +12,7 @@ mod underway;
 use std::sync::Arc;
 
 use history::{History, may_go_back};
-use input::{Effect, Input, Press, Purpose};
+use input::{Effect, Input, Purpose};
 use outcomes::Outcomes;
 use person::{Given, explain};
 use sending::Sending;
@@ -22,11 +23,9 @@ use super::attempt::{Attempt, Unfinished};
 use super::checkpoint::Checkpoint;
 use super::halt::{Halt, Interrupt};
 use super::ownership::Ownership;
-use super::pause::Pause;
 use super::program::{Failure, Position, Program};
-use super::safety::commit_log::{Change, Commitment, Intent};
-use super::safety::gate::{self, Permit, Proposal, RiskSource, Ruling};
-use super::safety::grant::Grant;
+use super::safety::commit_log::{Change, Intent};
+use super::safety::gate::Permit;
 use super::safety::refusal::RefusalKind;
 use super::safety::replay_log::ReplayLog;
 use super::safety::requests::{Background, Reaction};
@@ -35,13 +34,9 @@ use super::task::Task;
 use super::thresholds::{ANSWER_WAIT, GATED_ANSWER_WAIT};
 use super::view::{Sighting, View};
 use crate::browser::{BrowserError, Request, RequestKind};
-use crate::dom::approval::approval_for;
-use crate::dom::changes::changes_since;
-use crate::dom::scopes::context;
-use crate::dom::walls::is_challenge;
-use crate::dom::{Found, Node, Snapshot, describe};
+use crate::dom::{Found, Node, Snapshot};
 use crate::page::{Gesture, Page, Patience, Spot};
-use crate::task::{Acted, Changes, Event, Outcome, PauseKind, PersonInput, StopReason};
+use crate::task::{Changes, Outcome, PersonInput};
 use crate::text::Phrase;
 
 pub struct Actor<'a> {
@@ -208,7 +203,11 @@ impl<'a> Actor<'a> {
         if input.gesture == Gesture::Back && input.purpose != Purpose::Setup {
             may_go_back(&*self.page, &self.history, self.saver.log()).await?;
         }
-        let (permit, commitment) = self.permit(&program.position, &input).await?;
+        let asked = permit::ask(&*self.page, self.task, &self.view, self.saver.log(), &program.position, &input);
+        let Some((permit, commitment)) = asked.await? else {
+            self.look(Patience::Full).await?;
+            return Err(Unfinished::Stale);
+        };
         // One permit is for one press.
         if input.gesture == Gesture::DoubleClick && permit.grant().is_some() {
             input.gesture = Gesture::SecondClick;
@@ -291,37 +290,6 @@ impl<'a> Actor<'a> {
         }
     }
 
-    async fn permit(&mut self, position: &Position, input: &Input) -> Attempt<(Permit, Option<Commitment>)> {
-        let Some(Press { found, control, source }) = &input.press else { return Ok(Default::default()) };
-        let node = found.node();
-        if is_challenge(node) {
-            return Err(Pause::challenge(&found.snapshot).into());
-        }
-        let press = Proposal { node, control: control.clone(), source: *source, position };
-        match gate::rule(&press, &self.task.definition().policy, self.saver.log(), &self.task.masker) {
-            Ruling::Pass(permit) if permit.grant().is_none() => Ok((permit, None)),
-            // Nothing is asked or allowed on the strength of a page that is still changing.
-            _ if !self.view.is_final() => {
-                Err(self.look(Patience::Full).await.map_or_else(Into::into, |_| Unfinished::Stale))
-            }
-            Ruling::Pass(permit) => Ok((permit, Some(press.commitment()))),
-            Ruling::Stop(setting) => {
-                let message =
-                    format!("The task stopped before \"{}\", because policy.{setting} is `stop`", control.name);
-                Err(Halt::stop(StopReason::GateReached, message).into())
-            }
-            Ruling::Ask(approval, why) => {
-                // The person is shown the page, so the control should be in view and clear of banners.
-                if node.control.is_some() {
-                    aim::reach(&*self.page, found).await?;
-                }
-                let message = format!("Pressing \"{}\" on {} {why}", control.name, approval.site);
-                let pause = Pause::new(&message, PauseKind::Approval(approval), &[node]);
-                Err(Pause { midway: input.purpose != Purpose::Last, ..pause }.into())
-            }
-        }
-    }
-
     /// Everything up to and with the input. If it fails, the page has had none.
     async fn begin(&mut self, program: &Program, input: &Input, permit: &Permit, intends: bool) -> Attempt<Underway> {
         let (page, task, node) = (self.page.clone(), self.task, input.node());
@@ -330,8 +298,10 @@ impl<'a> Actor<'a> {
         let saving = async { if intends { self.save(program).await } else { Ok(()) } };
         let (aimed, saved) = tokio::join!(aim::ready(&*page, task, input), saving);
         let (spot, jpeg) = saved.map_err(Into::into).and(aimed)?;
-        if let Some((press, grant)) = input.press.as_ref().zip(permit.grant()) {
-            self.recheck(press, grant, input.spot.is_some()).await?;
+        // Scrolling to a gated control and saving took time, in which a price can move.
+        if let Some(grant) = permit.grant() {
+            self.view.outdate();
+            permit::recheck(grant, input, &*self.look(Patience::Brief).await?, &task.masker)?;
         }
         let asks_location =
             input.press.as_ref().is_some_and(|press| Phrase::MyLocation.within(&press.control.name).is_some());
@@ -367,29 +337,12 @@ impl<'a> Actor<'a> {
         Ok(Underway { before, tabs, downloads, spot, screenshot, fault })
     }
 
-    /// Scrolling to a gated control and saving took time, in which a price can move.
-    async fn recheck(&mut self, press: &Press, grant: &Grant, is_point: bool) -> Attempt {
-        self.view.outdate();
-        let now = self.look(Patience::Brief).await?;
-        let is_covered = now.find(&press.found.node().handle()).is_some_and(|node| {
-            let keeps_name = is_point || matches!(press.source, RiskSource::Gesture(_));
-            let control = if keeps_name { press.control.clone() } else { describe::reference(node) };
-            grant.covers(&approval_for(node, control, grant.approval.consequence, &self.task.masker), &context(node))
-        });
-        if is_covered { Ok(()) } else { Err(Unfinished::Stale) }
-    }
-
     /// The input was made, so it is journalled even if the page is then lost.
     async fn finish(&mut self, input: Input, underway: Underway, is_gated: bool) -> Attempt<Effect> {
         let visited = self.history.mark();
         let after = self.settle(&input, &underway, is_gated).await;
-        let Underway { before, downloads, spot, screenshot, .. } = underway;
-        let (reaction, masker) = (self.reaction(self.view.acted_at(), before.host()), &self.task.masker);
-        let changes = Changes {
-            download: self.page.downloads().get(downloads).map(|download| download.name.clone()),
-            failed_requests: reaction.failures(masker),
-            ..after.as_ref().map(|after| changes_since(after, &before, masker)).unwrap_or_default()
-        };
+        let reaction = self.reaction(self.view.acted_at(), underway.before.host());
+        let changes = underway.changes(after.as_deref().ok(), &self.page.downloads(), &reaction, &self.task.masker);
         let sent = is_gated || reaction.has_sent();
         let outcome = match &self.saver.refusal {
             Some(refusal) if input.purpose != Purpose::Clearing => Outcome::Refused(refusal.why.clone()),
@@ -397,19 +350,10 @@ impl<'a> Actor<'a> {
             _ => Outcome::Took,
         };
         if input.purpose != Purpose::Setup {
-            self.task.journal.record(Event::Action(Acted {
-                operation: input.gesture.operation().into(),
-                control: input.node().map(describe::reference),
-                detail: input.detail.clone(),
-                outline: (spot.rect.width > 0.0).then_some(spot.rect),
-                screenshot,
-                changed: changes.clone(),
-                outcome,
-                took_ms: self.view.acted_at().elapsed().as_millis() as u64,
-            }));
+            self.task.journal.record(underway.to_event(&input, changes.clone(), outcome, self.view.acted_at()));
         }
 
-        let after = after?;
+        let (before, after) = (underway.before, after?);
         let is_here = after.same_document(&before) || after.dialog.is_some() || before.dialog.is_some();
         // A page that was opened before the press is not one that repeats it.
         if is_gated && !self.history.had(&after.url, visited) {
