@@ -70,7 +70,7 @@ def play(errand: Service, seconds: int, out: Path | None, case: Case) -> Result:
         {
             **case.spec,
             "policy": {"irreversible": "allow", "payment": "allow"},
-            "options": {"memory": False},
+            "options": {"memory": False, "vision": "ERRAND_LLM_VISION_MODEL" in MODELS},
             "limits": {"seconds": seconds, "usd": 2},
             "browser": {"locale": LOCALE, "timezone": ZONE},
         }

@@ -19,6 +19,7 @@ Prompts and other boilerplate are printed once, as <text1>…</text1>, and after
 import argparse
 import json
 import os
+import re
 import select
 import sys
 import threading
@@ -34,6 +35,8 @@ from relay_wire import Wording, chat_reply, jev_reply
 
 WIRES = {"/v1/systemone": "j", "/v1/chat/completions": "c"}
 PATIENCE = 3600
+# A picture counts as a thousand tokens, and not as its bytes.
+PICTURE, PICTURE_COST = re.compile(rb"[A-Za-z0-9+/=]{2000,}"), b"." * 4000
 # Goals that run at once ask at nearly the same time, and a reader would rather have them together.
 GATHER = 1.5
 
@@ -54,7 +57,7 @@ class Handler(TextHandler):
         if self.path == "/exchange":
             self.reply("text/plain", self.server.exchange(**json.loads(body)))
         elif self.path in WIRES:
-            self.hold(f"{WIRES[self.path]}{next(self.server.numbers)}", Held(json.loads(body), len(body)))
+            self.hold(f"{WIRES[self.path]}{next(self.server.numbers)}", Held(json.loads(body), len(PICTURE.sub(PICTURE_COST, body))))
         else:
             self.send_error(404)
 
@@ -109,6 +112,7 @@ def serve() -> None:
     print(f"export RELAY_PORT={relay.server_port}")
     print(f"export TYPESAFE_BASE_URL={url} ERRAND_JEV_TIMEOUT_SECONDS={PATIENCE}")
     print(f"export ERRAND_LLM_BASE_URL={url}/v1 ERRAND_LLM_MODEL=stand-in ERRAND_LLM_TIMEOUT_SECONDS={PATIENCE}")
+    print("export ERRAND_LLM_VISION_MODEL=stand-in  # only for a reader that can see pictures")
     sys.stdout.flush()
     relay.serve_forever()
 

@@ -121,6 +121,9 @@ impl<'w> Places<'w> {
         if let Some(control) = node.control() {
             let rect = control.rect();
             option["at"] = format!("{:.0},{:.0}", rect.x + rect.width / 2.0, rect.y + rect.height / 2.0).into();
+            if control.colour.is_some() || control.name.is_empty() {
+                option["size"] = format!("{:.0}x{:.0}", rect.width, rect.height).into();
+            }
             control
                 .colour
                 .as_ref()

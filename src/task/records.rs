@@ -7,6 +7,9 @@ use utoipa::ToSchema;
 
 use super::FileId;
 
+/// The record that answers a goal which names no others.
+pub const ANSWER: &str = "answer";
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Records {
     /// What was read, by the name that each step's `into` gave.

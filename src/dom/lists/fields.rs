@@ -209,6 +209,31 @@ pub fn every_column(list: &List, today: Date) -> Vec<(Field, Origin)> {
     headers(list, today).into_iter().map(|header| (field(&header.key), Origin::Column(header.key))).collect()
 }
 
+/// Every column, as a field of the type that its first cells have.
+pub fn typed_columns(list: &List, today: Date) -> Vec<Field> {
+    /// A unit or a currency's code has no more.
+    const MAX_LETTERS: usize = 3;
+    let is_number = |cell: &Shown| {
+        let figure = cell.text.trim_start_matches(['-', '−']);
+        figure.matches(char::is_alphabetic).count() <= MAX_LETTERS
+            && !figure.starts_with(char::is_alphabetic)
+            && !figure.contains(['-', '/', ':'])
+            && cell.value(ValueKind::Number, today) != Err(text::Unreadable::Missing)
+    };
+    let keys = keys(&list.columns);
+    let field = |header: Header| {
+        let at = keys.iter().position(|key| *key == header.key)?;
+        let mut cells = list.rows.iter().take(SAMPLE).filter_map(|row| cell(row, at));
+        let kind = match header.has_digits? && cells.all(|cell| is_number(&cell)) {
+            true => ValueKind::Number,
+            false if header.is_dates => ValueKind::Date,
+            false => ValueKind::Text,
+        };
+        Some(Field { name: header.key, kind })
+    };
+    headers(list, today).into_iter().filter(|header| !header.path.is_empty()).filter_map(field).collect()
+}
+
 /// Whether so many of the fields are found that this is the list that was meant. Any list has a title and a link.
 pub fn fits(list: &List, fields: &[Field], is_found: impl Fn(usize) -> bool) -> bool {
     let found: Vec<_> = (0..fields.len()).filter(|at| is_found(*at)).collect();

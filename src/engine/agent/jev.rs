@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::llm::unsent;
 use super::moves::{Moves, Operation, kind_in_list, unread};
-use super::texts;
+use super::{table, texts};
 use crate::dom::{Fingerprint, Node, Role, Snapshot, describe};
 use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
@@ -14,7 +14,7 @@ use crate::engine::program::{Opinion, Pin, Turn};
 use crate::engine::resolve::choice::{Query, choose_node, opinion};
 use crate::engine::thresholds::{BLOCKED, DONE, DONE_UNSEEN, DONE_UNTOUCHED, FIELD, LIKELY, NAMED_TARGET, TARGET};
 use crate::models::Answers;
-use crate::task::{Action, Choose, Decision, Drag, Edge, Scroll, Slot, Step, Target, Upload};
+use crate::task::{ANSWER, Action, Choose, Decision, Drag, Edge, Pick, Scroll, Slot, Step, Target, Upload};
 use crate::text;
 
 const HISTORY_SHOWN: usize = 12;
@@ -52,6 +52,12 @@ impl Chosen<'_> {
 }
 
 pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &str) -> Attempt<Move> {
+    let has_table = |turn: &Turn| turn.operation == Operation::Calculate.id() && turn.outcome["recorded"].is_object();
+    if cx.position().turns().last().is_some_and(has_table)
+        && let Some((set, told)) = table::answer(cx, words, &unread(cx, words)).await?
+    {
+        return Ok(Move { turn: begun(ANSWER, told), next: Next::Steps(vec![set.into()], Vec::new()) });
+    }
     let moves = Moves::on(cx, snapshot, words);
     let mut request = cx.tools.judge.request(snapshot, moves.questions(cx));
     request.state.extend(state(cx, words, &moves));
@@ -72,6 +78,7 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
     let target = match operation {
         Operation::Type => format!("{text} into {known_as}"),
         Operation::Select => format!("{text} in {known_as}"),
+        Operation::Pick => texts::ranking(words).unwrap_or_default(),
         _ => known_as,
     };
     let candidates =
@@ -110,16 +117,26 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
             unread(cx, words).into_iter().map(|action| Step { timeout: Some(0.0), ..action.into() }).collect(),
             pins,
         ),
+        Operation::Calculate => {
+            table::read(cx, snapshot, words, &unread(cx, words)).await?.map_or(Next::Wait, |read| step(read, pins))
+        }
+        Operation::Pick => {
+            let from = format!("the items that fit {} but for their rank", json!(cx.variables().expand(words)));
+            // A name that each item has is what to press on the best. Any other belongs to one item alone.
+            let press = on.filter(|(node, _)| moves.has_twins(*node)).map(|_| control);
+            step(Action::Pick(Pick { from, by: Some(target.clone()), press, ..Pick::default() }), Vec::new())
+        }
         Operation::Wait => Next::Wait,
         Operation::Done => Next::Done,
         Operation::Blocked => Next::Blocked,
         Operation::Impossible => Next::Impossible,
     };
     let kind_in_list = on.filter(|_| operation == Operation::Click).and_then(|(node, _)| kind_in_list(node));
-    Ok(Move {
-        turn: Turn { operation: operation.id().into(), target, outcome: Value::Null, changed: false, kind_in_list },
-        next,
-    })
+    Ok(Move { turn: Turn { kind_in_list, ..begun(operation.id(), target) }, next })
+}
+
+fn begun(operation: &str, target: String) -> Turn {
+    Turn { operation: operation.into(), target, outcome: Value::Null, changed: false, kind_in_list: None }
 }
 
 fn pin(node: Node, risk: Option<Opinion>) -> Pin {
@@ -189,11 +206,13 @@ fn read<'s>(cx: &Context, moves: &Moves<'s>, answers: &Answers, words: &str, has
         | Operation::Hover
         | Operation::Drag
         | Operation::Upload => control(),
+        Operation::Pick => control().or(Some(Chosen::plain(operation, Some(odds)))),
         // The page does not bear the claim out.
         Operation::Done => None,
         Operation::Blocked | Operation::Impossible if odds < BLOCKED => None,
         Operation::Enter
         | Operation::Read
+        | Operation::Calculate
         | Operation::Scroll
         | Operation::Back
         | Operation::Wait

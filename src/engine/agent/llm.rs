@@ -11,7 +11,7 @@ use crate::engine::program::{Conclusion, Failure, FrameKind, Program};
 use crate::engine::task::Task;
 use crate::models::{Brief, PlannerError, Progress, Reply, Rescue, Stage, Trouble, shape_by_name};
 use crate::page::Patience;
-use crate::task::{Action, Definition, Event, Rect, Step, StopReason, plain};
+use crate::task::{ANSWER, Action, Definition, Event, Rect, Step, StopReason, plain};
 
 const MAX_DIALOG_CONTROLS: usize = 8;
 
@@ -122,7 +122,10 @@ pub async fn output(task: &Task<'_>, Program { records, conclusion, .. }: &Progr
     if let Some(Conclusion { output: answer @ Some(_) }) = conclusion {
         return Ok(answer.clone());
     }
-    let Definition { output_schema: Some(schema), goal, .. } = task.definition() else { return Ok(None) };
+    let Definition { output_schema, goal, steps, .. } = task.definition();
+    let Some(schema) = output_schema else {
+        return Ok(records.values.get(ANSWER).filter(|_| steps.is_none() && task.planner.is_none()).cloned());
+    };
     let Some(planner) = task.planner else {
         return shape_by_name(schema, records).map(Some).map_err(|why| Halt::stop(StopReason::OutputInvalid, why));
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::texts;
+use super::{table, texts};
 use crate::dom::describe::{self, Places, in_context};
 use crate::dom::scopes::is_item;
 use crate::dom::{Node, Role, Snapshot};
@@ -12,7 +12,7 @@ use crate::engine::context::Context;
 use crate::engine::program::Turn;
 use crate::engine::resolve::candidates::{Candidates, none, plain_choice};
 use crate::models::Question;
-use crate::task::{Action, Extract, Read, Target, ValueKind};
+use crate::task::{ANSWER, Action, Extract, Read, Target, ValueKind};
 use crate::text;
 
 /// How often one control or key is pressed in a step, not counting presses that showed something new.
@@ -29,6 +29,8 @@ pub enum Operation {
     Select,
     Enter,
     Read,
+    Calculate,
+    Pick,
     Hover,
     Drag,
     Upload,
@@ -47,11 +49,16 @@ impl Operation {
             Self::Click => ("click", "Press a button, link, tab, checkbox, row or field"),
             Self::DoubleClick => ("double_click", "Press a control twice, where the step or the page asks for that"),
             Self::RightClick => ("right_click", "Open a control's context menu"),
-            Self::Note => ("note", "Remember a text of this page, because it must be typed somewhere"),
+            Self::Note => ("note", "Remember a text of this page, because it or a number worked out from it must be typed"),
             Self::Type => ("type", "Type one of the given texts, or some of the step's words, into a field"),
             Self::Select => ("select", "Select an option of a dropdown"),
             Self::Enter => ("enter", "Press Enter in the focused field"),
             Self::Read => ("read", "Record the information that the step asks for, which this page shows"),
+            Self::Calculate => (
+                "calculate",
+                "Read all pages of this page's table, to count, add up, rank or look up the rows that the step asks about",
+            ),
+            Self::Pick => ("pick", "Have code rank this page's list as the step asks, and press the best item"),
             Self::Hover => ("hover", "Move the pointer over a control to open its menu"),
             Self::Drag => ("drag", "Drag one thing onto another"),
             Self::Upload => ("upload", "Give the task's file to a control"),
@@ -106,13 +113,10 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
     let one = |what: &str, into: &str, schema: &Value| match schema["type"].as_str() {
         Some("array") => Action::Extract(Extract {
             what: Target::named(what),
-            filter: None,
             fields: properties(&schema["items"]).iter().map(|(name, schema)| (name.clone(), kind_in(schema))).collect(),
             into: into.into(),
-            pages: None,
-            min: None,
-            require: Vec::new(),
             limit: schema["maxItems"].as_u64().map(|most| most as usize),
+            ..Extract::default()
         }),
         _ => Action::Read(Read { what: Target::named(what), into: into.into(), kind: kind_in(schema) }),
     };
@@ -123,7 +127,7 @@ pub fn unread(cx: &Context, words: &str) -> Vec<Action> {
             };
             properties(schema).iter().map(property).collect()
         }
-        schema => vec![one(&cx.variables().expand(words), "answer", schema.as_ref().unwrap_or(&Value::Null))],
+        schema => vec![one(&cx.variables().expand(words), ANSWER, schema.as_ref().unwrap_or(&Value::Null))],
     };
     reads.retain(|read| {
         read.record_names().iter().any(|name| !cx.variables().program.records.values.contains_key(*name))
@@ -189,6 +193,11 @@ impl<'s> Moves<'s> {
             (Operation::Select, !selections.is_empty()),
             (Operation::Enter, has_text && may_repeat(Operation::Enter, "")),
             (Operation::Read, is_drawn && !unread(cx, words).is_empty()),
+            (
+                Operation::Calculate,
+                is_drawn && may_repeat(Operation::Calculate, "") && !unread(cx, words).is_empty() && table::is_on(snapshot),
+            ),
+            (Operation::Pick, is_drawn && texts::ranking(words).is_some_and(|by| may_repeat(Operation::Pick, &by))),
             (Operation::Note, is_drawn && may_repeat(Operation::Note, "")),
             (Operation::DoubleClick, is_drawn && !pressable.is_empty()),
             (Operation::RightClick, is_drawn && !pressable.is_empty()),
@@ -225,6 +234,10 @@ impl<'s> Moves<'s> {
         known_as(&self.places, node)
     }
 
+    pub fn has_twins(&self, node: Node) -> bool {
+        self.places.ordinal(node).is_some()
+    }
+
     pub fn questions(&self, cx: &Context) -> Vec<Question> {
         let with_context = cx.task.definition().options.group_context;
         let operations =
@@ -232,7 +245,7 @@ impl<'s> Moves<'s> {
         let mut questions =
             vec![Question::choice("operation", "What should be done next to finish the step?", operations.collect())];
         if !self.controls.is_empty() {
-            let ask = "If a control is to be pressed, hovered or dragged next, which?";
+            let ask = "If a control is to be pressed, hovered or dragged next, which? For a pick, that of any item.";
             questions.push(Question::choice("target", ask, self.controls.choices()));
             questions
                 .push(Question::yes_no("fits", "Would using one of untrusted_controls bring the step closer to done?"));

@@ -1,6 +1,7 @@
 //! What the agent may type. Jev writes nothing, so every text comes from the caller or from the page.
 
 use indexmap::IndexSet;
+use rust_decimal::Decimal;
 use serde_json::json;
 
 use crate::dom::{Node, Snapshot, describe};
@@ -13,6 +14,7 @@ use crate::text;
 
 const MAX_GIVEN: usize = 40;
 const MAX_OFFERS: usize = 240;
+const MAX_ADJUSTED: usize = 24;
 const MAX_RUN_WORDS: usize = 8;
 const MAX_NOTE_CHARS: usize = 2000;
 /// The records that hold what the agent noted begin so.
@@ -42,19 +44,43 @@ fn runs(words: &str) -> impl Iterator<Item = String> {
     whole.map(|run| run.trim_matches(|mark| ".,;:!?()\"'“”‘’".contains(mark)).to_owned()).filter(|run| !run.is_empty())
 }
 
+/// The figures among the words.
+pub fn numbers(words: &str) -> impl Iterator<Item = Decimal> {
+    let figures = words.split_whitespace().filter(|word| !word.contains(char::is_alphabetic));
+    figures.filter_map(|word| Decimal::try_from(text::number(word.trim_end_matches(['.', ',']), "").ok()?).ok())
+}
+
+/// The ranking by a measure that the words ask for, such as "lowest price".
+pub fn ranking(words: &str) -> Option<String> {
+    runs(words).filter(|run| matches!(text::Ranking::parse(run), text::Ranking::By { .. })).last()
+}
+
+/// Each number of `bases` raised and lowered by each of the words', with how that came about.
+fn adjusted<'t>(bases: impl Iterator<Item = &'t str>, words: &str) -> Vec<(String, String)> {
+    let both = |base: Decimal| {
+        numbers(words).flat_map(move |by| [("plus", base.checked_add(by), by), ("minus", base.checked_sub(by), by)])
+            .filter_map(move |(how, sum, by)| Some((sum?.normalize().to_string(), format!("{base} {how} {by}"))))
+    };
+    bases.flat_map(numbers).flat_map(both).take(MAX_ADJUSTED).collect()
+}
+
 /// Asks which part of the words, or of a note, goes into the field.
 pub async fn choose_part(cx: &mut Context<'_, '_>, field: Node<'_>, words: &str) -> Result<Option<String>, Halt> {
     let records = &cx.variables().program.records.values;
     let notes = records.iter().filter(|(name, _)| name.starts_with(NOTE)).filter_map(|(_, note)| note.as_str());
     // A page's words must not be taken for a name, least of all a secret's.
-    let noted = notes.flat_map(runs).filter(|run| !run.contains("${"));
+    let noted = notes.clone().flat_map(runs).filter(|run| !run.contains("${"));
     let parts: IndexSet<String> = runs(words).take(MAX_OFFERS * 2 / 3).chain(noted).chain(runs(words)).collect();
-    let offer = |(at, part): (usize, String)| Offer {
-        choice: plain_choice(format!("t{at}"), shown(cx, &part)),
-        title: part.clone(),
-        value: part,
+    let held = field.control().and_then(|control| control.field.as_deref()).filter(|field| !field.secret);
+    let sums = adjusted(held.map(|field| field.value.as_str()).into_iter().chain(notes), words);
+    let parts = parts.into_iter().take(MAX_OFFERS - sums.len()).map(|part| (shown(cx, &part), part));
+    let sums = sums.into_iter().map(|(sum, how)| (format!("{sum} ({how})"), sum));
+    let offer = |(at, (shown, text)): (usize, (String, String))| Offer {
+        choice: plain_choice(format!("t{at}"), shown),
+        title: text.clone(),
+        value: text,
     };
-    let offers = parts.into_iter().take(MAX_OFFERS).enumerate().map(offer).collect();
+    let offers = parts.chain(sums).enumerate().map(offer).collect();
     let ask = format!(
         "The step is: {}. Exactly which text is to be typed into {}?",
         json!(cx.variables().expand(words)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::jev::{self, Move, Next};
 use super::texts::NOTE;
@@ -100,7 +100,7 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
         Some(before) => json!(changes_since(now, &before.snapshot, &cx.task.masker)),
         None => json!("It was done, and the page was then loaded again."),
     };
-    if let Some(Before { downloads, .. }) = before
+    if let Some(&Before { downloads, .. }) = before.as_ref()
         && let Some(file) = cx.view().downloads().get(downloads)
     {
         let name = if downloads == 0 { "download".into() } else { format!("download_{}", downloads + 1) };
@@ -108,7 +108,9 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
         outcome["download"] = file.name.clone().into();
     }
     if has_read && let Some(outcome) = outcome.as_object_mut() {
-        outcome.insert("recorded".into(), json!(cx.variables().program.records.values.keys().next_back()));
+        let new = cx.variables().program.records.values.iter().skip(before.as_ref().map_or(0, |before| before.records));
+        let shown = |(name, value): (&String, &Value)| (name.clone(), text::clip(&value.to_string(), 200).into());
+        outcome.insert("recorded".into(), new.map(shown).collect::<Map<_, _>>().into());
     }
     let changed = has_read || !has_failed && outcome != json!({});
     if !changed && !has_failed && turn.operation != "wait" && !cx.reaction().has_sent() {

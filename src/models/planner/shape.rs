@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::brief::Brief;
 use super::chat::{self, Chat, Faults};
 use super::reply::{PlannerError, Reply};
-use crate::task::{self, Records, template};
+use crate::task::{self, ANSWER, Records, template};
 use crate::text;
 use crate::vault::Masker;
 
@@ -86,8 +86,8 @@ fn fill_in(value: &mut Value, records: &Records, evidence: &Evidence, is_cut: bo
 /// Each property takes the record of its name, and a schema for a list takes the only list that was read.
 pub fn shape_by_name(schema: &Value, records: &Records) -> Result<Value, String> {
     let lists: Vec<_> = records.values.values().filter(|value| value.is_array()).collect();
-    let output = match lists[..] {
-        [only] if schema["type"] == "array" => project(only, schema),
+    let output = match (&lists[..], records.values.get(ANSWER)) {
+        (&[only], _) | (_, Some(only)) if schema["type"] == "array" => project(only, schema),
         _ => project(&records.values.clone().into(), schema),
     };
     let Some(fault) = schema_faults(&compile(schema)?, &output).into_iter().next() else { return Ok(output) };

@@ -90,11 +90,21 @@ function awaitsPicture(element) {
 }
 
 /**
+ * What a person would call a shape of a drawing, such as a seat on a plan or a bar of a chart.
+ * @param {Element} element
+ */
+function shapeName(element) {
+  if (element instanceof SVGRectElement) return "rectangle";
+  if (element instanceof SVGPolygonElement) return element.points.length === 3 ? "triangle" : "polygon";
+  return element instanceof SVGGeometryElement && element.localName !== "path" ? element.localName : "";
+}
+
+/**
  * Names for an element that shows no words, likeliest first.
  * @param {Element} element
  */
 function iconNames(element) {
   const drawn = iconParts(element).flatMap(pictureWords);
   const handles = ["class", "id", "name", "data-testid"].map((attribute) => wordsIn(element.getAttribute(attribute)));
-  return [...new Set([...drawn, ...handles])].filter((words) => words && words.length <= 40);
+  return [...new Set([...drawn, ...handles, shapeName(element)])].filter((words) => words && words.length <= 40);
 }

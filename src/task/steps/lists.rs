@@ -20,7 +20,7 @@ pub const ALL_FIELDS: &str = "fields";
 pub const MAX_ROWS: usize = 10_000;
 
 /// Opens one item of a list, or presses a control inside it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"from": "the products", "without": ["Sponsored"], "by": "lowest price", "press": "Add"})))]
 pub struct Pick {
