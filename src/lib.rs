@@ -16,6 +16,7 @@ mod engine;
 
 mod models;
 
+mod pace;
 mod page;
 mod prefer;
 

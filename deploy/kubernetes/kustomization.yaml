@@ -8,4 +8,4 @@ resources:
 images:
   - name: errand
     newName: registry.example/errand
-    newTag: 0.1.0
+    newTag: 0.2.0

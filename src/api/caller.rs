@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::StatusCode;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
 
 use super::problem::{Problem, Result};
 use super::{App, scopes};
 use crate::config::CapsConfig;
+use crate::pace::Pace;
 use crate::store::tenants::{DEFAULT_TENANT, Scope, Tenant, key_digest};
 use crate::store::{self, Store};
 use crate::task::{KeyId, TenantId};
@@ -41,23 +43,8 @@ pub struct Authenticator {
     default_key: Option<[u8; 32]>,
     caps: CapsConfig,
     trusted: Mutex<HashMap<[u8; 32], (Tenant, Instant)>>,
-    buckets: Mutex<HashMap<TenantId, Bucket>>,
+    paces: Mutex<HashMap<(TenantId, i32), Pace>>,
     transfers: Mutex<HashMap<TenantId, Arc<Semaphore>>>,
-}
-
-/// Holds a second's worth of requests, and refills evenly.
-struct Bucket {
-    left: f64,
-    at: Instant,
-}
-
-impl Bucket {
-    fn take(&mut self, rate: f64, now: Instant) -> bool {
-        (self.left, self.at) = (rate.min(self.left + rate * (now - self.at).as_secs_f64()), now);
-        let allowed = self.left >= 1.0;
-        self.left -= f64::from(allowed);
-        allowed
-    }
 }
 
 impl Authenticator {
@@ -66,7 +53,7 @@ impl Authenticator {
             default_key: default_key.map(key_digest),
             caps,
             trusted: Mutex::default(),
-            buckets: Mutex::default(),
+            paces: Mutex::default(),
             transfers: Mutex::default(),
         }
     }
@@ -89,9 +76,9 @@ impl Authenticator {
 
     fn admit(&self, tenant: &Tenant) -> Result<()> {
         let Some(rate) = tenant.caps.rate_limit.or(self.caps.rate_limit) else { return Ok(()) };
-        let mut buckets = self.buckets.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = Instant::now();
-        if buckets.entry(tenant.id.clone()).or_insert(Bucket { left: rate.into(), at: now }).take(rate.into(), now) {
+        let mut paces = self.paces.lock().unwrap_or_else(PoisonError::into_inner);
+        let pace = paces.entry((tenant.id.clone(), rate)).or_insert_with(|| Pace::new(Some(rate.unsigned_abs())));
+        if pace.admits(Instant::now()) {
             return Ok(());
         }
         let detail = format!("This tenant may make {rate} requests a second.");
@@ -161,18 +148,5 @@ impl Caller {
     /// For a request that stays open, before it gives anything more away.
     pub(super) async fn check_key(&self) -> Result<()> {
         self.app.authenticator.tenant_of(self.store(), self.key_digest).await.map(drop)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_bucket_allows_a_seconds_burst_and_saves_no_more() {
-        let start = Instant::now();
-        let mut bucket = Bucket { left: 4.0, at: start };
-        let mut allowed = |millis| (0..9).filter(|_| bucket.take(4.0, start + Duration::from_millis(millis))).count();
-        assert_eq!([allowed(0), allowed(500), allowed(60_000)], [4, 2, 4]);
     }
 }

@@ -76,7 +76,7 @@ pub async fn run(BatchesArgs { command, remote }: BatchesArgs) -> Result<ExitCod
 
 fn line(batch: &Batch) -> String {
     let Batch { id, status, workflow, created_at, .. } = batch;
-    let (status, created) = (lines::word(status), created_at.strftime("%F %R UTC"));
+    let created = created_at.strftime("%F %R UTC");
     lines::plain(&format!(
         "{id}  {status:11}  {created}  {}@{}  {}",
         workflow.name,

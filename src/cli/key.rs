@@ -101,7 +101,7 @@ async fn apply(store: &Store, command: KeyCommand) -> Result<()> {
                     Some(end) => end.strftime("until %F").to_string(),
                     None => "active".into(),
                 };
-                let scopes = Vec::from_iter(key.scopes.iter().map(super::lines::word)).join(",");
+                let scopes = Vec::from_iter(key.scopes.iter().map(ToString::to_string)).join(",");
                 let (created, name) = (key.created_at.strftime("%F"), key.name.escape_debug());
                 println!(
                     "{:30}  {:16}  {:5}  {created}  {state:16}  {scopes:22}  {name}",

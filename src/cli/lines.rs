@@ -40,11 +40,6 @@ fn styled(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", plain(text))
 }
 
-/// An enum's variant as the API spells it.
-pub fn word(variant: impl Serialize) -> String {
-    serde_json::to_value(variant).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
-}
-
 fn named(control: &ControlRef) -> String {
     format!("{} \"{}\"", control.role, control.name)
 }
@@ -86,7 +81,7 @@ fn decided(decision: &Decision) -> String {
     let mut notes = vec![match decision.by {
         Decider::Local => "by the local judge".to_owned(),
         Decider::Jev => "by Jev".to_owned(),
-        other => format!("by {}", word(other)),
+        other => format!("by {other}"),
     }];
     notes.extend(decision.probability.map(|probability| format!("p {probability:.2}")));
     notes.extend(decision.call.as_ref().map(|call| format!("{} ms", call.latency_ms)));
@@ -126,7 +121,7 @@ fn status(task: &Task, width: usize) -> String {
         Status::Failed => BAD,
         Status::Queued | Status::Running | Status::Cancelled => BOLD,
     };
-    styled(style, &format!("{:<width$}", word(task.status)))
+    styled(style, &format!("{:<width$}", task.status))
 }
 
 /// One line of a list.
@@ -139,7 +134,7 @@ pub fn row(task: &Task) -> String {
 /// Where a task stands, and what it has spent.
 pub fn standing(task: &Task) -> String {
     let mut lines = vec![match (&task.stop, &task.pause, &task.step) {
-        (Some(stop), ..) => format!("{} ({}): {}", status(task, 0), word(stop.reason), plain(&stop.message)),
+        (Some(stop), ..) => format!("{} ({}): {}", status(task, 0), stop.reason, plain(&stop.message)),
         (_, Some(pause), _) => format!("{}: {}", status(task, 0), plain(&pause.ask.message)),
         (.., Some(step)) => format!("{}: step {}, {}", status(task, 0), plain(&step.path), plain(&step.text)),
         _ => status(task, 0),
@@ -182,7 +177,7 @@ pub fn screen(screen: &ScreenView) -> String {
 /// How a batch's rows stand.
 pub fn counts(batch: &Batch) -> String {
     let counts = batch.counts.iter().filter(|(_, count)| **count > 0);
-    counts.map(|(status, count)| format!("{count} {}", word(status))).collect::<Vec<_>>().join(", ")
+    counts.map(|(status, count)| format!("{count} {status}")).collect::<Vec<_>>().join(", ")
 }
 
 /// The texts at these pointers, side by side.

@@ -143,7 +143,7 @@ pub async fn save_results(client: &Client, batch: &Batch, out: &Path) -> Result<
         eprintln!(
             "Row {} {}: {}",
             row.row,
-            lines::word(row.status),
+            row.status,
             lines::plain(row.message.as_deref().unwrap_or("it has not ended"))
         );
     }

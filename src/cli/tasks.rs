@@ -158,7 +158,7 @@ impl AnswerArgs {
         let task: Task = client.get(&["tasks", &self.id]).await?;
         let pause = task
             .pause
-            .with_context(|| format!("the task is not waiting for an answer: it is {}", lines::word(task.status)))?;
+            .with_context(|| format!("the task is not waiting for an answer: it is {}", task.status))?;
         ensure!(
             self.pause.as_ref().is_none_or(|meant| *meant == *pause.id),
             "the task is now on another pause, {}",

@@ -112,12 +112,13 @@ pub fn find<'a>(
     };
     let graded: Vec<_> = controls.clone().filter_map(graded).collect();
     // Where it is in doubt anyway, a tab with a count is as likely as the rows' buttons of its name.
+    let is_counted = |(node, grade): &&(Node, Grade)| {
+        *grade == Grade::Piece && node.text().ends_with(char::is_numeric) && !node.text().contains('\n')
+    };
+    let counted = Vec::from_iter(graded.iter().filter(is_counted).map(|(node, _)| *node));
     let with_counted = |mut found: Matches<'a>| {
         if found.nodes.len() > 1 && found.grade.is_literal() && target.within.is_none() {
-            let is_counted = |node: &Node| node.text().ends_with(char::is_numeric) && !node.text().contains('\n');
-            found.nodes.extend(
-                graded.iter().filter(|(_, grade)| *grade == Grade::Piece).map(|(node, _)| *node).filter(is_counted),
-            );
+            found.nodes.extend(counted);
             found.nodes.sort_by_key(|node| node.index);
         }
         found
@@ -128,7 +129,7 @@ pub fn find<'a>(
         }
         _ => found,
     };
-    best(graded.clone()).map(with_counted).map(on_its_row).or_else(|| {
+    best(graded).map(with_counted).map(on_its_row).or_else(|| {
         // Beside "Save as draft", a heading "Save" is not what is to be pressed: the button is a question for a judge.
         let is_rivalled = controls
             .clone()

@@ -1,16 +1,16 @@
 //! Posting JSON to a model's provider: pacing, retries, and failures in words. Jev and the LLM both go through it.
 
 use std::error::Error;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode, redirect};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{sleep, sleep_until};
 use url::{Host, Url};
 
+use crate::pace::Pace;
 use crate::{egress, text};
 
 const MAX_REPLY_BYTES: usize = 8 << 20;
@@ -91,7 +91,7 @@ impl Provider {
             .timeout(Duration::from_secs(settings.timeout_seconds.into()))
             .pool_idle_timeout(Duration::from_secs(300));
         let client = if is_loopback(&url) { client.no_proxy() } else { client }.build()?;
-        Ok(Self { names, client, url, key: key.map(String::from), retries, pace: Pace::new(settings.per_second) })
+        Ok(Self { names, client, url, key: key.map(String::from), retries, pace: Pace::new(settings.per_second.map(u32::from)) })
     }
 
     /// Transient failures are retried after 1, 2, 4 and then 8 seconds, or when the provider says.
@@ -237,32 +237,5 @@ fn explanation(body: &Value) -> Option<String> {
             ["detail", "error", "message", "msg", "error_type"].iter().find_map(|key| explanation(fields.get(*key)?))
         }
         _ => None,
-    }
-}
-
-/// Lets a second's worth of requests start at once, and spaces out the rest.
-pub struct Pace {
-    gap: Duration,
-    burst: Duration,
-    /// When the next request would start if none came in a burst.
-    due: Mutex<Instant>,
-}
-
-impl Pace {
-    pub fn new(per_second: Option<u16>) -> Self {
-        let gap = per_second.map_or(Duration::ZERO, |count| Duration::from_secs(1) / u32::from(count.max(1)));
-        Self { gap, burst: Duration::from_secs(1) - gap, due: Mutex::new(Instant::now()) }
-    }
-
-    pub fn next_turn(&self) -> Instant {
-        let (mut due, now) = (self.due.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        let turn = now + due.duration_since(now).saturating_sub(self.burst);
-        *due = now.max(*due) + self.gap;
-        turn
-    }
-
-    pub fn hold(&self, wait: Duration) {
-        let mut due = self.due.lock().unwrap_or_else(PoisonError::into_inner);
-        *due = (Instant::now() + wait + self.burst).max(*due);
     }
 }

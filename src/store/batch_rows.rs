@@ -7,7 +7,6 @@ use sqlx::types::Json;
 
 use super::sealing::{Purpose, owner};
 use super::sql::{json, with_timeout};
-use super::task_row::status_name;
 use super::{Result, Store};
 use crate::task::{BatchId, ControlRef, RecordChange, Records, Row, RowResult, Status, Stop, TaskId, TenantId};
 use crate::vault::mask_inputs;
@@ -31,7 +30,7 @@ pub(super) async fn note_end(connection: &mut PgConnection, task: &TaskId, stop:
     let query = sqlx::query!(
         "UPDATE batch_rows SET status = $2, code = $3, sent = sent OR $4, detail = $5::text::json WHERE task_id = $1",
         task.as_str(),
-        status_name(stop.reason.status())?,
+        stop.reason.status().to_string(),
         has_failed.then(|| stop.code_or_reason()),
         sent || stop.in_doubt.is_some(),
         json(&Detail { message: has_failed.then(|| stop.message.clone()), in_doubt: stop.in_doubt.clone() })?
@@ -72,7 +71,7 @@ pub async fn results(
         tenant.as_str(),
         after,
         limit,
-        status.map(status_name).transpose()?
+        status.map(|status| status.to_string())
     );
     let rows = with_timeout(query.fetch_all(&store.pool)).await?.into_iter();
     rows.map(|row| {

@@ -43,7 +43,7 @@ pub async fn answer(
             spec.check_later_steps(steps)?;
         }
 
-        let (action, key) = (answer.action().to_owned(), key.map(KeyId::to_string));
+        let (action, key) = (answer.as_ref().to_owned(), key.map(KeyId::to_string));
         locked.append(Event::Answer { pause_id: pause_id.clone(), action, key }).await?;
         if matches!(answer, Answer::Decline {}) {
             locked.end(Stop::new(StopReason::Declined, "The pause was declined."), None).await?;

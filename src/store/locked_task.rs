@@ -10,7 +10,7 @@ use sqlx::{Postgres, Transaction};
 
 use super::outbox::{self, Subject};
 use super::sql::json;
-use super::task_row::{query_task, status_name, task_of};
+use super::task_row::{query_task, task_of};
 use super::{Error, Result, Store, batch_rows};
 use crate::task::{
     ControlRef, Entry, Event, Pause, PauseId, PauseKind, Status, Stop, StopReason, Task, TaskId, TenantId,
@@ -83,10 +83,9 @@ impl<'a> LockedTask<'a> {
     pub async fn commit(self) -> Result<Task> {
         self.transaction.commit().await?;
         if let Some(stop) = self.ended {
-            let reason = serde_json::to_value(stop.reason)?;
             tracing::info!(
                 task_id = self.task.id.as_str(),
-                reason = reason.as_str(),
+                reason = %stop.reason,
                 detail = stop.message,
                 "task ended"
             );
@@ -217,7 +216,7 @@ impl<'a> LockedTask<'a> {
                 profile_base = CASE WHEN $5 IS NOT NULL THEN profile_base END
              WHERE id = $1",
             self.task.id.as_str(),
-            status_name(stop.reason.status())?,
+            stop.reason.status().to_string(),
             json(&stop)?,
             output.as_ref().map(json).transpose()?,
             resume_window.as_ref().map(Duration::as_secs_f64),

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Result;
-use crate::task::{ControlRef, PageView, Status, StepRef, Usage};
+use crate::task::{ControlRef, PageView, StepRef, Usage};
 
 /// A query written around the columns that [`task_of`] reads.
 macro_rules! query_task {
@@ -78,9 +77,4 @@ pub struct StoredProgress {
     pub in_doubt: Option<ControlRef>,
     pub repaired: bool,
     pub sent: bool,
-}
-
-/// As the `status` column holds it.
-pub fn status_name(status: Status) -> Result<String> {
-    Ok(serde_json::from_value(serde_json::to_value(status)?)?)
 }

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 use super::launch::Prepared;
 use super::sealing::Purpose;
 use super::sql::{json, with_timeout};
-use super::task_row::{Summary, query_task, status_name, task_of};
+use super::task_row::{Summary, query_task, task_of};
 use super::{Error, Result, Store};
 use crate::task::{BatchId, PrefixedId, Status, Task, TaskId, TenantId};
 
@@ -149,7 +149,7 @@ pub async fn list(
             tenant,
             after,
             limit,
-            status.map(status_name).transpose()?,
+            status.map(|status| status.to_string()),
             workflow,
             batch,
             schedule,
@@ -176,7 +176,7 @@ pub async fn list(
         tenant,
         after,
         limit,
-        status_name(status)?
+        status.to_string()
     );
     with_timeout(query.map(|row| task_of!(row)).fetch_all(&store.pool)).await
 }

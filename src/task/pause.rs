@@ -19,8 +19,9 @@ pub struct Ask {
     pub kind: PauseKind,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema, strum::AsRefStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum PauseKind {
     /// The next press is irreversible or a payment, or a `stop_before` was reached.
     Approval(Approval),
@@ -131,8 +132,9 @@ pub struct Candidate {
     pub probability: Option<f64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema, strum::AsRefStr)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
+#[strum(serialize_all = "snake_case")]
 pub enum Answer {
     /// Make the press. With `max_amount`, a moving price may rise to that.
     Approve { max_amount: Option<f64> },
@@ -185,24 +187,10 @@ impl PauseKind {
 }
 
 impl Answer {
-    pub fn action(&self) -> &'static str {
-        match self {
-            Self::Approve { .. } => "approve",
-            Self::Decline {} => "decline",
-            Self::Continue { .. } => "continue",
-            Self::Provide { .. } => "provide",
-            Self::Choose { .. } => "choose",
-            Self::Retry {} => "retry",
-            Self::Run { .. } => "run",
-            Self::Skip {} => "skip",
-            Self::Finish {} => "finish",
-        }
-    }
-
     /// Checks that this answers `ask`, so that a mistake leaves the pause open.
     pub fn check(&self, ask: &Ask) -> Result<(), Vec<FieldError>> {
         let actions = ask.kind.actions();
-        if !actions.contains(&self.action()) {
+        if !actions.contains(&self.as_ref()) {
             return Err(vec![FieldError::new("/action", format!("this pause takes `{}`", actions.join("`, `")))]);
         }
         let mut faults = Faults::default();

@@ -116,8 +116,7 @@ impl TaskHost<'_> {
                 return Ok(());
             }
             pending.confirm();
-            let shown = serde_json::to_value(&ask)?;
-            let kind = shown["kind"].as_str().unwrap_or_default();
+            let kind = ask.kind.as_ref();
             self.shared.metrics.pauses.with_label_values(&[kind]).inc();
             tracing::info!(pause_id = pause_id.as_str(), kind, "task paused");
             return Ok(());

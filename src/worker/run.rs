@@ -203,14 +203,13 @@ async fn release(shared: &Shared, keeper: &LeaseKeeper, writer: &JournalWriter, 
             tracing::error!(%error, "could not hand the task back, so it will move when its lease runs out");
             "unreleased".into()
         }
-        (Ok(()), Release::End { stop, .. }) => serde_json::to_value(stop.reason).unwrap_or_default(),
+        (Ok(()), Release::End { stop, .. }) => stop.reason.to_string(),
         (Ok(()), Release::HandOver) => "handed_over".into(),
         (Ok(()), Release::Interruption(stop)) => {
             tracing::warn!(detail = stop.message, "task interrupted");
             "interrupted".into()
         }
     };
-    let outcome = outcome.as_str().unwrap_or_default();
-    shared.metrics.runs.with_label_values(&[outcome]).inc();
+    shared.metrics.runs.with_label_values(&[&outcome]).inc();
     tracing::debug!(outcome, "task released");
 }

@@ -4,7 +4,7 @@ use tokio::time::Instant;
 
 use super::*;
 use crate::models::located::Located;
-use crate::models::provider::Pace;
+use crate::pace::Pace;
 use crate::stand_ins::{Asked, Belief, Canned};
 use crate::task::Point;
 
