@@ -84,9 +84,14 @@ pub fn whole_page(snapshot: &Snapshot, masker: &Masker, goal: &str) -> Value {
             .and_then(|control| control.field.as_ref())
             .map(|field| &field.options)
             .filter(|all| !all.is_empty());
-        options.inspect(|all| {
-            about["options"] = all.iter().take(MAX_OPTIONS).map(|option| option.label.as_str()).collect()
-        });
+        if let Some(all) = options {
+            let mut labels = Vec::from_iter(all.iter().map(|option| option.label.as_str()));
+            if all.len() > MAX_OPTIONS {
+                labels.sort_by_cached_key(|label| !text::contains_words(goal, label));
+                about["more_options"] = json!(labels.split_off(MAX_OPTIONS).len());
+            }
+            about["options"] = json!(labels);
+        }
         about
     };
     // The site's menus are the first to be left out.

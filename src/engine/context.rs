@@ -19,7 +19,7 @@ use super::safety::gate::RiskSource;
 use super::safety::refusal::{Refusal, RefusalKind};
 use super::safety::requests::Reaction;
 use super::task::Task;
-use super::thresholds::WAIT_SLICE;
+use super::thresholds::{ICON_WAIT, WAIT_SLICE};
 use super::view::View;
 use crate::browser::BrowserError;
 use crate::dom::layers::{closers, is_consent};
@@ -161,6 +161,16 @@ impl<'a> Context<'_, 'a> {
                 left => self.await_change(left).await?,
             }
         }
+    }
+
+    /// A look for a model, which sees the page only once: after its icons have come, and it has stopped loading.
+    pub async fn look_whole(&mut self) -> Result<Arc<Snapshot>, Halt> {
+        self.await_effect(ICON_WAIT, |now| !now.icon_due).await?;
+        self.look(Patience::Full).await?;
+        if self.view().is_loading() {
+            self.await_effect(Duration::ZERO, |_| false).await?;
+        }
+        self.look(Patience::Full).await
     }
 
     /// Has the actor make an input, once the judge has had its say on a press that nobody named word for word.

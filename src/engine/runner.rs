@@ -252,7 +252,9 @@ impl Runner<'_> {
         match ended {
             Ended::Done => {
                 if !program.position.is_move() {
-                    program.add_to_log(&format!("{step}: done"));
+                    let words = Variables { spec: &task.spec, program }.expand(&step.to_string());
+                    let pressed = if matches!(step.action, Action::StopBefore(_)) { ", then pressed it" } else { "" };
+                    program.add_to_log(&format!("{}{pressed}: done", text::clip(&task.masker.mask(&words), 300)));
                 }
                 let is_repair = !found_as.is_empty() && !program.position.is_written();
                 program.repaired |=

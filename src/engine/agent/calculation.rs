@@ -70,7 +70,7 @@ impl Condition {
 impl Summary {
     pub fn words(&self) -> String {
         match self {
-            Self::Rows => "all the rows".into(),
+            Self::Rows => "the row or rows".into(),
             Self::Count => "the number of rows".into(),
             Self::Sum(column) => format!("the sum of {} over the rows", json!(column)),
             Self::Mean(column) => format!("the average of {} over the rows", json!(column)),

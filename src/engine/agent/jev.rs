@@ -75,7 +75,7 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
     let Chosen { operation, probability, on, text } = chosen;
 
     let known_as = on.map(|(node, _)| moves.known_as(node)).unwrap_or_default();
-    let target = match operation {
+    let mut target = match operation {
         Operation::Type => format!("{text} into {known_as}"),
         Operation::Select => format!("{text} in {known_as}"),
         Operation::Pick => texts::ranking(words).unwrap_or_default(),
@@ -99,16 +99,17 @@ pub async fn next_move(cx: &mut Context<'_, '_>, snapshot: &Snapshot, words: &st
         Operation::Type => step(Action::Enter(vec![Slot { field: control, text, suggestion: true }]), pins),
         Operation::Select => step(Action::Choose(Choose { what: Some(control), options: vec![text] }), pins),
         Operation::Upload => {
-            step(Action::Upload(Upload { to: control, files: vec![moves.file.unwrap_or_default()] }), pins)
+            step(Action::Upload(Upload { to: control, files: vec![moves.file.clone().unwrap_or_default()] }), pins)
         }
         Operation::Drag => match drop_target(cx, snapshot, on.map(|(node, _)| node), words).await? {
             Some(onto) => {
+                target += &format!(" to {}", moves.known_as(onto));
                 // The place tells it from the carried node even if they read the same.
                 let to = Target { nth: Some(1), ..pin(onto, None).target };
                 pins.push(Pin { target: to.clone(), ..pin(onto, None) });
                 step(Action::Drag(Drag { what: control, to: Some(to), by: None }), pins)
             }
-            None => Next::Wait,
+            None => return Ok(Move { turn: begun(Operation::Wait.id(), String::new()), next: Next::Wait }),
         },
         Operation::Enter => step(Action::Press("Enter".into()), pins),
         Operation::Scroll => step(Action::Scroll(Scroll { to: Edge::Bottom, within: None }), pins),

@@ -57,7 +57,7 @@ pub async fn next_stage(cx: &mut Context<'_, '_>, not_run: Vec<Step>) -> Result<
             "The task was planned by an LLM, and this worker has no ERRAND_LLM_BASE_URL",
         )
     })?;
-    let snapshot = cx.look(Patience::Full).await?;
+    let snapshot = cx.look_whole().await?;
     let mut progress = Progress {
         done: cx.variables().program.log.clone(),
         not_run,

@@ -261,7 +261,7 @@ impl<'s> Moves<'s> {
                 self.places.ordinal(*node).inspect(|nth| field["nth"] = json!(nth));
                 let shown = match text.as_str() {
                     _ if key != "text" => text.clone(),
-                    "" => "other words of the step or of a note, to be chosen next".into(),
+                    "" => "other words of the step or of a note, or a number worked out from them, to be chosen next".into(),
                     text => texts::shown(cx, text),
                 };
                 plain_choice(format!("p{at}"), json!({"field": field, key: shown}))
@@ -274,7 +274,7 @@ impl<'s> Moves<'s> {
         }
         questions.push(Question::yes_no(
             "done",
-            "Does the page itself show that the whole step has been done? A near miss is not done.",
+            "Does the page itself show that the whole step has been done, or has the answer to its question been recorded? A near miss is not done.",
         ));
         if !cx.position().turns().is_empty() {
             let ask = "Going by untrusted_history, has every action that the step asks for been carried out, with none refused and none left?";

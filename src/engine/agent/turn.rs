@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
+use tokio::time::Instant;
 
 use super::jev::{self, Move, Next};
 use super::texts::NOTE;
@@ -12,7 +13,7 @@ use crate::engine::attempt::{Attempt, Suspects, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::program::{Failure, FrameKind};
 use crate::engine::steps::files::keep_download;
-use crate::engine::thresholds::EFFECT_WAIT;
+use crate::engine::thresholds::{EFFECT_WAIT, ICON_WAIT};
 use crate::page::Patience;
 use crate::task::{Action, Edit, Step, StopReason, Target, plain};
 use crate::text;
@@ -28,6 +29,7 @@ struct Before {
     snapshot: Arc<Snapshot>,
     records: usize,
     downloads: usize,
+    acted_at: Instant,
 }
 
 pub async fn attempt(
@@ -40,6 +42,7 @@ pub async fn attempt(
         let steps: Vec<_> = actions.into_iter().map(|action| Step { timeout, ..action.into() }).collect();
         return Err(Unfinished::enter(FrameKind::Plain, steps));
     }
+    cx.await_effect(ICON_WAIT, |now| !now.icon_due).await?;
     let snapshot = cx.look(Patience::Full).await?;
     if before.is_some() || cx.position().turns().last().is_some_and(|turn| turn.outcome.is_null()) {
         end_turn(cx, &snapshot, before.take()).await?;
@@ -75,7 +78,7 @@ pub async fn attempt(
         Next::Steps(steps, pins) => Unfinished::enter(FrameKind::Move(pins), steps),
     };
     cx.add_turn(turn);
-    *before = Some(Before { snapshot, records, downloads });
+    *before = Some(Before { snapshot, records, downloads, acted_at: cx.view().acted_at() });
     Err(then)
 }
 
@@ -113,10 +116,12 @@ async fn end_turn(cx: &mut Context<'_, '_>, now: &Snapshot, before: Option<Befor
         outcome.insert("recorded".into(), new.map(shown).collect::<Map<_, _>>().into());
     }
     let changed = has_read || !has_failed && outcome != json!({});
-    if !changed && !has_failed && turn.operation != "wait" && !cx.reaction().has_sent() {
+    let has_acted = before.is_none_or(|before| before.acted_at != cx.view().acted_at());
+    let has_sent = has_acted && cx.reaction().has_sent();
+    if !changed && !has_failed && turn.operation != "wait" && !has_sent {
         cx.take_back_move();
     }
-    if let Some(outcome) = outcome.as_object_mut().filter(|_| changed && cx.reaction().has_sent()) {
+    if let Some(outcome) = outcome.as_object_mut().filter(|_| changed && has_sent) {
         outcome.insert("sent".into(), true.into());
     }
     if let Some(turn) = cx.last_turn_mut() {

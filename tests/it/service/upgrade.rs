@@ -6,7 +6,7 @@
 use std::fs;
 use std::net::TcpListener;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{assert_succeeds, with};
 use crate::support::postgres::Postgres;
@@ -29,6 +29,23 @@ async fn make_this_versions_fixture() {
     assert_succeeds(&app.run(with(shop.task("ada", "allow"), json!({"profile": "ada"}))).await);
     let paused = app.run(with(shop.task("bo", "ask"), json!({"secrets": {"pin": "4821"}}))).await;
     assert_eq!(paused["status"], "needs_human");
+
+    app.put("/v1/workflows/order", shop.workflow("allow")).await.ok();
+    let schedule = json!({"workflow": "order", "cron": "0 3 1 1 *", "timezone": "UTC", "inputs": {"customer": "cy"}});
+    app.put("/v1/schedules/yearly", schedule).await.ok();
+    app.put("/v1/secrets/door", json!({"value": "Side door", "hosts": ["127.0.0.1"]})).await.ok();
+    let mut open = with(shop.task("di", "allow"), json!({"options": {"keep_open": true}}));
+    open["steps"].as_array_mut().unwrap().truncate(2);
+    open["secrets"] = json!({"note": {"stored": "door"}});
+    assert_eq!(app.run(open).await["pause"]["reason"], "open");
+    // The first row is left in the middle of its steps, and the second has not begun.
+    shop.hold(Hold::Stock);
+    let rows = json!({"workflow": "order", "rows": [{"customer": "ed"}, {"customer": "flo"}], "concurrency": 1});
+    app.post("/v1/batches", rows).await.ok();
+    until("the first row at its wait", async || {
+        app.all("/v1/tasks?status=running").await.iter().any(|task| task["step"]["path"] == "4")
+    })
+    .await;
     app.process.stop().await;
     // Comments and psql's own commands are not SQL that the test needs.
     let dump = app.database.dump();
@@ -37,15 +54,21 @@ async fn make_this_versions_fixture() {
 }
 
 #[apply(test!)]
-async fn every_releases_tasks_pauses_and_profiles_still_work() {
-    let (shop, mut opened) = (shop().await, 0);
+async fn what_every_release_stored_still_works() {
+    let (shop, mut opened, mut with_jobs) = (shop().await, 0, 0);
     let files = fs::read_dir(FIXTURES).unwrap().map(|entry| entry.unwrap().path());
     for fixture in files.filter(|file| file.extension().is_some_and(|extension| extension == "sql")) {
-        let database = Postgres::shared().database().await;
-        database.execute(&fs::read_to_string(fixture).unwrap()).await;
+        let (database, sql) = (Postgres::shared().database().await, fs::read_to_string(fixture).unwrap());
+        let has_jobs = sql.contains("CREATE TABLE public.batches");
+        database.execute(&sql).await;
         database.execute("UPDATE tasks SET deadline = now() + interval '1 day' WHERE deadline IS NOT NULL").await;
+        if has_jobs {
+            database.execute("UPDATE schedules SET next_at = now() - interval '1 minute'").await;
+        }
         let app = TestApp::builder().database(database).start().await;
-        let [paused, ended] = &app.all("/v1/tasks?limit=9").await[..] else { panic!("the fixture has two tasks") };
+        let tasks = app.all("/v1/tasks?limit=9").await;
+        let task_of = |name: &str| tasks.iter().find(|task| task["url"] == shop.url(name, "")).unwrap();
+        let (ended, paused) = (task_of("ada"), task_of("bo"));
 
         assert_succeeds(ended);
         assert_eq!(app.records(ended).await["values"], json!({"total": 24}));
@@ -58,6 +81,24 @@ async fn every_releases_tasks_pauses_and_profiles_still_work() {
         let kept =
             json!({"url": shop.url("ada", "basket"), "profile": "ada", "steps": [{"verify": {"text": "Total"}}]});
         assert_succeeds(&app.run(kept).await);
+        if has_jobs {
+            with_jobs += 1;
+            finish_jobs(&app, &shop, task_of("di")).await;
+            assert_eq!(["cy", "di", "ed", "flo"].map(|name| shop.orders(name)), [with_jobs; 4]);
+        }
     }
-    assert!(opened > 0);
+    assert!(opened > with_jobs && with_jobs > 0);
+}
+
+/// Sees the open task, the batch and the schedule's task to their ends.
+async fn finish_jobs(app: &TestApp, shop: &Shop, open: &Value) {
+    let mut rest = shop.task("di", "allow")["steps"].as_array().unwrap()[2..].to_vec();
+    rest[0] = json!({"enter": {"Delivery note": "${note}"}});
+    let open = app.answer(open, json!({"action": "run", "steps": rest})).await;
+    assert_succeeds(&app.answer(&open, json!({"action": "finish"})).await);
+    until("the batch's end", async || app.all("/v1/batches?limit=9").await[0]["counts"]["succeeded"] == 2).await;
+    until("the schedule's task", async || {
+        app.all("/v1/tasks?schedule=yearly").await.iter().any(|task| task["status"] == "succeeded")
+    })
+    .await;
 }
