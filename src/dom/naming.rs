@@ -200,7 +200,13 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         let above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
         let is_title = |at: &usize| !(is_hint(&above[*at]) || *at > 0 && explains(&above[*at], &above[at - 1]));
         let title = (0..above.len()).rev().take(MAX_HINT_LINES + 1).find(is_title).map(|at| &above[at]);
-        let ahead = title.and_then(|line| words(line, line.pieces().last()));
+        // A link or a button after a label, such as to its help, is no part of it.
+        let label = |line: &Line| {
+            let (holder, _) = line.pieces().filter(|(holder, _)| free(*holder)).last()?;
+            let label = holder.lineage().take(3).find(|outer| outer.tag == "label")?;
+            Some(label.line().trim_end_matches([':', '*', ' ']).to_owned()).filter(|words| !words.is_empty())
+        };
+        let ahead = title.and_then(|line| words(line, line.pieces().last()).or_else(|| label(line)));
         // Words after a box are the next box's, if there is one.
         let may_follow = control.is_toggle() || later.is_none() && earlier.is_none();
         let below = lines_in(node.snapshot, after).next().filter(|_| may_follow);
