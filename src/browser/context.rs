@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::browser::{self, BrowserContextId};
-use chromiumoxide::cdp::browser_protocol::{page, target};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{self, BrowserContextId};
+use chromiumoxide_cdp::cdp::browser_protocol::{page, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use chromiumoxide_types::Command;
 use data_encoding::BASE64;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -220,6 +220,22 @@ impl Context {
             held(state) || !state.traffic.since(moment).any(|request| request.open && chosen(request))
         })
         .await
+    }
+
+    pub fn reply_time(&self) -> Option<Duration> {
+        self.state().traffic.reply_time()
+    }
+
+    /// Nothing that a page sends leaves until the guard is dropped.
+    pub async fn hold_requests(&self) -> impl Send {
+        self.0.proxy.hold().await
+    }
+
+    /// Counts the requests that began since `moment` as beginning later, and says whether there are any.
+    pub fn postpone_requests(&self, moment: Instant, until: Instant) -> bool {
+        let mut any = false;
+        self.0.state.send_modify(|state| any = state.traffic.postpone(moment, until));
+        any
     }
 
     /// Lets pages of this context, and of no other, read the task's position.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::{browser, emulation, fetch, network, page, target};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, fetch, network, page, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

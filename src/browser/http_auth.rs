@@ -1,6 +1,6 @@
 //! Answers HTTP authentication. Only a task that has a login for it pays for having its requests held.
 
-use chromiumoxide::cdp::browser_protocol::fetch;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;

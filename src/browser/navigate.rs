@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::page;
+use chromiumoxide_cdp::cdp::browser_protocol::page;
 use tokio::time::{Instant, sleep};
 use url::Url;
 

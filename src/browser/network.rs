@@ -43,7 +43,7 @@ pub(super) fn network_event(shared: &Shared, state: &mut State, session: &str, m
             });
             end_when_silent(shared, id, SILENCE);
         }
-        "Network.webSocketFrameReceived" => state.traffic.end(&id),
+        "Network.webSocketFrameReceived" => state.traffic.note_reply(&id),
         "Network.responseReceived" => {
             let response = &params["response"];
             let status = response["status"].as_u64().unwrap_or_default();
@@ -90,7 +90,7 @@ fn end_when_silent(shared: &Shared, id: String, silence: Duration) {
         let mut is_open = true;
         while is_open {
             sleep(silence).await;
-            state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id));
+            state.send_modify(|state| is_open = state.traffic.keep_open_if_growing(&id, silence));
         }
     });
 }

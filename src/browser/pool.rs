@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::bail;
-use chromiumoxide::cdp::browser_protocol::{browser, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, target};
 use serde_json::value::RawValue;
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::JoinHandle;

@@ -3,7 +3,7 @@
 //! By the time that Chrome could print it, the page may have closed its window or put its content back, and Chrome
 //! cannot print one frame alone. So the page hands over a copy, which is drawn in a tab of its own.
 
-use chromiumoxide::cdp::browser_protocol::{fetch, network, page, target};
+use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network, page, target};
 use data_encoding::BASE64;
 
 use super::context::{Context, refused};

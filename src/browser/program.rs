@@ -48,8 +48,9 @@ const FLAGS: [&str; 27] = [
     // Restoring from this cache fires none of the events that settling follows.
     "--disable-back-forward-cache",
     // RenderDocument builds a new frame for each page, which slows every navigation.
+    // A spare renderer is made for the last context that was used, and no context gets a second task.
     // The last of these would hold the page's reaction to each input back until the next frame.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,RenderDocument,DeferRendererTasksAfterInput",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,RenderDocument,SpareRendererForSitePerProcess,DeferRendererTasksAfterInput",
     // A machine with no mouse would otherwise tell pages that nothing can hover.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // Nothing may leave but through a context's own guarded proxy.

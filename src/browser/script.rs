@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::{accessibility, dom, page};
-use chromiumoxide::cdp::js_protocol::runtime::{self, RemoteObjectId};
+use chromiumoxide_cdp::cdp::browser_protocol::{accessibility, dom, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, RemoteObjectId};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;

@@ -1,7 +1,7 @@
 //! What every tab and frame of a task starts with.
 
-use chromiumoxide::cdp::browser_protocol::{emulation, fetch, network, page};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, fetch, network, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use url::Url;
 
 use super::protocol::{Protocol, Reply};

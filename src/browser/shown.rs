@@ -1,7 +1,7 @@
 //! Turns a file that Chrome would only show into a download, while a step is waiting for one.
 
-use chromiumoxide::cdp::browser_protocol::fetch;
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch;
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde_json::Value;
 
 use super::protocol::Protocol;

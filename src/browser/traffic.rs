@@ -1,14 +1,20 @@
 //! The requests that a context's pages have made, as far as settling and recovery need them.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
 const MAX_KEPT: usize = 500;
+const REPLY_MARGIN: Duration = Duration::from_millis(40);
 pub(super) const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Default)]
-pub struct Traffic(VecDeque<Request>);
+pub struct Traffic {
+    requests: VecDeque<Request>,
+    /// The longest that a message on a WebSocket has taken to be answered.
+    slowest_reply: Option<Duration>,
+}
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -65,15 +71,15 @@ impl Traffic {
     pub fn begin(&mut self, request: Request) {
         // A redirect goes on under the same id.
         self.end(&request.id);
-        if self.0.len() == MAX_KEPT {
-            self.0.pop_front();
+        if self.requests.len() == MAX_KEPT {
+            self.requests.pop_front();
         }
-        self.0.push_back(request);
+        self.requests.push_back(request);
     }
 
     /// Begins a request in place of the last of its id, so that a chatty page does not crowd the others out.
     pub fn repeat(&mut self, request: Request) {
-        self.0.retain(|earlier| earlier.id != request.id);
+        self.requests.retain(|earlier| earlier.id != request.id);
         self.begin(request);
     }
 
@@ -89,10 +95,10 @@ impl Traffic {
         }
     }
 
-    /// Ends it unless a chunk has come since the last call. Says whether it is still open.
-    pub fn keep_open_if_growing(&mut self, id: &str) -> bool {
+    /// Ends it unless it is recent, or a chunk has come since the last call. Says whether it is still open.
+    pub fn keep_open_if_growing(&mut self, id: &str, silence: Duration) -> bool {
         self.find(id).is_some_and(|request| {
-            request.open &= std::mem::take(&mut request.has_new_chunk);
+            request.open &= std::mem::take(&mut request.has_new_chunk) || request.began.elapsed() < silence;
             request.open
         })
     }
@@ -109,16 +115,34 @@ impl Traffic {
         }
     }
 
+    /// A message has come on that socket.
+    pub fn note_reply(&mut self, id: &str) {
+        let taken = self.find(id).filter(|message| message.open).map(|message| message.began.elapsed());
+        self.slowest_reply = self.slowest_reply.max(taken);
+        self.end(id);
+    }
+
+    /// How long a reply to a message may be expected to take at most, once there has been one.
+    pub fn reply_time(&self) -> Option<Duration> {
+        self.slowest_reply.map(|slowest| slowest * 2 + REPLY_MARGIN)
+    }
+
+    /// Those that began since `moment` are being held back until then. Says whether there are any.
+    pub fn postpone(&mut self, moment: Instant, until: Instant) -> bool {
+        let held = self.requests.iter_mut().filter(|request| request.began >= moment);
+        held.map(|request| request.began = until.max(request.began)).count() > 0
+    }
+
     /// Chrome reports no end for the requests of a document that has gone.
     pub fn abandon(&mut self, lost: impl Fn(&Request) -> bool) {
-        self.0.iter_mut().filter(|request| lost(request)).for_each(|request| request.open = false);
+        self.requests.iter_mut().filter(|request| lost(request)).for_each(|request| request.open = false);
     }
 
     pub fn since(&self, moment: Instant) -> impl Iterator<Item = &Request> {
-        self.0.iter().filter(move |request| request.began >= moment)
+        self.requests.iter().filter(move |request| request.began >= moment)
     }
 
     fn find(&mut self, id: &str) -> Option<&mut Request> {
-        self.0.iter_mut().rev().find(|request| request.id == id)
+        self.requests.iter_mut().rev().find(|request| request.id == id)
     }
 }

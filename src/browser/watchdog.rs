@@ -3,7 +3,7 @@
 use std::sync::Weak;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::system_info::GetProcessInfoParams;
+use chromiumoxide_cdp::cdp::browser_protocol::system_info::GetProcessInfoParams;
 use serde::Deserialize;
 use tokio::time::sleep;
 

@@ -3,9 +3,12 @@
 use std::error::Error;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
+use futures_util::StreamExt;
 use hyper::body::Incoming;
 use hyper::header::{CONNECTION, HeaderMap, HeaderValue, LOCATION, PROXY_AUTHORIZATION};
 use hyper::server::conn::http1;
@@ -13,7 +16,10 @@ use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode, Version};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{copy_bidirectional, join, split};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::RwLock;
+use tokio_util::io::{ReaderStream, StreamReader};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
@@ -30,16 +36,17 @@ const HOP_BY_HOP: [&str; 7] =
 pub struct Proxy {
     address: SocketAddr,
     route: Route,
+    hold: Hold,
     _open: DropGuard,
 }
 
 impl Proxy {
     pub async fn start(guard: &Guard) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (route, tasks) = (Route::new(guard.clone()), Tasks::default());
-        let proxy = Self { address: listener.local_addr()?, route: route.clone(), _open: tasks.0.clone().drop_guard() };
-        tasks.spawn(Server::new(route, tasks.clone()).accept(listener));
-        Ok(proxy)
+        let (address, route) = (listener.local_addr()?, Route::new(guard.clone()));
+        let (hold, tasks) = (Hold::default(), Tasks::default());
+        tasks.spawn(Server::new(route.clone(), hold.clone(), tasks.clone()).accept(listener));
+        Ok(Self { address, route, hold, _open: tasks.0.drop_guard() })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -52,11 +59,19 @@ impl Proxy {
         self.route.chain(proxy);
     }
 
+    /// Nothing is passed on from the browser until the guard is dropped.
+    pub async fn hold(&self) -> impl Send {
+        self.hold.write().await
+    }
+
     /// Why the latest attempt on this address's host and port failed, if it did.
     pub fn fault(&self, url: &Url) -> Option<Fault> {
         self.route.fault(&Destination::of(url)?)
     }
 }
+
+/// Locked for writing while what the browser sends is held back.
+type Hold = Arc<RwLock<()>>;
 
 /// Runs work until the proxy is dropped.
 #[derive(Clone, Default)]
@@ -77,6 +92,7 @@ impl<F: Future<Output: Send> + Send + 'static> hyper::rt::Executor<F> for Tasks 
 #[derive(Clone)]
 struct Server {
     route: Route,
+    hold: Hold,
     tasks: Tasks,
     pool: Client<Route, Incoming>,
     /// For requests that must not be sent twice, and so cannot risk a connection that the server is closing.
@@ -84,7 +100,7 @@ struct Server {
 }
 
 impl Server {
-    fn new(route: Route, tasks: Tasks) -> Self {
+    fn new(route: Route, hold: Hold, tasks: Tasks) -> Self {
         // Servers are held to what a browser would accept, not to the letter of the standard.
         let mut builder = Client::builder(tasks.clone());
         builder
@@ -95,7 +111,7 @@ impl Server {
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true);
         let pool = builder.build(route.clone());
-        Self { fresh: builder.pool_max_idle_per_host(0).build(route.clone()), route, tasks, pool }
+        Self { fresh: builder.pool_max_idle_per_host(0).build(route.clone()), route, hold, tasks, pool }
     }
 
     async fn accept(self, listener: TcpListener) {
@@ -120,6 +136,7 @@ impl Server {
     async fn answer(self, request: Request<Incoming>) -> Result<Response<Body>, Fault> {
         let destination = destination_of(request.uri())?;
         let method = request.method().clone();
+        drop(self.hold.read().await);
         let outcome = match method {
             Method::CONNECT => self.tunnel(request, &destination).await,
             _ => self.forward(request, &destination).await,
@@ -129,10 +146,15 @@ impl Server {
 
     /// Carries HTTPS and WebSockets.
     async fn tunnel(&self, request: Request<Incoming>, destination: &Destination) -> Result<Response<Body>, Fault> {
-        let mut far = self.route.tunnel(destination).await?;
+        let (mut far, hold) = (self.route.tunnel(destination).await?, self.hold.clone());
         self.tasks.spawn(async move {
-            let near = hyper::upgrade::on(request).await.map_err(io::Error::other)?;
-            tokio::io::copy_bidirectional(&mut TokioIo::new(near), &mut far).await
+            let (from_browser, to_browser) =
+                split(TokioIo::new(hyper::upgrade::on(request).await.map_err(io::Error::other)?));
+            let passed = ReaderStream::new(from_browser).then(|bytes| async {
+                drop(hold.read().await);
+                bytes
+            });
+            copy_bidirectional(&mut join(StreamReader::new(pin!(passed)), to_browser), &mut far).await
         });
         Ok(Response::default())
     }

@@ -122,6 +122,24 @@ async fn a_tunnel_carries_bytes_until_the_proxy_is_dropped() {
 }
 
 #[tokio::test]
+async fn nothing_is_passed_on_during_a_hold() {
+    let (tunnelled, plain) = (Server::start("pong").await, Server::start(OK).await);
+    let proxy = Proxy::start(&allowing(&[&tunnelled, &plain])).await.unwrap();
+    let (mut tunnel, mut stream) = (enter(&proxy).await, enter(&proxy).await);
+    exchange(&mut tunnel, &tunnelled.connect(), "\r\n\r\n").await;
+
+    let (hold, get) = (proxy.hold().await, plain.get());
+    let release = async {
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        assert_eq!(tunnelled.heard().concat() + &plain.heard().concat(), "");
+        drop(hold);
+    };
+    let (pong, ok, ()) =
+        tokio::join!(exchange(&mut tunnel, "ping\r\n\r\n", "pong"), exchange(&mut stream, &get, "ok"), release);
+    assert_eq!((pong.as_str(), ok.as_str()), ("pong", OK));
+}
+
+#[tokio::test]
 async fn a_post_that_gets_no_reply_is_refused_rather_than_left_to_be_sent_again() {
     let server = Server::start("").await;
     let proxy = Proxy::start(&allowing(&[&server])).await.unwrap();

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::scripts::{call, main_document};
-use crate::browser::{BrowserError, Context, Request, Result, navigate};
+use crate::browser::{BrowserError, Context, Request, RequestKind, Result, navigate};
 use crate::dom::{DocumentId, Frame, Snapshot};
 use crate::page::port::{Mark, Patience};
 
@@ -24,6 +24,8 @@ struct Settled {
     waited: bool,
     /// The page still has something scheduled.
     busy: bool,
+    /// In how many milliseconds a timer is due that can be run now, if that is all there is to wait for.
+    skip: u16,
     parsed: bool,
 }
 
@@ -49,14 +51,16 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
         }
         let limit =
             LONGEST_SETTLE.saturating_sub(began.elapsed()).clamp(Duration::from_millis(100), Duration::from_secs(1));
-        let values = json!([patience as u32, limit.as_millis() as u64]);
+        let values = |may_skip: bool| json!([patience as u32, limit.as_millis() as u64, may_skip]);
+        // The page's timer may be the deadline for an answer, or for a frame's work.
+        let is_long_poll = |request: &Request| request.open && request.began.elapsed() >= SLOWEST_REQUEST;
+        let may_skip = mark.frame.is_none() && !browser.requests_since(mark.at).iter().any(is_long_poll);
         let quiet = async {
             if let Some(inner) = &mark.frame {
-                let _ =
-                    tokio::time::timeout(limit * 2, call::<Settled>(browser, inner, "settle", values.clone())).await;
+                let _ = tokio::time::timeout(limit * 2, call::<Settled>(browser, inner, "settle", values(false))).await;
             }
             let world = main_document(browser).await?;
-            Ok((call::<Settled>(browser, &world, "settle", values).await?, world))
+            Ok((call::<Settled>(browser, &world, "settle", values(may_skip)).await?, world))
         };
         let quiet = tokio::select! {
             quiet = quiet => quiet,
@@ -72,21 +76,40 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
         if !settled.parsed && began.elapsed() < SLOWEST_PARSE {
             continue;
         }
-        let is_awaited = |request: &Request| request.open && request.began.elapsed() < SLOWEST_REQUEST;
+        // Many messages get no reply. Only before a conclusion is one waited for longer than replies have taken.
+        let reply_time = browser.reply_time().filter(|_| patience != Patience::Full).unwrap_or(SLOWEST_REQUEST);
+        let left = |request: &Request| {
+            let longest = if request.kind == RequestKind::Message { reply_time } else { SLOWEST_REQUEST };
+            longest.saturating_sub(request.began.elapsed())
+        };
+        let is_awaited = |request: &Request| request.open && !left(request).is_zero();
         let newest = browser.requests_since(mark.at).into_iter().rfind(is_awaited);
         if browser.tab()?.is_navigating() || began.elapsed() >= LONGEST_SETTLE {
             return Ok(false);
         }
         match newest {
-            Some(request) => {
-                let limit = SLOWEST_REQUEST.saturating_sub(request.began.elapsed());
-                browser.await_requests(mark.at, limit, is_awaited).await?;
-                same = false;
-            }
-            None if settled.busy => same = false,
+            Some(request) => drop(browser.await_requests(mark.at, left(&request), is_awaited).await?),
+            None if settled.skip > 0 => skip_ahead(browser, &world, patience, settled.skip).await?,
+            None if settled.busy => {}
             None => return Ok(same),
         }
+        same = false;
     }
+}
+
+/// Runs the page's next timer now. What that sends is held back until the timer was due, since the wait may have been
+/// for the site's sake, as when a page saves, waits and then reloads.
+async fn skip_ahead(browser: &Context, world: &DocumentId, patience: Patience, milliseconds: u16) -> Result<()> {
+    let (_held, began) = (browser.hold_requests().await, Instant::now());
+    let due = began + Duration::from_millis(milliseconds.into());
+    let ran = tokio::select! {
+        ran = call::<()>(browser, world, "skipAhead", json!([patience as u32])) => ran,
+        departed = navigate::await_departure(browser) => departed,
+    };
+    if browser.postpone_requests(began, due) || browser.tab()?.is_navigating() {
+        tokio::time::sleep_until(due).await;
+    }
+    ran.or_else(|fault| if matches!(fault, BrowserError::Gone | BrowserError::Dialog) { Ok(()) } else { Err(fault) })
 }
 
 /// Returns when any frame differs from `snapshot`, or at the limit.

@@ -36,6 +36,7 @@ const CALLS = {
   selectOptions,
   setValue,
   settle,
+  skipAhead,
   takesDrop,
   takesSeveralFiles,
   unveil,

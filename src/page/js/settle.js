@@ -3,6 +3,7 @@
 const MOVING_PROPERTY = /transform|translate|scale|opacity|visibility|height|width|top|left|right|bottom|margin|grid/;
 const LONGEST_ANIMATION = 700;
 const LONGEST_LOAD = 1000;
+const LONGEST_SKIP = 1500;
 
 /** Counts changes to the document, so that an unchanged page need not be read again. */
 let revision = 0;
@@ -44,15 +45,25 @@ function nextTask() {
   });
 }
 
-/** The elements that are in a short animation of their place, size or opacity. */
-function movingElements() {
-  return document.getAnimations().flatMap((animation) => {
+/** The short animations of elements' place, size or opacity. */
+function movements() {
+  return document.getAnimations().filter((animation) => {
     const { effect } = animation;
-    if (animation.playState !== "running" || !(effect instanceof KeyframeEffect)) return [];
-    if (animation instanceof CSSTransition && !MOVING_PROPERTY.test(animation.transitionProperty)) return [];
-    const short = Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION;
-    return short && effect.target && !effect.pseudoElement ? [effect.target] : [];
+    if (animation.playState !== "running" || !animation.playbackRate || !(effect instanceof KeyframeEffect)) return false;
+    if (animation instanceof CSSTransition && !MOVING_PROPERTY.test(animation.transitionProperty)) return false;
+    return Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION && !effect.pseudoElement;
   });
+}
+
+function movingElements() {
+  return movements().flatMap(({ effect }) => /** @type {KeyframeEffect} */ (effect).target ?? []);
+}
+
+/** Ends the movements that the last action began, and says whether there were any. */
+function finishMovements() {
+  const begun = performance.now() < actedAt + LONGEST_ANIMATION * 2 ? movements() : [];
+  for (const animation of begun) animation.finish();
+  return begun.length > 0;
 }
 
 /** From now on, what the page schedules is its reaction to us. */
@@ -62,34 +73,63 @@ function markAction() {
   dispatchEvent(new Event(`${CHANNEL}acted`));
 }
 
-/** @param {number} horizon the longest timer that is worth waiting for, in milliseconds */
-function isBusy(horizon) {
+function isLoading() {
   if (document.readyState === "loading") return true;
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   // Some pages start on `load`, which a stalled image can put off for ever.
-  if (document.readyState !== "complete" && performance.now() < (load?.domInteractive ?? 0) + LONGEST_LOAD) return true;
-  const asked = new CustomEvent(`${CHANNEL}due`, { detail: horizon, cancelable: true });
-  return !dispatchEvent(asked) || (performance.now() < actedAt + LONGEST_ANIMATION * 2 && movingElements().length > 0);
+  return document.readyState !== "complete" && performance.now() < (load?.domInteractive ?? 0) + LONGEST_LOAD;
+}
+
+/**
+ * Whether the page has scheduled a reaction, and in how many milliseconds one is due that can be run early.
+ * @param {number} horizon the longest timer that is worth waiting for, in milliseconds
+ */
+function scheduled(horizon) {
+  let next = 0;
+  const note = (/** @type {Event} */ event) => {
+    next = Math.min(Math.ceil(Number(/** @type {CustomEvent} */ (event).detail)) || 0, LONGEST_SKIP);
+  };
+  addEventListener(`${CHANNEL}next`, note);
+  const any = !dispatchEvent(new CustomEvent(`${CHANNEL}due`, { detail: horizon, cancelable: true }));
+  removeEventListener(`${CHANNEL}next`, note);
+  return { any, next };
 }
 
 /**
  * @param {number} horizon
  * @param {number} limit
+ * @param {boolean} maySkip whether to return as soon as all that is left is to wait for a timer
  */
-async function settle(horizon, limit) {
+async function settle(horizon, limit, maySkip) {
   const deadline = performance.now() + limit;
   let waited = false;
   let busy = false;
-  while (performance.now() < deadline) {
+  let skip = 0;
+  while (performance.now() < deadline && !skip) {
     const before = revision;
     await nextTask();
     await nextTask();
-    busy = isBusy(horizon);
+    const [loading, timers] = [isLoading(), scheduled(horizon)];
+    const moved = !loading && finishMovements();
+    busy = loading || timers.any || moved;
     if (!busy && revision === before) break;
     waited = true;
-    if (busy) await sleep(4);
+    // The end of an animation is announced with the next frame.
+    if (moved) await nextFrame();
+    else if (maySkip && timers.next && !loading && revision === before) skip = timers.next;
+    else if (busy) await sleep(4);
   }
-  return { revision, waited, busy, parsed: document.readyState !== "loading" };
+  return { revision, waited, busy, skip, parsed: document.readyState !== "loading" };
+}
+
+/**
+ * Runs the next timer now, and lets the page draw what it brings.
+ * @param {number} horizon
+ */
+async function skipAhead(horizon) {
+  dispatchEvent(new CustomEvent(`${CHANNEL}skip`, { detail: horizon }));
+  await nextTask();
+  await nextTask();
 }
 
 /**

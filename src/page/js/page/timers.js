@@ -1,26 +1,35 @@
 // Runs in the page's own world before its scripts, and keeps track of what the page has scheduled.
 // Knowing that a key press set a 300 ms timer, or none, is what lets us wait exactly as long as needed.
+// When nothing else is going on, the next such timer can be run at once.
 
 /**
  * @typedef {object} Job
  * @property {number} action the action that it follows from
  * @property {number} depth how many timers lie between that action and it
  * @property {number} delay
- * @property {number} due
+ * @property {number} due when it would run if no timer were run early
  * @property {boolean} animates whether it is one frame of many
+ * @property {Function} callback
+ * @property {() => void} [runEarly] only a timeout has it
+ * @property {boolean} [ranEarly]
  */
 
 /** Past these, a chain of timers is a clock or a poll and not a reaction. */
 const DEEPEST_CHAIN = 3;
 const LATEST_REACTION = 1500;
 const LATEST_FRAME = 600;
+/** A timer that is due this soon is simply waited for. */
+const SHORTEST_SKIP = 12;
 
 const now = performance.now.bind(performance);
 const afterThis = queueMicrotask.bind(window);
+const cancelTimeout = clearTimeout.bind(window);
 /** @type {Map<string, Job>} */
 const jobs = new Map();
 let action = 0;
 let actionTime = 0;
+/** When the last timer that was run early was due. */
+let skippedTo = 0;
 /** @type {Job | null} */
 let running = null;
 
@@ -47,6 +56,16 @@ function wrap(name, around) {
 }
 
 /**
+ * Whether a timer that was run early has looked at the clock and set itself again, as many a debounce does.
+ * @param {Function} callback
+ * @param {number} delay
+ */
+function isSetAgain(callback, delay) {
+  if (!running?.ranEarly) return false;
+  return running.callback === callback || Math.abs(now() + delay - running.due) < SHORTEST_SKIP;
+}
+
+/**
  * @param {string} schedule
  * @param {string} cancel
  * @param {string} family timeouts and intervals share their ids
@@ -58,21 +77,32 @@ function track(schedule, cancel, family) {
     if (typeof callback !== "function") return call();
     const delay = (typeof values[1] !== "object" && Number(values[1])) || 0;
     const animates = (repeats && delay <= 50) || family === "frame";
+    const isAgain = isSetAgain(callback, delay);
+    /** @type {Job} */
     const job = {
       action: running?.action ?? action,
-      depth: (running?.depth ?? 0) + 1,
+      depth: (running?.depth ?? 0) + (isAgain ? 0 : 1),
       delay,
-      due: now() + delay,
+      due: (isAgain ? now() : Math.max(now(), skippedTo)) + delay,
       animates,
+      callback,
     };
-    values[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
+    /** @this {unknown} @param {unknown[]} given */
+    function run(...given) {
       if (!repeats) jobs.delete(key);
       running = job;
       leave(job, 4);
-      return Reflect.apply(callback, this, given);
-    };
+      return Reflect.apply(job.callback, this, given);
+    }
+    values[0] = run;
     const id = call();
     const key = family + id;
+    if (schedule === "setTimeout" && !isAgain) {
+      job.runEarly = () => {
+        cancelTimeout(id);
+        run.apply(window, values.slice(2));
+      };
+    }
     if (job.action === action && (!repeats || (animates && action > 0))) jobs.set(key, job);
     return id;
   });
@@ -91,6 +121,15 @@ function isReaction(job, horizon) {
   return job.delay <= horizon && job.depth <= DEEPEST_CHAIN && job.due < actionTime + LATEST_REACTION;
 }
 
+/**
+ * The job that is due first, if that is a reaction which can be run early.
+ * @param {number} horizon
+ */
+function nextToSkipTo(horizon) {
+  const [first] = [...jobs.values()].sort((one, other) => one.due - other.due);
+  return first?.runEarly && isReaction(first, horizon) && first.due > now() + SHORTEST_SKIP ? first : undefined;
+}
+
 track("setTimeout", "clearTimeout", "timer");
 track("setInterval", "clearInterval", "timer");
 track("requestAnimationFrame", "cancelAnimationFrame", "frame");
@@ -101,9 +140,19 @@ addEventListener("DOMContentLoaded", () => {
 addEventListener(`${CHANNEL}acted`, () => {
   action++;
   actionTime = now();
+  skippedTo = 0;
   jobs.clear();
 });
 addEventListener(`${CHANNEL}due`, (event) => {
   const horizon = /** @type {CustomEvent<number>} */ (event).detail;
   if ([...jobs.values()].some((job) => isReaction(job, horizon))) event.preventDefault();
+  const next = nextToSkipTo(horizon);
+  if (next) dispatchEvent(new CustomEvent(`${CHANNEL}next`, { detail: next.due - now() }));
+});
+addEventListener(`${CHANNEL}skip`, (event) => {
+  const next = nextToSkipTo(/** @type {CustomEvent<number>} */ (event).detail);
+  if (!next) return;
+  next.ranEarly = true;
+  skippedTo = next.due;
+  next.runEarly?.();
 });
