@@ -97,6 +97,16 @@ function captionOf(element) {
 }
 
 /**
+ * A picture's text often repeats the words beside it.
+ * @param {string} words
+ * @param {Element} element
+ */
+function onceOnly(words, element) {
+  const half = words.slice(0, words.length >> 1);
+  return words === `${half} ${half}` && tidy(element.textContent) === half ? half : words;
+}
+
+/**
  * Words that a stylesheet draws before or after an element.
  * @param {Element} element
  */
@@ -124,7 +134,7 @@ function tooltipOf(element) {
  * @returns {Naming}
  */
 function nameOf(element, holdsValue) {
-  const caption = holdsValue ? "" : captionOf(element);
+  const caption = holdsValue ? "" : onceOnly(captionOf(element), element);
   const mayDiffer = !holdsValue && (element.firstElementChild || rootOf(element));
   /** @type {[Naming["from"], string][]} */
   const sources = [
