@@ -12,7 +12,7 @@ use super::Routes;
 use super::caller::Caller;
 use super::extract::{Path, Query};
 use super::files::attachment;
-use super::page::{Page, Paging};
+use super::page::{NumberedPaging, Page, Paging};
 use super::problem::{Problem, Result};
 use super::table::{self, Format};
 use crate::store;
@@ -42,7 +42,7 @@ struct Export {
 /// List a batch's results
 ///
 /// In the order of the rows. In CSV, text that a spreadsheet would run as a formula starts with an apostrophe.
-#[utoipa::path(get, path = "/v1/batches/{id}/results", tag = "Batches", params(Export, Paging),
+#[utoipa::path(get, path = "/v1/batches/{id}/results", tag = "Batches", params(Export, NumberedPaging),
     responses(
         (status = 200, description = "A page of rows, or the sheet.", content((Page<RowResult> = "application/json"), (String = "text/csv"))),
         (status = 409, description = "`too_large`: the sheet would be over 100 MiB, so read the list.")))]

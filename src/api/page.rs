@@ -1,6 +1,8 @@
 //! The one envelope of every list.
 
 use serde::{Deserialize, Serialize};
+use utoipa::openapi::path::{Parameter, ParameterIn};
+use utoipa::openapi::{ObjectBuilder, Type};
 use utoipa::{IntoParams, ToSchema};
 
 use super::problem::{Problem, Result};
@@ -25,6 +27,19 @@ pub struct Paging {
     /// The most items on the page.
     #[param(minimum = 1, maximum = 1000, default = 50, nullable = false)]
     pub limit: Option<u16>,
+}
+
+/// Describes `Paging` for a list whose cursor is a number.
+pub struct NumberedPaging;
+
+impl IntoParams for NumberedPaging {
+    fn into_params(place: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let mut parameters = Paging::into_params(place);
+        for after in parameters.iter_mut().filter(|parameter| parameter.name == "after") {
+            after.schema = Some(ObjectBuilder::new().schema_type(Type::String).pattern(Some("^[0-9]{0,9}$")).into());
+        }
+        parameters
+    }
 }
 
 impl Paging {

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::caller::Caller;
 use super::extract::{NewName, Path, Query};
-use super::page::{Page, Paging};
+use super::page::{NumberedPaging, Page, Paging};
 use super::problem::{Problem, Result};
 use crate::store::workflows::WorkflowDay;
 use crate::store::{self, Error};
@@ -128,7 +128,7 @@ async fn get_workflow(
 /// List a workflow's versions
 ///
 /// Newest first.
-#[utoipa::path(get, path = "/v1/workflows/{name}/versions", tag = "Workflows", params(Paging),
+#[utoipa::path(get, path = "/v1/workflows/{name}/versions", tag = "Workflows", params(NumberedPaging),
     responses((status = 200, description = "A page of versions.", body = Page<Workflow>)))]
 async fn list_workflow_versions(
     caller: Caller,
