@@ -156,9 +156,8 @@ pub async fn run(TasksArgs { command, remote }: TasksArgs) -> Result<ExitCode> {
 impl AnswerArgs {
     async fn send(self, client: &Client) -> Result<Task> {
         let task: Task = client.get(&["tasks", &self.id]).await?;
-        let pause = task
-            .pause
-            .with_context(|| format!("the task is not waiting for an answer: it is {}", task.status))?;
+        let pause =
+            task.pause.with_context(|| format!("the task is not waiting for an answer: it is {}", task.status))?;
         ensure!(
             self.pause.as_ref().is_none_or(|meant| *meant == *pause.id),
             "the task is now on another pause, {}",

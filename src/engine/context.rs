@@ -165,8 +165,8 @@ impl<'a> Context<'_, 'a> {
 
     /// A look for a model, which sees the page only once: after its icons have come, and it has stopped loading.
     pub async fn look_whole(&mut self) -> Result<Arc<Snapshot>, Halt> {
-        self.await_effect(ICON_WAIT, |now| !now.icon_due).await?;
-        self.look(Patience::Full).await?;
+        let is_starting = self.look(Patience::Full).await?.controls().next().is_none() && self.view().is_fetching();
+        self.await_effect(ICON_WAIT, |now| !now.icon_due && (!is_starting || now.controls().next().is_some())).await?;
         if self.view().is_loading() {
             self.await_effect(Duration::ZERO, |_| false).await?;
         }

@@ -25,11 +25,16 @@ pub fn doubt(log: &CommitLog) -> Option<Pause> {
     let Intent { control, position, place, .. } = log.intent()?;
     let (name, path, round) = (&control.name, position.path(), position.round_clause());
     let what = match log.awaits_answer() {
-        true => format!("the browser was lost while \"{name}\" was being pressed, so it may or may not have gone through"),
+        true => {
+            format!("the browser was lost while \"{name}\" was being pressed, so it may or may not have gone through")
+        }
         false => format!("\"{name}\" was pressed, and the page with its result was lost"),
     };
-    let kind =
-        PauseKind::OutcomeUnknown { control: control.clone(), url: place.url.clone(), rounds: position.round_numbers() };
+    let kind = PauseKind::OutcomeUnknown {
+        control: control.clone(),
+        url: place.url.clone(),
+        rounds: position.round_numbers(),
+    };
     Some(Pause::new(&format!("In step {path}{round}, {what}"), kind, &[]))
 }
 

@@ -24,7 +24,8 @@ pub async fn advance(parts: &mut Parts<'_>) -> Result<Result<(), String>, Halt> 
     let Parts { program, actor, .. } = parts;
     program.stages += 1;
     Ok(match stage {
-        Ok(Stage::Steps(steps)) => {
+        Ok(Stage::Steps(steps, note)) => {
+            note.inspect(|note| program.add_to_log(&format!("your note: {note}")));
             program.begin_stage(steps);
             Ok(())
         }

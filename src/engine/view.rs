@@ -224,9 +224,8 @@ impl<'a> View<'a> {
     /// Whether the page is empty, or is waiting for the answer to something that it sent or shows that it waits for.
     pub fn is_loading(&self) -> bool {
         let is_sending = self.requests().iter().any(|request| request.open && request.writes);
-        let is_empty = |snapshot: &Snapshot| {
-            !self.is_blank && snapshot.controls().next().is_none() && (snapshot.text().is_empty() || self.is_fetching())
-        };
+        let is_empty =
+            |snapshot: &Snapshot| !self.is_blank && snapshot.text().is_empty() && snapshot.controls().next().is_none();
         // A long poll is always open, and "Loading" can be a product or a status, so neither says it alone.
         let shows_waiting = |snapshot: &Snapshot| {
             let notices: Vec<_> = snapshot

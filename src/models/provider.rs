@@ -91,7 +91,14 @@ impl Provider {
             .timeout(Duration::from_secs(settings.timeout_seconds.into()))
             .pool_idle_timeout(Duration::from_secs(300));
         let client = if is_loopback(&url) { client.no_proxy() } else { client }.build()?;
-        Ok(Self { names, client, url, key: key.map(String::from), retries, pace: Pace::new(settings.per_second.map(u32::from)) })
+        Ok(Self {
+            names,
+            client,
+            url,
+            key: key.map(String::from),
+            retries,
+            pace: Pace::new(settings.per_second.map(u32::from)),
+        })
     }
 
     /// Transient failures are retried after 1, 2, 4 and then 8 seconds, or when the provider says.

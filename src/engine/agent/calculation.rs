@@ -83,7 +83,8 @@ impl Summary {
 impl Calculation {
     pub fn words(&self) -> String {
         let conditions = Vec::from_iter(self.conditions.iter().map(Condition::words));
-        let of = if conditions.is_empty() { "of the table".into() } else { format!("where {}", conditions.join(" and ")) };
+        let of =
+            if conditions.is_empty() { "of the table".into() } else { format!("where {}", conditions.join(" and ")) };
         format!("{} {of}", self.summary.words())
     }
 
@@ -133,7 +134,8 @@ mod tests {
             test: *test,
             value: value.clone(),
         };
-        let calculation = Calculation { table: "t".into(), conditions: conditions.iter().map(condition).collect(), summary };
+        let calculation =
+            Calculation { table: "t".into(), conditions: conditions.iter().map(condition).collect(), summary };
         let mut scope = Scope::default();
         let table = json!([
             {"Id": "a", "Pay's \"state\"": "Open') | list", "Net sum": 0.1},

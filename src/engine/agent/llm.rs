@@ -78,7 +78,7 @@ pub async fn next_stage(cx: &mut Context<'_, '_>, not_run: Vec<Step>) -> Result<
     let Reply { result, call } = task.await_llm(planner.plan(&brief(cx, &snapshot), &progress)).await?;
     match result {
         Ok(stage) => {
-            let steps = if let Stage::Steps(steps) = &stage { steps.clone() } else { Vec::new() };
+            let steps = if let Stage::Steps(steps, _) = &stage { steps.clone() } else { Vec::new() };
             task.journal.record(Event::Plan { steps, model: Some(call.model) });
             Ok(Ok(stage))
         }

@@ -49,7 +49,9 @@ impl Operation {
             Self::Click => ("click", "Press a button, link, tab, checkbox, row or field"),
             Self::DoubleClick => ("double_click", "Press a control twice, where the step or the page asks for that"),
             Self::RightClick => ("right_click", "Open a control's context menu"),
-            Self::Note => ("note", "Remember a text of this page, because it or a number worked out from it must be typed"),
+            Self::Note => {
+                ("note", "Remember a text of this page, because it or a number worked out from it must be typed")
+            }
             Self::Type => ("type", "Type one of the given texts, or some of the step's words, into a field"),
             Self::Select => ("select", "Select an option of a dropdown"),
             Self::Enter => ("enter", "Press Enter in the focused field"),
@@ -195,7 +197,10 @@ impl<'s> Moves<'s> {
             (Operation::Read, is_drawn && !unread(cx, words).is_empty()),
             (
                 Operation::Calculate,
-                is_drawn && may_repeat(Operation::Calculate, "") && !unread(cx, words).is_empty() && table::is_on(snapshot),
+                is_drawn
+                    && may_repeat(Operation::Calculate, "")
+                    && !unread(cx, words).is_empty()
+                    && table::is_on(snapshot),
             ),
             (Operation::Pick, is_drawn && texts::ranking(words).is_some_and(|by| may_repeat(Operation::Pick, &by))),
             (Operation::Note, is_drawn && may_repeat(Operation::Note, "")),
@@ -261,7 +266,8 @@ impl<'s> Moves<'s> {
                 self.places.ordinal(*node).inspect(|nth| field["nth"] = json!(nth));
                 let shown = match text.as_str() {
                     _ if key != "text" => text.clone(),
-                    "" => "other words of the step or of a note, or a number worked out from them, to be chosen next".into(),
+                    "" => "other words of the step or of a note, or a number worked out from them, to be chosen next"
+                        .into(),
                     text => texts::shown(cx, text),
                 };
                 plain_choice(format!("p{at}"), json!({"field": field, key: shown}))

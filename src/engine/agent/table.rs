@@ -84,7 +84,8 @@ pub async fn answer(cx: &mut Context<'_, '_>, words: &str, unread: &[Action]) ->
     let answers = ask(cx, &state, questions, "calculation").await?;
 
     let Some(summary) = chosen(&answers, "summary", &summaries).cloned() else { return Ok(None) };
-    let condition = |(at, (_, offered)): (usize, &(_, Vec<_>))| chosen(&answers, &format!("condition{at}"), offered).cloned();
+    let condition =
+        |(at, (_, offered)): (usize, &(_, Vec<_>))| chosen(&answers, &format!("condition{at}"), offered).cloned();
     let conditions = conditions.iter().enumerate().filter_map(condition).collect();
     let calculation = Calculation { table: table.clone(), conditions, summary };
     let (mut set, mut told) = (IndexMap::new(), calculation.words());

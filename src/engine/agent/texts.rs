@@ -58,7 +58,8 @@ pub fn ranking(words: &str) -> Option<String> {
 /// Each number of `bases` raised and lowered by each of the words', with how that came about.
 fn adjusted<'t>(bases: impl Iterator<Item = &'t str>, words: &str) -> Vec<(String, String)> {
     let both = |base: Decimal| {
-        numbers(words).flat_map(move |by| [("plus", base.checked_add(by), by), ("minus", base.checked_sub(by), by)])
+        numbers(words)
+            .flat_map(move |by| [("plus", base.checked_add(by), by), ("minus", base.checked_sub(by), by)])
             .filter_map(move |(how, sum, by)| Some((sum?.normalize().to_string(), format!("{base} {how} {by}"))))
     };
     bases.flat_map(numbers).flat_map(both).take(MAX_ADJUSTED).collect()

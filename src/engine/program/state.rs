@@ -131,6 +131,6 @@ impl Program {
         let turn = self.position.turns().last();
         let of_turn =
             turn.and_then(|turn| Some(format!("{} {} failed: {}", turn.operation, turn.target, turn.error()?)));
-        of_turn.or_else(|| self.log.last().filter(|line| !line.ends_with(": done")).cloned())
+        of_turn.or_else(|| self.log.last().filter(|line| line.contains("failed: ")).cloned())
     }
 }

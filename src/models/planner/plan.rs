@@ -32,7 +32,8 @@ pub struct Progress {
 
 #[derive(Debug)]
 pub enum Stage {
-    Steps(Vec<Step>),
+    /// With anything that the model wants to be told again.
+    Steps(Vec<Step>, Option<String>),
     /// With the answer, if the goal asks something.
     Done(Option<Value>),
 }
@@ -56,7 +57,7 @@ pub(super) async fn plan(chat: &dyn Chat, model: &str, brief: &Brief<'_>, progre
         }
         let mut steps = checked_steps(steps_of(reply), brief)?;
         ungate_sign_in(&mut steps);
-        Ok(Stage::Steps(steps))
+        Ok(Stage::Steps(steps, reply["note"].as_str().map(String::from)))
     };
     let content =
         screenshot.as_ref().map_or(content.to_string().into(), |png| chat::with_image(content.to_string(), png));

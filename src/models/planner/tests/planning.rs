@@ -3,7 +3,7 @@ use crate::task::Step;
 
 async fn plan(llm: &Llm) -> Reply<Vec<Step>> {
     let Reply { result, call } = planner(llm, &[]).plan(&brief(&spec(), &masker()), &Progress::default()).await;
-    Reply { result: result.map(|stage| if let Stage::Steps(steps) = stage { steps } else { Vec::new() }), call }
+    Reply { result: result.map(|stage| if let Stage::Steps(steps, _) = stage { steps } else { Vec::new() }), call }
 }
 
 #[tokio::test]
