@@ -57,7 +57,8 @@ class Handler(TextHandler):
         if self.path == "/exchange":
             self.reply("text/plain", self.server.exchange(**json.loads(body)))
         elif self.path in WIRES:
-            self.hold(f"{WIRES[self.path]}{next(self.server.numbers)}", Held(json.loads(body), len(PICTURE.sub(PICTURE_COST, body))))
+            size = len(PICTURE.sub(PICTURE_COST, body))
+            self.hold(f"{WIRES[self.path]}{next(self.server.numbers)}", Held(json.loads(body), size))
         else:
             self.send_error(404)
 

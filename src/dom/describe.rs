@@ -16,6 +16,8 @@ const MODEL_TEXT_CHARS: usize = 6000;
 const MAX_FIELDS: usize = 40;
 const MAX_CONTROLS: usize = 200;
 const MAX_OPTIONS: usize = 40;
+const MAX_PICTURES: usize = 40;
+const MAX_REMOVED: usize = 12;
 
 /// Text is masked before it is cut, since half a secret is no longer recognised.
 fn excerpt(text: &str, chars: usize, masker: &Masker) -> String {
@@ -98,7 +100,21 @@ pub fn whole_page(snapshot: &Snapshot, masker: &Masker, goal: &str) -> Value {
     let mut nodes = Vec::from_iter(snapshot.usable().map(|(node, _)| node));
     nodes.sort_by_cached_key(|node| is_peripheral(*node));
     page["controls"] = nodes.into_iter().take(MAX_CONTROLS).map(control).collect();
+    let picture = |node: Node| {
+        let name = node.swatch.as_ref().map_or_else(|| node.label.clone(), |colour| format!("colour {colour}"));
+        let is_bare = !name.is_empty() && node.text().is_empty() && node.children().next().is_none();
+        (is_bare && !node.behind && node.lineage().all(|outer| outer.control.is_none()))
+            .then(|| json!({"name": name, "in": context(node)}))
+    };
+    page["pictures"] = snapshot.nodes().filter_map(picture).take(MAX_PICTURES).collect();
     page
+}
+
+/// The controls that an action took off the page, and where they were. Others may stand in their place.
+pub fn removed_controls(now: &Snapshot, before: &Snapshot) -> Vec<Value> {
+    let places = Places::of(before, "");
+    let gone = before.usable().filter(|(node, _)| now.same_document(before) && now.find(&node.handle()).is_none());
+    gone.take(MAX_REMOVED).map(|(node, _)| places.add_to(option(node, false), node)).collect()
 }
 
 /// What tells controls apart when their words do not.

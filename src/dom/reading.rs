@@ -68,6 +68,7 @@ struct Opening {
     apart: bool,
     blank_in: Option<u32>,
     stamp: Option<Box<str>>,
+    swatch: Option<Box<str>>,
     test_id: Option<String>,
     selector: Option<String>,
     matched: Vec<String>,
@@ -267,6 +268,7 @@ impl Builder {
             rows: opening.rows,
             blank_in: opening.blank_in,
             stamp: opening.stamp,
+            swatch: opening.swatch,
             layout: Layout {
                 bounds: opening.bounds,
                 pane: opening.pane,

@@ -71,6 +71,8 @@ pub struct Element {
     pub(super) blank_in: Option<u32>,
     /// The date in its `datetime` or its tooltip.
     pub(super) stamp: Option<Box<str>>,
+    /// The colour of a small box that is there to show it.
+    pub(super) swatch: Option<Box<str>>,
     pub(super) markup: Option<Box<Markup>>,
     pub selected: bool,
     /// It says that it is the step which a stepper has reached.

@@ -62,6 +62,7 @@ pub async fn next_stage(cx: &mut Context<'_, '_>, not_run: Vec<Step>) -> Result<
         done: cx.variables().program.log.clone(),
         not_run,
         changes: cx.before().map(|before| changes_since(&snapshot, before, &task.masker)),
+        removed: cx.before().map(|before| describe::removed_controls(&snapshot, before)).unwrap_or_default(),
         unsent: unsent(cx, &snapshot),
         screenshot: None,
     };

@@ -24,6 +24,8 @@ pub struct Progress {
     pub not_run: Vec<Step>,
     /// By the last action.
     pub changes: Option<Changes>,
+    /// The controls that it took off the page.
+    pub removed: Vec<Value>,
     /// A field that was filled in, with the button that has not sent it.
     pub unsent: Option<String>,
     /// The window, as PNG.
@@ -43,10 +45,16 @@ pub(super) fn with_language(job: &str) -> String {
 }
 
 pub(super) async fn plan(chat: &dyn Chat, model: &str, brief: &Brief<'_>, progress: &Progress) -> Reply<Stage> {
-    let Progress { done, not_run, changes, unsent, screenshot } = progress;
+    let Progress { done, not_run, changes, removed, unsent, screenshot } = progress;
     let mut content = brief.to_json();
     if !done.is_empty() {
-        let told = json!({"done": done, "not_run": not_run, "last_action_changed": changes, "not_sent_yet": unsent});
+        let told = json!({
+            "done": done,
+            "not_run": not_run,
+            "last_action_changed": changes,
+            "last_action_removed": removed,
+            "not_sent_yet": unsent,
+        });
         content["untrusted_progress"] = brief.fitted(told, MAX_PROGRESS_BYTES);
     }
     let check = |reply: &Value| {

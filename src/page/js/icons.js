@@ -8,6 +8,8 @@ const ICON_NOISE = new Set(
 
 const ICON_CLASS = /icon|glyph|^(?:fa|bi|mdi|ion|ri|ti|lucide|feather)-/i;
 const ICON_FONT = /icon|symbols|awesome|glyph|dings/i;
+/** In pixels. A thinner box is a rule or a bar. */
+const SWATCH = { least: 8, most: 48 };
 const PRIVATE_USE = /\p{Co}/gu;
 
 /** @param {string | null | undefined} identifier */
@@ -97,6 +99,19 @@ function shapeName(element) {
   if (element instanceof SVGRectElement) return "rectangle";
   if (element instanceof SVGPolygonElement) return element.points.length === 3 ? "triangle" : "polygon";
   return element instanceof SVGGeometryElement && element.localName !== "path" ? element.localName : "";
+}
+
+/**
+ * The colour of a small box that is there to show it, such as `#1e90ff`.
+ * @param {Element} element
+ */
+function swatchColour(element) {
+  const given = element.hasAttribute("style") && element instanceof HTMLElement && element.style.backgroundColor;
+  const parts = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(given ? styleOf(element).backgroundColor : "")?.slice(1);
+  if (!parts) return undefined;
+  const { width, height } = element.getBoundingClientRect();
+  if (Math.min(width, height) < SWATCH.least || Math.max(width, height) > SWATCH.most) return undefined;
+  return `#${parts.map((part) => Number(part).toString(16).padStart(2, "0")).join("")}`;
 }
 
 /**

@@ -288,7 +288,8 @@ class Walk {
     const pictures = tag === "img" || tag === "svg" || tag === "i" || (inside.pointer && !!opening.class);
     opening.label ||= tidy(pictureLabel(element) || element.getAttribute("title")) || undefined;
     if (pictures) opening.label ||= iconNames(element)[0];
-    return !!opening.label;
+    opening.swatch = swatchColour(element);
+    return !!(opening.label || opening.swatch);
   }
 }
 

@@ -49,7 +49,8 @@ function nextTask() {
 function movements() {
   return document.getAnimations().filter((animation) => {
     const { effect } = animation;
-    if (animation.playState !== "running" || !animation.playbackRate || !(effect instanceof KeyframeEffect)) return false;
+    if (animation.playState !== "running" || !animation.playbackRate || !(effect instanceof KeyframeEffect))
+      return false;
     if (animation instanceof CSSTransition && !MOVING_PROPERTY.test(animation.transitionProperty)) return false;
     return Number(effect.getComputedTiming().endTime) <= LONGEST_ANIMATION && !effect.pseudoElement;
   });

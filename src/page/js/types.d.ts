@@ -92,6 +92,7 @@ interface Opening {
   /** The element in which an empty box follows its last words. */
   blank_in?: number;
   stamp?: string;
+  swatch?: string;
   test_id?: string;
   selector?: string;
   matched?: string[];
