@@ -6,7 +6,7 @@ use super::program::{Failure, Typed};
 use crate::dom::fields::{has_taken, value_of};
 use crate::dom::matching::is_search_box;
 use crate::dom::scopes::scope_of;
-use crate::dom::{Found, Node, Snapshot, describe, find_again};
+use crate::dom::{Control, Found, Node, Role, Snapshot, describe, find_again};
 use crate::text;
 use crate::vault::Masker;
 
@@ -54,8 +54,10 @@ impl Entered {
     pub fn add(&mut self, field: Found, refill: Option<Refill>) {
         let (node, now) = (field.node(), &field.snapshot);
         self.0.retain(|entry| find_again(entry.field.node(), now).is_some_and(|other| other != node));
-        // A search box is often emptied by its results.
-        if value_of(node).is_some() && !node.control().is_some_and(is_search_box) {
+        // A search box is often emptied by its results. A select's box for searching is one field of a form.
+        let is_alone = || scope_of(node).controls().all(|(other, control)| other == node || !control.is_text_box());
+        let is_search = |control: &Control| is_search_box(control) && (control.role != Role::ComboBox || is_alone());
+        if value_of(node).is_some() && !node.control().is_some_and(is_search) {
             self.0.push(Entry { field, refill });
         }
     }

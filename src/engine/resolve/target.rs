@@ -104,8 +104,11 @@ pub fn matches<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -
 
 /// In the dialog that "Delete" opened, "Delete selected" is that same deed, if no other button there starts so.
 fn confirmation<'s>(ownership: &Ownership, snapshot: &'s Snapshot, want: &Want) -> Option<Matches<'s>> {
-    let name =
-        want.target.name.as_deref().filter(|name| want.usage == Use::Press && *want.target == Target::named(*name))?;
+    let is_plain = |name: &&str| {
+        let role = want.target.role.clone().filter(|role| role == "button");
+        *want.target == Target { role, ..Target::named(*name) }
+    };
+    let name = want.target.name.as_deref().filter(|name| want.usage == Use::Press && is_plain(name))?;
     let (verb, admits) = (text::normalize(name) + " ", want.admits(snapshot));
     let asked = snapshot
         .usable()

@@ -123,8 +123,11 @@ impl Reaction {
         };
         // "Not implemented" may send a page another way. Only a write can stand in for a write.
         let is_fallback = |later: &Request| {
-            let stands_in =
-                if failed.writes { later.writes && self.carries(later) } else { later.kind == RequestKind::Data };
+            let stands_in = if failed.writes && !only_asks(failed) {
+                later.writes && self.carries(later)
+            } else {
+                later.kind == RequestKind::Data
+            };
             failed.status == Some(501) && later.began > failed.began && stands_in
         };
         let is_mended = self
@@ -195,4 +198,11 @@ fn path_of(request: &Request) -> &str {
 fn is_statistics(request: &Request) -> bool {
     const NAMES: [&str; 7] = ["analytics", "beacon", "beacons", "collect", "telemetry", "track", "rum"];
     request.kind == RequestKind::Data && path_of(request).rsplit('/').take(2).any(|part| NAMES.contains(&part))
+}
+
+/// Whether its address says that it fetches something, whatever its method.
+fn only_asks(request: &Request) -> bool {
+    const VERBS: [&str; 5] = ["download", "get", "preview", "query", "search"];
+    let last = path_of(request).rsplit('/').next().unwrap_or_default();
+    text::words(last).iter().any(|word| VERBS.contains(&word.as_str()))
 }
