@@ -39,6 +39,22 @@ def rounds(errand: Service, size: int) -> None:
     count_to(errand, size, [{"repeat_until": loop}])
 
 
+def collected(errand: Service, size: int) -> None:
+    """A list as an input, a loop that collects from it, and an expression over the result."""
+    loop = {"in": "numbers", "as": "number", "steps": [{"collect": {"into": "rows", "row": {"n": "${number}"}}}]}
+    steps = [{"for_each": loop}, {"set": {"total": "rows | sum(attribute='n')"}}]
+    task = errand.run(f"{site.url}/counter", steps, inputs={"numbers": list(range(size))})
+    assert errand.call("GET", f"/v1/tasks/{task['id']}/records")["values"]["total"] == sum(range(size))
+
+
+def batched(errand: Service, size: int) -> None:
+    """Checks and stores a batch's rows, and cancels them."""
+    workflow = {"url": site.url, "steps": [{"enter": {"Search": "${word}"}}], "parameters": {"word": {"type": "text"}}}
+    errand.call("PUT", "/v1/workflows/search", workflow)
+    batch = errand.call("POST", "/v1/batches", {"workflow": "search", "rows": [{"word": f"w{n}"} for n in range(size)]})
+    errand.call("POST", f"/v1/batches/{batch['id']}/cancel")
+
+
 def measure(task: Callable[[Service, int], None], size: int) -> tuple[float, float]:
     """Seconds, and the most megabytes that a new service held."""
     with serve() as errand:
@@ -51,7 +67,7 @@ def measure(task: Callable[[Service, int], None], size: int) -> tuple[float, flo
 
 def main() -> None:
     print("| Size | Time | Ratio | Peak memory |\n|---|---|---|---|")
-    for task, size in ((elements, 2000), (steps, 49), (rows, 200), (rounds, 100)):
+    for task, size in ((elements, 2000), (steps, 49), (rows, 200), (rounds, 100), (collected, 1000), (batched, 1000)):
         (usual, usual_peak), (large, large_peak) = measure(task, size), measure(task, size * 10)
         print(f"| {size:,} → {size * 10:,} {task.__name__} | {usual:.2f} → {large:.2f} s", end=" ")
         print(f"| {large / usual:.1f}x | {usual_peak:.0f} → {large_peak:.0f} MB |", flush=True)

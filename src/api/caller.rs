@@ -126,12 +126,13 @@ impl Caller {
         &self.app.store
     }
 
+    pub(super) fn has(&self, scope: Scope) -> bool {
+        self.scopes.contains(&scope)
+    }
+
     pub(super) fn require(&self, scope: Scope, what: &str) -> Result<()> {
         let detail = || format!("{what} needs a key with the scope {}.", serde_json::json!(scope));
-        self.scopes
-            .contains(&scope)
-            .then_some(())
-            .ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, "scope_required", detail()))
+        self.has(scope).then_some(()).ok_or_else(|| Problem::new(StatusCode::FORBIDDEN, "scope_required", detail()))
     }
 
     /// A turn to move a file. Each holds a part in memory, so a tenant gets only so many at once.

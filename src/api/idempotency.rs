@@ -15,7 +15,7 @@ pub fn key_in(headers: &HeaderMap) -> Result<Option<&str>> {
 
 pub fn once<'a>(key: Option<&'a str>, body: &Value) -> Result<Once<'a>> {
     let Some(key) = key else { return Ok(None) };
-    if !(1..=MAX_KEY_BYTES).contains(&key.len()) {
+    if !(1..=MAX_KEY_BYTES).contains(&key.len()) || !key.is_ascii() {
         return Err(unfit_key());
     }
     // Some clients do not keep the order of a body's keys from one attempt to the next.

@@ -75,8 +75,9 @@ fn check(state: &StorageState) -> Result<()> {
 #[utoipa::path(get, path = "/v1/profiles", tag = "Profiles", params(Paging),
     responses((status = 200, description = "A page of profiles.", body = Page<Profile>)))]
 async fn list_profiles(caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<Profile>>> {
-    let saved = store::profiles::list(caller.store(), &caller.tenant, paging.after(), paging.fetch()?).await?;
-    Ok(Json(paging.page(saved.into_iter().map(Profile::from).collect(), |profile| profile.name.clone())))
+    let saved: Vec<Profile> =
+        store::profiles::list(caller.store(), &caller.tenant, paging.after(), paging.fetch()?).await?;
+    Ok(Json(paging.page(saved, |profile| profile.name.clone())))
 }
 
 /// Read a profile

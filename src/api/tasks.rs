@@ -24,6 +24,8 @@ use crate::task::{Allow, Definition, FieldError, Limits, Status, Step, Task, Tas
 /// How long a cancel waits for the worker, so that its reply usually shows it done.
 pub const CANCEL_WAIT: Wait = Wait { wait: 5 };
 
+const MAX_QUERY_CHARS: usize = 200;
+
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(create_task, list_tasks))
@@ -51,7 +53,7 @@ pub struct Filter {
     #[param(nullable = false)]
     pub schedule: Option<String>,
     /// Only those whose id, name, workflow, goal, first page or metadata holds this text, in any case.
-    #[param(nullable = false)]
+    #[param(nullable = false, max_length = 200)]
     pub q: Option<String>,
 }
 
@@ -74,7 +76,9 @@ struct Resume {
 
 pub async fn prepare(caller: &Caller, body: &TaskBody) -> Result<Prepared> {
     let prepared = store::launch::prepare(caller.store(), &caller.tenant, body).await?;
-    let is_callers_policy = prepared.workflow.is_none() || !body.value["policy"].is_null();
+    let mut settings = body.value["policy"].as_object().into_iter().flat_map(Map::keys);
+    let is_callers_policy =
+        prepared.workflow.is_none() || settings.any(|name| !matches!(&**name, "failure" | "unsure"));
     if is_callers_policy
         && [Allow::Irreversible, Allow::Payment].into_iter().any(|what| prepared.spec.definition.allows(what))
     {
@@ -96,9 +100,22 @@ pub async fn expect_runnable(caller: &Caller, definition: &Definition) -> Result
     Ok(())
 }
 
-/// The flag says that an earlier request with the same key made the task.
-pub async fn create(caller: &Caller, new: &Prepared, once: store::tasks::Once<'_>, wait: Wait) -> Result<(Task, bool)> {
-    let (task, replayed) = store::tasks::create(caller.store(), &caller.tenant, new, once, caller.max_queued).await?;
+/// The flag says that an earlier request with the same key made the task. That holds even if the request would be
+/// refused now, as it is once its workflow has been deleted.
+pub async fn create(
+    caller: &Caller,
+    new: Result<Prepared>,
+    once: store::tasks::Once<'_>,
+    wait: Wait,
+) -> Result<(Task, bool)> {
+    let (store, tenant) = (caller.store(), &caller.tenant);
+    let (task, replayed) = match new {
+        Ok(new) => store::tasks::create(store, tenant, &new, once, caller.max_queued).await?,
+        Err(refusal) => match store::tasks::find(store, tenant, once).await {
+            Err(store::Error::Conflict { .. }) => return Err(refusal),
+            found => (found?.ok_or(refusal)?, true),
+        },
+    };
     tracing::Span::current().record("task_id", task.id.as_str());
     Ok((settled(caller, task, wait).await?, replayed))
 }
@@ -110,6 +127,9 @@ pub async fn get(caller: &Caller, id: &TaskId, wait: Wait) -> Result<Task> {
 pub async fn list(caller: &Caller, filter: &Filter, paging: &Paging) -> Result<Page<Task>> {
     let [workflow, batch, schedule, words] =
         [&filter.workflow, &filter.batch, &filter.schedule, &filter.q].map(Option::as_deref);
+    if words.is_some_and(|words| words.chars().count() > MAX_QUERY_CHARS) {
+        return Err(Problem::bad_parameter(format!("`q` may hold at most {MAX_QUERY_CHARS} characters.")));
+    }
     let filter = store::tasks::Filter { status: filter.status, workflow, batch, schedule, words };
     let tasks = store::tasks::list(caller.store(), &caller.tenant, filter, paging.after(), paging.fetch()?).await?;
     Ok(paging.page(tasks, |task| task.id.to_string()))
@@ -156,7 +176,7 @@ async fn create_task(
     body: TaskBody,
 ) -> Result<impl IntoResponse> {
     let once = idempotency::once(idempotency::key_in(&headers)?, &body.value)?;
-    let (task, replayed) = create(&caller, &prepare(&caller, &body).await?, once, wait).await?;
+    let (task, replayed) = create(&caller, prepare(&caller, &body).await, once, wait).await?;
     let place = [(LOCATION, format!("/v1/tasks/{}", task.id))];
     Ok((StatusCode::CREATED, place, [("idempotent-replayed", replayed.to_string())], Json(task)))
 }

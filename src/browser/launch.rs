@@ -19,10 +19,11 @@ use tokio::net::unix::pipe;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::sync::{mpsc, watch};
 use tokio::time::Instant;
-use url::{Host, Url};
+use url::Url;
 
 use super::protocol::{DEADLINE, Protocol};
 use super::{BrowserConfig, BrowserError, program};
+use crate::egress::is_loopback;
 
 const MAX_MESSAGE_BYTES: u64 = 64 * 1024 * 1024;
 /// How much of what Chrome prints is kept, in memory, to say why it would not start.
@@ -198,12 +199,7 @@ async fn attach(
 
 async fn socket_address(address: &str) -> anyhow::Result<String> {
     let url = Url::parse(address)?;
-    let local = match url.host() {
-        Some(Host::Ipv4(ip)) => ip.is_loopback(),
-        Some(Host::Ipv6(ip)) => ip.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    ensure!(local, "it must run on this host, or it cannot be put behind the egress guard");
+    ensure!(is_loopback(&url), "it must run on this host, or it cannot be put behind the egress guard");
     match url.scheme() {
         "ws" => Ok(url.into()),
         "http" => {

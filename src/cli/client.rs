@@ -45,7 +45,7 @@ impl Client {
         let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(10)).read_timeout(SILENCE);
         // The service closes idle connections, and a request on one that is closing would be lost.
         http = http.pool_idle_timeout(Duration::from_secs(5));
-        if is_local(&base) {
+        if crate::egress::is_loopback(&base) {
             http = http.no_proxy();
         }
         Ok(Self { http: http.build()?, base, key })
@@ -53,7 +53,8 @@ impl Client {
 
     /// With no key given, a service on this machine is called with the one that it generated.
     pub fn for_service(base: &Url, key: Option<&String>, data: &DataConfig) -> Result<Self> {
-        let generated = || std::fs::read_to_string(data.api_key_file().ok()?).ok().filter(|_| is_local(base));
+        let generated =
+            || std::fs::read_to_string(data.api_key_file().ok()?).ok().filter(|_| crate::egress::is_loopback(base));
         let key = key.cloned().or_else(generated).with_context(|| format!("set ERRAND_API_KEY to a key of {base}"))?;
         Self::new(base.clone(), key.trim().to_owned())
     }
@@ -163,10 +164,6 @@ impl Client {
 pub fn service_url(text: &str) -> Result<Url, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("expected an address such as http://127.0.0.1:8080")
-}
-
-fn is_local(url: &Url) -> bool {
-    matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
 }
 
 pub struct Events {

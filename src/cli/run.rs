@@ -32,11 +32,11 @@ pub struct RunArgs {
     out: PathBuf,
 
     /// Save the last picture of the page, as JPEG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "rows")]
     screenshot: Option<PathBuf>,
 
     /// Print the task and its records as JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with = "rows")]
     json: bool,
 
     #[command(flatten)]

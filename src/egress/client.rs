@@ -74,3 +74,12 @@ impl Resolve for Resolver {
         Box::pin(async move { Ok(Box::new(guard.resolve(&destination).await?.into_iter()) as Addrs) })
     }
 }
+
+/// Whether an address names this machine, going by its spelling alone.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}

@@ -11,6 +11,6 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-pub use client::{GuardedClient, install_tls};
+pub use client::{GuardedClient, install_tls, is_loopback};
 pub use guard::{Fault, Guard};
 pub use proxy::Proxy;

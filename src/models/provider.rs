@@ -8,7 +8,7 @@ use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode, redirect};
 use serde_json::{Value, json};
 use tokio::time::{sleep, sleep_until};
-use url::{Host, Url};
+use url::Url;
 
 use crate::pace::Pace;
 use crate::{egress, text};
@@ -90,7 +90,7 @@ impl Provider {
             .redirect(redirect::Policy::none())
             .timeout(Duration::from_secs(settings.timeout_seconds.into()))
             .pool_idle_timeout(Duration::from_secs(300));
-        let client = if is_loopback(&url) { client.no_proxy() } else { client }.build()?;
+        let client = if egress::is_loopback(&url) { client.no_proxy() } else { client }.build()?;
         Ok(Self {
             names,
             client,
@@ -209,14 +209,6 @@ impl Provider {
         });
         let said = said.map(|said| format!(" ({})", text::clip(&said, 300))).unwrap_or_default();
         Failure { kind, message: format!("{provider} answered {}{said}. {advice}", status.as_u16()) }
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }
 

@@ -75,7 +75,7 @@ fn checked(whole: &TaskBody, asked: &TaskBody) -> Result<Prepared> {
 
 /// Each of the request's secrets that names a stored one. One more than a task may have is enough to refuse it.
 fn stored(body: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    const MAX_LOOKED_UP: usize = 51;
+    const MAX_LOOKED_UP: usize = crate::task::MAX_SECRETS + 1;
     body["secrets"]
         .as_object()
         .into_iter()

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use futures_util::{StreamExt, TryStreamExt};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use sqlx::PgConnection;
@@ -24,7 +25,6 @@ struct ProfileRow {
     updated_at: Json<Timestamp>,
 }
 
-/// What a profile's ciphertext is bound to.
 fn open(store: &Store, tenant: &TenantId, row: ProfileRow) -> Result<SavedProfile> {
     let state = store.sealer.unseal_json(Purpose::Profile, &owner(tenant, &row.name), &row.state)?;
     Ok(SavedProfile { name: row.name, state, updated_at: row.updated_at.0 })
@@ -40,8 +40,13 @@ pub async fn get(store: &Store, tenant: &TenantId, name: &str) -> Result<SavedPr
     open(store, tenant, with_timeout(query.fetch_optional(&store.pool)).await?.ok_or(Error::NotFound("profile"))?)
 }
 
-/// In the order of their names.
-pub async fn list(store: &Store, tenant: &TenantId, after: Option<&str>, limit: i64) -> Result<Vec<SavedProfile>> {
+/// In the order of their names. Each is summed up as it comes, since a page of them can be gigabytes.
+pub async fn list<T: From<SavedProfile>>(
+    store: &Store,
+    tenant: &TenantId,
+    after: Option<&str>,
+    limit: i64,
+) -> Result<Vec<T>> {
     let query = sqlx::query_as!(
         ProfileRow,
         r#"SELECT name, state, to_json(updated_at) AS "updated_at!: _"
@@ -50,7 +55,7 @@ pub async fn list(store: &Store, tenant: &TenantId, after: Option<&str>, limit: 
         after.unwrap_or_default(),
         limit
     );
-    with_timeout(query.fetch_all(&store.pool)).await?.into_iter().map(|row| open(store, tenant, row)).collect()
+    with_timeout(query.fetch(&store.pool).map(|row| open(store, tenant, row?).map(T::from)).try_collect()).await
 }
 
 pub async fn put(store: &Store, tenant: &TenantId, name: &str, state: &StorageState) -> Result<SavedProfile> {

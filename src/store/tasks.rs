@@ -51,16 +51,21 @@ pub async fn create(
     {
         return Ok((task, false));
     }
-    let (key, digest) = once.ok_or(Error::QueueFull(max_queued))?;
+    Ok((find(store, tenant, once).await?.ok_or(Error::QueueFull(max_queued))?, true))
+}
+
+/// The task that the same request made before.
+pub async fn find(store: &Store, tenant: &TenantId, once: Once<'_>) -> Result<Option<Task>> {
+    let Some((key, digest)) = once else { return Ok(None) };
     let earlier = query_task!(
         r#"SELECT request_digest AS "request_digest!","#,
         "FROM tasks WHERE tenant = $1 AND idempotency_key = $2",
         tenant.as_str(),
         key
     );
-    let row = with_timeout(earlier.fetch_optional(&store.pool)).await?.ok_or(Error::QueueFull(max_queued))?;
+    let Some(row) = with_timeout(earlier.fetch_optional(&store.pool)).await? else { return Ok(None) };
     expect_same_request(store, &row.id, &row.request_digest, digest)?;
-    Ok((task_of!(row), true))
+    Ok(Some(task_of!(row)))
 }
 
 pub(super) fn expect_same_request(store: &Store, id: &str, sealed: &[u8], digest: [u8; 32]) -> Result<()> {

@@ -81,8 +81,17 @@ impl BatchRequest {
     /// What is wrong with a row, by parameter. A fault in the batch's own values keeps its pointer.
     fn faults_of(&self, row: &Row, definition: &WorkflowDefinition) -> Vec<FieldError> {
         let run = self.run_of(row, definition);
-        let url = definition.values(&run["inputs"], &run["secrets"]).and_then(|values| {
+        let values = decode_bounded::<Value>(&run).and_then(|_| definition.values(&run["inputs"], &run["secrets"]));
+        let url = values.and_then(|values| {
             let mut faults = Faults::default();
+            let secrets = run["secrets"].as_object().into_iter().flatten();
+            for (name, secret) in secrets.filter(|(_, secret)| secret.get("stored").is_none()) {
+                let at = child("/secrets", name);
+                match decode::<Secret>(secret) {
+                    Ok(secret) => secret.validate(&at, &mut faults),
+                    Err(_) => faults.add(&at, "must be text, or have one of `value`, `totp` and `stored`"),
+                }
+            }
             match decode::<Url>(&values.url.into()) {
                 Ok(url) => faults.web_address("", &url),
                 Err(_) => faults.add("", "its values do not make the workflow's `url` an address"),

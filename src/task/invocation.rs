@@ -9,7 +9,7 @@ use super::secret::Secret;
 
 pub(super) const MAX_INPUTS: usize = 200;
 const MAX_NAME_CHARS: usize = 200;
-const MAX_SECRETS: usize = 50;
+pub const MAX_SECRETS: usize = 50;
 
 /// What to do it with, and whom to tell.
 #[derive(Debug, Clone, Default)]

@@ -33,12 +33,8 @@ pub struct ScheduleRequest {
     pub profile: Option<String>,
     /// Called when one of its tasks pauses or ends. Only its origin is shown again.
     pub webhook_url: Option<String>,
-    #[serde(default = "yes")]
+    #[serde(default = "crate::task::wire::yes")]
     pub enabled: bool,
-}
-
-fn yes() -> bool {
-    true
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]

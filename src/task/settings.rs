@@ -214,6 +214,9 @@ impl BrowserSettings {
         if let Some(proxy) = &self.proxy {
             let bare = proxy.scheme() == "http" && proxy.path() == "/" && proxy.query().is_none();
             faults.require(bare, "/browser/proxy", "must be like `http://user:password@host:3128`");
+            if bare {
+                faults.web_address("/browser/proxy", proxy);
+            }
         }
     }
 }

@@ -77,12 +77,8 @@ pub struct PersonInput {
     #[serde(flatten)]
     pub action: PersonAction,
     /// Whether `text` is a secret. It always is in a password or card field.
-    #[serde(default = "yes")]
+    #[serde(default = "crate::task::wire::yes")]
     pub secret: bool,
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl PersonInput {

@@ -25,8 +25,6 @@ pub struct Task {
     /// The schedule that started it.
     pub schedule: Option<String>,
     /// Whether a model or a person had to change a step. `/steps` has what was really done.
-    #[serde(default)]
-    #[schema(required)]
     pub repaired: bool,
     /// The step that it is on, or stopped at.
     pub step: Option<StepRef>,

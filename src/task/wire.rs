@@ -112,3 +112,8 @@ pub mod labels {
         labels.map_err(|_| de::Error::custom("expected a string or a list of strings"))
     }
 }
+
+/// The default of a flag that is on.
+pub fn yes() -> bool {
+    true
+}

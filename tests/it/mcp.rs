@@ -99,6 +99,8 @@ async fn a_workflow_is_a_tool_and_an_open_task_is_worked_through_the_gate() {
     let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
     app.put("/v1/workflows/order", shop.workflow("ask")).await.ok();
     let listed = rpc(&app, "tools/list", json!({})).await.ok();
+    let approver = app.key(&["--scopes", "answer"]).await;
+    assert!(!rpc(&approver, "tools/list", json!({})).await.text().contains("workflow_order"));
     let tool = listed["result"]["tools"].as_array().unwrap().last().unwrap();
     assert_eq!(tool["inputSchema"]["required"], json!(["customer"]));
     assert_eq!(

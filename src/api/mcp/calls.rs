@@ -127,11 +127,11 @@ fn run_of(workflow: &Workflow, arguments: &Value) -> Value {
 
 async fn run(caller: &Caller, body: Value, key: Option<&str>, wait: Option<u32>) -> Result<Task> {
     let once = idempotency::once(key, &body)?;
-    let new = tasks::prepare(caller, &body.into()).await?;
-    if new.spec.definition.allows(Allow::Payment) {
+    let new = tasks::prepare(caller, &body.into()).await;
+    if new.as_ref().is_ok_and(|new| new.spec.definition.allows(Allow::Payment)) {
         may_pay(caller, "allow payments")?;
     }
-    Ok(tasks::create(caller, &new, once, waiting(wait)).await?.0)
+    Ok(tasks::create(caller, new, once, waiting(wait)).await?.0)
 }
 
 /// With no `pause_id`, it is for whichever pause is open.

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::api::caller::Caller;
 use crate::api::problem::Result;
 use crate::store;
+use crate::store::tenants::Scope;
 use crate::task::{Workflow, step_reference};
 
 /// Clients choose badly among more.
@@ -14,7 +15,9 @@ const MAX_WORKFLOWS: i64 = 100;
 const MAX_NAME_BYTES: usize = 64;
 
 pub async fn list(caller: &Caller) -> Result<Vec<Tool>> {
-    Ok(own().into_iter().chain(workflows(caller).await?.iter().map(of_workflow)).collect())
+    let may_see = caller.has(Scope::Read) || caller.has(Scope::Run);
+    let saved = if may_see { workflows(caller).await? } else { Vec::new() };
+    Ok(own().into_iter().chain(saved.iter().map(of_workflow)).collect())
 }
 
 pub async fn workflows(caller: &Caller) -> Result<Vec<Workflow>> {

@@ -176,6 +176,9 @@ fn shifted(day: &Value, by: Result<Span, jiff::Error>) -> Result<String, Error> 
 
 fn format_date(day: &Value, format: &str) -> Result<String, Error> {
     const MAX_FORMAT: usize = 100;
-    let formatted = jiff::fmt::strtime::format(&format[..format.floor_char_boundary(MAX_FORMAT)], date(day)?);
+    if format.len() > MAX_FORMAT {
+        return Err(fault("a format may take at most 100 bytes"));
+    }
+    let formatted = jiff::fmt::strtime::format(format, date(day)?);
     formatted.map_err(|_| fault("the format is not one of a date, such as %d/%m/%Y"))
 }

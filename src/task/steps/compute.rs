@@ -114,8 +114,8 @@ impl Kind for Fail {
     }
 
     fn validate(fail: &Self, at: &str, check: &mut Validator) {
-        let is_caught =
-            template::sole_name(&fail.code) == Some("error.code") && check.bound.iter().any(|name| name == "error");
+        let is_caught = template::sole_name(&fail.code) == Some("error.code")
+            && check.bound.iter().any(|name| name == super::CAUGHT);
         let rule = "must be 1 to 64 lower-case letters, digits or underscores, or in a `catch` `${error.code}`";
         check.faults.require(is_caught || is_code(&fail.code), &child(at, "code"), rule);
     }

@@ -26,12 +26,8 @@ pub struct Slot {
     #[serde(deserialize_with = "wire::text")]
     pub text: String,
     /// Whether to commit a matching suggestion.
-    #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+    #[serde(default = "crate::task::wire::yes", skip_serializing_if = "Clone::clone")]
     pub suggestion: bool,
-}
-
-fn yes() -> bool {
-    true
 }
 
 pub struct Enter;

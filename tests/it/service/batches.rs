@@ -77,6 +77,12 @@ async fn no_row_runs_unless_all_can_and_a_single_task_goes_first() {
     let refused = app.post("/v1/batches", json!({"workflow": "order", "file": sheet})).await;
     assert_refused(&refused, 422, "invalid_request");
     assert!(refused.text().contains("Row 3"), "{}", refused.text());
+    let mut workflow = shop.workflow("allow");
+    workflow["parameters"]["pin"] = json!({"type": "secret"});
+    app.put("/v1/workflows/locked", workflow).await.ok();
+    let rows = json!([{"customer": "ada", "pin": "4821"}, {"customer": "bo", "pin": {"totp": "1"}}]);
+    let refused = app.post("/v1/batches", json!({"workflow": "locked", "rows": rows})).await;
+    assert!(refused.text().contains("/rows/1/pin"), "{}", refused.text());
     assert_eq!(app.database.count("SELECT count(*) FROM tasks").await, 0);
 
     let batch = app.post("/v1/batches", customers(&["ada", "bo"])).await.ok();

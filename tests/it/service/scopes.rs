@@ -37,6 +37,11 @@ async fn the_key_that_submits_a_payment_has_no_way_to_approve_it() {
         answer["key"].as_str().unwrap()
     );
     assert_eq!(app.database.count(&theirs).await, 1);
+
+    app.put("/v1/workflows/order", shop.workflow("allow")).await.ok();
+    let run = |policy| json!({"workflow": "order", "inputs": {"customer": "bo"}, "policy": policy});
+    assert_refused(&robot.post("/v1/tasks", run(json!({"max_amount": 900}))).await, 403, "scope_required");
+    assert_succeeds(&robot.run(run(json!({"failure": "ask"}))).await);
 }
 
 #[apply(test!)]

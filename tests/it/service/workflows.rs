@@ -1,8 +1,10 @@
 //! Saved workflows, stored secrets and schedules.
 
+use reqwest::Method;
 use serde_json::json;
 
 use super::{assert_refused, assert_succeeds, with};
+use crate::support::client::Reply;
 use crate::support::shop::{Hold, Shop};
 use crate::support::{TestApp, until};
 
@@ -23,6 +25,20 @@ async fn a_run_keeps_to_its_version_and_is_told_what_it_lacks() {
         "/inputs/customer"
     );
     assert_eq!(app.all("/v1/tasks?workflow=order&q=/ADA/").await, [pinned]);
+}
+
+#[apply(test!)]
+async fn a_repeated_request_finds_its_task_though_the_workflow_has_gone() {
+    let (app, shop) = (TestApp::start().await, Shop::open(Hold::Nothing).await);
+    app.put("/v1/workflows/order", shop.workflow("allow")).await.ok();
+    let post = async |customer: &str| {
+        let body = json!({"workflow": "order", "inputs": {"customer": customer}});
+        Reply::to(app.request(Method::POST, "/v1/tasks").header("idempotency-key", "once").json(&body)).await
+    };
+    let task = app.settle(&post("ada").await.ok()).await;
+    assert_eq!(app.delete("/v1/workflows/order").await.status, 204);
+    assert_eq!(post("ada").await.ok()["id"], task["id"]);
+    assert_eq!((post("bo").await.status, shop.orders("ada")), (422, 1));
 }
 
 #[apply(test!)]
