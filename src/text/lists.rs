@@ -62,6 +62,12 @@ static RANGE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|\.{{2,3}}|to|bis|a|al) ?{WHOLE} ?(?:[a-z]+ )??{OF} ?([a-z ]*){WHOLE}(\+?)"
     ))
 });
+/// "0 - 24 (58 total)", or "1 - 10 in total 14".
+static RANGE_AND_TOTAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|to) ?{WHOLE}[a-z ,(]+?(?:{WHOLE} (?:in )?total\b|total:? {WHOLE})"
+    ))
+});
 static PAGE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b(?:page|seite|pagina):? {WHOLE} ?{OF} ?{WHOLE}")));
 static PART: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^([a-z ]*){WHOLE} {OF} {WHOLE}([a-z .]*)$")));
 static TOTAL: LazyLock<Regex> =
@@ -92,7 +98,13 @@ pub fn counts(line: &str, what: &str) -> Vec<Count> {
         let named = noun(&format!("{} {}", &found[1], &found[3]), what).filter(|_| is_after)?;
         Some(Count::Total { total: whole(&found[2])?, named })
     });
-    [range, page, part, total].into_iter().flatten().collect()
+    // Such a range may count from 0, so only its length is sure.
+    let stretch = RANGE_AND_TOTAL.captures(&line).and_then(|found| {
+        let (first, last, total) =
+            (whole(&found[1])?, whole(&found[2])?, whole(found.get(3).or(found.get(4))?.as_str())?);
+        (first <= last && last <= total).then_some(Count::Part { shown: last - first + 1, total })
+    });
+    [range, page, part, stretch, total].into_iter().flatten().collect()
 }
 
 /// Some if the words only name rows, and then whether they do so in the words of `what`.

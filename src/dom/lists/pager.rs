@@ -171,6 +171,7 @@ impl<'l, 'a> Pager<'l, 'a> {
             let is_stated = self.stated.page.is_some() || self.stated.range.is_some();
             let is_likely = expected
                 || is_stated
+                || self.is_next_to(*node) && self.is_beside_its_end(*node, phrase)
                 || self.is_next_to(*node) && !self.leads_elsewhere(control) && !self.moves_a_form(*node);
             (self.is_marked(*node) || is_likely && !moves_something_else(*node)) && risk_of(*node).is_none()
         };
@@ -196,6 +197,16 @@ impl<'l, 'a> Pager<'l, 'a> {
         let is_carousel = small().any(|outer| ListPhrase::NotPaging.is_in(&outer.class));
         let is_in_table = is_table(self.list.container) && self.list.container.contains(node);
         !is_carousel && (says_page || is_in_table || small().any(is_pager) || self.is_by_numbers(node))
+    }
+
+    /// Whether a control that goes all the way is next to it, as no form's Next has.
+    fn is_beside_its_end(&self, node: Node, way: ListPhrase) -> bool {
+        let is_end = |name: &str| match way {
+            ListPhrase::NextRows => ListPhrase::LastPage.is(name) || matches!(name, "»" | ">>"),
+            _ => ListPhrase::FirstPage.is(name) || matches!(name, "«" | "<<"),
+        };
+        let pairs = self.controls.windows(2).filter(|pair| pair.iter().any(|(member, _)| *member == node));
+        pairs.flatten().any(|(other, control)| *other != node && control.names().any(is_end))
     }
 
     fn is_by_numbers(&self, node: Node) -> bool {

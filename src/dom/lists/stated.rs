@@ -93,7 +93,10 @@ fn around<'a>(list: &List<'a>) -> Vec<(Node<'a>, &'a str)> {
     let is_heading = |node: Node| node.lineage().take(3).any(|outer| outer.role == Role::Heading);
     let is_other = |node: Node| {
         let row = node.ancestors().find(|outer| outer.role == Role::Row);
-        row.is_some_and(|row| !row.contains(list.anchor()) && !list.container.contains(row))
+        // A table of one row with controls in it lays out a toolbar.
+        let is_bar =
+            |row: Node| row.previous_sibling().or(row.next_sibling()).is_none() && row.controls().next().is_some();
+        row.is_some_and(|row| !row.contains(list.anchor()) && !list.container.contains(row) && !is_bar(row))
             && !node.ancestors().take(8).any(|outer| outer.class.to_lowercase().contains("pagin"))
     };
     let is_usable = |(node, _): &&(Node, &str)| {
