@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shutil
 import subprocess
 import tempfile
@@ -30,6 +31,9 @@ class Service:
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         http = vars(self.connections).setdefault("http", HTTPConnection("127.0.0.1", self.port))
+        # Between calls, anything to read is the service closing an idle connection.
+        if http.sock and select.select([http.sock], [], [], 0)[0]:
+            http.close()
         http.request(method, path, json.dumps(body).encode() if body else None, {"Authorization": f"Bearer {KEY}"})
         reply = http.getresponse()
         text = reply.read()
