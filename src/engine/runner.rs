@@ -338,8 +338,11 @@ impl Runner<'_> {
         let (mut late_attempts, mut next) = (0, None);
         loop {
             self.parts.task.check()?;
-            let attempts = &self.parts.tools.attempts;
-            self.parts.actor.view.allow_busy(attempts.timeout.saturating_sub(attempts.elapsed()));
+            let Parts { task, tools: Tools { attempts, .. }, program, actor } = &self.parts;
+            // A page that is busy as it opens has the time of the step that it is opened for.
+            let first = task.definition().steps.iter().flatten().next();
+            let coming = program.position.step().or(first).filter(|_| step.is_none()).map(dispatch::timeout_of);
+            actor.view.allow_busy(coming.unwrap_or(attempts.timeout).saturating_sub(attempts.elapsed()));
             let unfinished = match (next.take(), self.chores.last_mut(), step) {
                 (Some(unfinished), ..) => unfinished,
                 (None, Some(chore), _) => match Box::pin(chore.attempt(&mut self.parts)).await {
