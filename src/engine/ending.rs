@@ -93,7 +93,9 @@ pub async fn end(mut parts: Parts<'_>, outcome: Result<Option<Value>, Halt>) -> 
         }
         actor.saver.store(&program).await?;
     }
-    stop.in_doubt = actor.saver.log().in_doubt();
+    let log = actor.saver.log();
+    stop.in_doubt = if stop.reason == BrowserFailed { log.in_doubt_if_lost() } else { log.in_doubt() };
+    task.journal.set_presses(stop.in_doubt.clone(), log.may_have_sent());
     task.journal.report();
     let Saver { cookies, storage, .. } = actor.saver;
     let origins = storage.into_iter().map(Into::into).collect();

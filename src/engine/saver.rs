@@ -45,7 +45,7 @@ impl<'a> Saver<'a> {
         page: Arc<dyn Page>,
         Checkpoint { log, place, cookies, storage, refusal, http_logins, .. }: Checkpoint,
     ) -> Self {
-        task.journal.set_presses(log.in_doubt(), log.may_have_sent());
+        task.journal.set_presses(log.in_doubt_if_lost(), log.may_have_sent());
         Self {
             task,
             page,
@@ -69,7 +69,7 @@ impl<'a> Saver<'a> {
         self.is_behind |= matches!(change, Change::Acted(_) | Change::Approved(_) | Change::MadeByHand(_));
         self.log.apply(change);
         self.is_behind |= before != self.log.intent().map(|_| self.log.awaits_answer());
-        self.task.journal.set_presses(self.log.in_doubt(), self.log.may_have_sent());
+        self.task.journal.set_presses(self.log.in_doubt_if_lost(), self.log.may_have_sent());
     }
 
     pub fn place(&self) -> Place {
@@ -106,7 +106,7 @@ impl<'a> Saver<'a> {
     pub fn resolve(&mut self, position: &mut Position, happened: bool) {
         let mut place = self.place();
         commit_log::resolve(&mut self.log, position, &mut place, happened);
-        self.task.journal.set_presses(self.log.in_doubt(), self.log.may_have_sent());
+        self.task.journal.set_presses(self.log.in_doubt_if_lost(), self.log.may_have_sent());
         self.set_place(place);
         self.refusal = None;
     }

@@ -228,6 +228,12 @@ impl CommitLog {
         current.map(|intent| intent.control.clone()).or_else(|| self.unanswered.clone())
     }
 
+    /// What is in doubt if the page is lost now. The site's answer may be a refusal that only the page would show.
+    pub fn in_doubt_if_lost(&self) -> Option<ControlRef> {
+        let current = self.intent().filter(|intent| intent.commitment.is_some());
+        current.map(|intent| intent.control.clone()).or_else(|| self.unanswered.clone())
+    }
+
     pub fn may_have_sent(&self) -> bool {
         self.has_sent || self.has_committed() || self.awaits_answer()
     }

@@ -95,6 +95,17 @@ fn a_gated_press_with_no_answer_stays_in_doubt_until_a_check_holds() {
 }
 
 #[test]
+fn a_gated_press_that_was_answered_is_in_doubt_only_if_its_page_is_lost_unread() {
+    let (mut log, at) = (CommitLog::default(), position(json!([{"click": "Pay"}])));
+    for change in [intended(&at, true), Change::Acted(None), Change::Answered, Change::Passed] {
+        log.apply(change);
+    }
+    assert!(log.in_doubt().is_none() && log.in_doubt_if_lost().is_some());
+    log.apply(Change::Confirmed);
+    assert!(log.in_doubt_if_lost().is_none());
+}
+
+#[test]
 fn a_press_that_was_withdrawn_or_did_not_happen_is_not_counted() {
     let at = position(json!([{"click": "Pay"}]));
     for after in [vec![Change::Withdrawn], vec![Change::Acted(None), Change::Resolved { happened: false }]] {
