@@ -1,11 +1,12 @@
 //! Waits for a page to finish reacting. Every wait follows events, and is bounded.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::future::{join_all, select_all};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::scripts::{call, main_document};
 use crate::browser::{BrowserError, Context, Request, RequestKind, Result, navigate};
@@ -100,15 +101,21 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
 /// Runs the page's next timer now. What that sends is held back until the timer was due, since the wait may have been
 /// for the site's sake, as when a page saves, waits and then reloads.
 async fn skip_ahead(browser: &Context, world: &DocumentId, patience: Patience, milliseconds: u16) -> Result<()> {
-    let (_held, began) = (browser.hold_requests().await, Instant::now());
+    let (held, began) = (browser.hold_requests().await, Instant::now());
     let due = began + Duration::from_millis(milliseconds.into());
-    let ran = tokio::select! {
-        ran = call::<()>(browser, world, "skipAhead", json!([patience as u32])) => ran,
-        departed = navigate::await_departure(browser) => departed,
-    };
+    let mut running = pin!(async {
+        tokio::select! {
+            ran = call::<()>(browser, world, "skipAhead", json!([patience as u32])) => ran,
+            departed = navigate::await_departure(browser) => departed,
+        }
+    });
+    // The timer may itself be waiting for a request that is held.
+    let early = timeout_at(due, &mut running).await.ok();
     if browser.postpone_requests(began, due) || browser.tab()?.is_navigating() {
-        tokio::time::sleep_until(due).await;
+        sleep_until(due).await;
     }
+    drop(held);
+    let ran = if let Some(ran) = early { ran } else { running.await };
     ran.or_else(|fault| if matches!(fault, BrowserError::Gone | BrowserError::Dialog) { Ok(()) } else { Err(fault) })
 }
 
