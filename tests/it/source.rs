@@ -19,7 +19,7 @@ const ROOMS: [&[&str]; 12] = [
     &["egress", "vault"],
     &["task"],
     &["text"],
-    &["prefer"],
+    &["pace", "prefer"],
 ];
 
 /// Every file of a room, without its tests.
