@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::dom::suggestions::{BoxKind, completion, holds, meant, rows};
 use crate::dom::verdict::Verdict;
-use crate::dom::{Field, Found, Node, Snapshot};
+use crate::dom::{Found, Node, Snapshot};
 use crate::engine::actor::input::{Input, Purpose};
 use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
@@ -41,10 +41,7 @@ impl Suggesting {
     }
 
     pub async fn attempt(&self, cx: &mut Context<'_, '_>) -> Attempt {
-        // A box with suggestions of its own turns the browser's off.
-        let has_own = |field: &Field| field.suggests || !field.autocomplete.is_empty();
-        let field = self.field.node().control().and_then(|control| control.field.as_deref());
-        if self.kind == BoxKind::Place && (field.is_some_and(has_own) || cx.reaction().has_sent()) {
+        if self.kind == BoxKind::Place {
             cx.await_effect(PLACE_WAIT, |now| !now.same_document(&self.before) || !self.rows(now).is_empty()).await?;
         }
         let snapshot = cx.look(Patience::Brief).await?;
