@@ -226,16 +226,10 @@ impl Context {
         self.state().traffic.reply_time()
     }
 
-    /// Nothing that a page sends leaves until the guard is dropped.
-    pub async fn hold_requests(&self) -> impl Send {
-        self.0.proxy.hold().await
-    }
-
-    /// Counts the requests that began since `moment` as beginning later, and says whether there are any.
-    pub fn postpone_requests(&self, moment: Instant, until: Instant) -> bool {
-        let mut any = false;
-        self.0.state.send_modify(|state| any = state.traffic.postpone(moment, until));
-        any
+    /// Nothing that a page sends leaves before then. This replaces any earlier hold.
+    pub fn hold_requests(&self, until: Instant) {
+        self.0.proxy.hold_until(until);
+        self.0.state.send_modify(|state| state.traffic.held_until = Some(until));
     }
 
     /// Lets pages of this context, and of no other, read the task's position.

@@ -14,6 +14,8 @@ pub struct Traffic {
     requests: VecDeque<Request>,
     /// The longest that a message on a WebSocket has taken to be answered.
     slowest_reply: Option<Duration>,
+    /// A request that is held back counts as beginning when it is let go.
+    pub held_until: Option<Instant>,
 }
 
 #[derive(Debug, Clone)]
@@ -68,7 +70,8 @@ impl Request {
 }
 
 impl Traffic {
-    pub fn begin(&mut self, request: Request) {
+    pub fn begin(&mut self, mut request: Request) {
+        request.began = self.held_until.map_or(request.began, |until| until.max(request.began));
         // A redirect goes on under the same id.
         self.end(&request.id);
         if self.requests.len() == MAX_KEPT {
@@ -125,12 +128,6 @@ impl Traffic {
     /// How long a reply to a message may be expected to take at most, once there has been one.
     pub fn reply_time(&self) -> Option<Duration> {
         self.slowest_reply.map(|slowest| slowest * 2 + REPLY_MARGIN)
-    }
-
-    /// Those that began since `moment` are being held back until then. Says whether there are any.
-    pub fn postpone(&mut self, moment: Instant, until: Instant) -> bool {
-        let held = self.requests.iter_mut().filter(|request| request.began >= moment);
-        held.map(|request| request.began = until.max(request.began)).count() > 0
     }
 
     /// Chrome reports no end for the requests of a document that has gone.

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::pin::pin;
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
@@ -18,7 +17,8 @@ use hyper_util::client::legacy::Client;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::io::{copy_bidirectional, join, split};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::RwLock;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
 use tokio_util::io::{ReaderStream, StreamReader};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
@@ -44,7 +44,7 @@ impl Proxy {
     pub async fn start(guard: &Guard) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let (address, route) = (listener.local_addr()?, Route::new(guard.clone()));
-        let (hold, tasks) = (Hold::default(), Tasks::default());
+        let (hold, tasks) = (Hold(watch::Sender::new(Instant::now())), Tasks::default());
         tasks.spawn(Server::new(route.clone(), hold.clone(), tasks.clone()).accept(listener));
         Ok(Self { address, route, hold, _open: tasks.0.drop_guard() })
     }
@@ -59,9 +59,9 @@ impl Proxy {
         self.route.chain(proxy);
     }
 
-    /// Nothing is passed on from the browser until the guard is dropped.
-    pub async fn hold(&self) -> impl Send {
-        self.hold.write().await
+    /// Nothing is passed on from the browser before then. This replaces any earlier hold.
+    pub fn hold_until(&self, end: Instant) {
+        self.hold.0.send_replace(end);
     }
 
     /// Why the latest attempt on this address's host and port failed, if it did.
@@ -70,8 +70,21 @@ impl Proxy {
     }
 }
 
-/// Locked for writing while what the browser sends is held back.
-type Hold = Arc<RwLock<()>>;
+/// Until when what the browser sends is held back.
+#[derive(Clone)]
+struct Hold(watch::Sender<Instant>);
+
+impl Hold {
+    async fn ended(&self) {
+        let mut ends = self.0.subscribe();
+        loop {
+            let end = *ends.borrow_and_update();
+            if end <= Instant::now() || timeout_at(end, ends.changed()).await.is_err() {
+                return;
+            }
+        }
+    }
+}
 
 /// Runs work until the proxy is dropped.
 #[derive(Clone, Default)]
@@ -136,7 +149,7 @@ impl Server {
     async fn answer(self, request: Request<Incoming>) -> Result<Response<Body>, Fault> {
         let destination = destination_of(request.uri())?;
         let method = request.method().clone();
-        drop(self.hold.read().await);
+        self.hold.ended().await;
         let outcome = match method {
             Method::CONNECT => self.tunnel(request, &destination).await,
             _ => self.forward(request, &destination).await,
@@ -151,7 +164,7 @@ impl Server {
             let (from_browser, to_browser) =
                 split(TokioIo::new(hyper::upgrade::on(request).await.map_err(io::Error::other)?));
             let passed = ReaderStream::new(from_browser).then(|bytes| async {
-                drop(hold.read().await);
+                hold.ended().await;
                 bytes
             });
             copy_bidirectional(&mut join(StreamReader::new(pin!(passed)), to_browser), &mut far).await

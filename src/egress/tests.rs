@@ -128,11 +128,12 @@ async fn nothing_is_passed_on_during_a_hold() {
     let (mut tunnel, mut stream) = (enter(&proxy).await, enter(&proxy).await);
     exchange(&mut tunnel, &tunnelled.connect(), "\r\n\r\n").await;
 
-    let (hold, get) = (proxy.hold().await, plain.get());
+    proxy.hold_until(tokio::time::Instant::now() + std::time::Duration::from_secs(3600));
+    let get = plain.get();
     let release = async {
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
         assert_eq!(tunnelled.heard().concat() + &plain.heard().concat(), "");
-        drop(hold);
+        proxy.hold_until(tokio::time::Instant::now());
     };
     let (pong, ok, ()) =
         tokio::join!(exchange(&mut tunnel, "ping\r\n\r\n", "pong"), exchange(&mut stream, &get, "ok"), release);

@@ -1,12 +1,11 @@
 //! Waits for a page to finish reacting. Every wait follows events, and is bounded.
 
-use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::future::{join_all, select_all};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until};
 
 use super::scripts::{call, main_document};
 use crate::browser::{BrowserError, Context, Request, RequestKind, Result, navigate};
@@ -81,7 +80,7 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
         let reply_time = browser.reply_time().filter(|_| patience != Patience::Full).unwrap_or(SLOWEST_REQUEST);
         let left = |request: &Request| {
             let longest = if request.kind == RequestKind::Message { reply_time } else { SLOWEST_REQUEST };
-            longest.saturating_sub(request.began.elapsed())
+            (request.began + longest).saturating_duration_since(Instant::now())
         };
         let is_awaited = |request: &Request| request.open && !left(request).is_zero();
         let newest = browser.requests_since(mark.at).into_iter().rfind(is_awaited);
@@ -90,32 +89,31 @@ pub async fn settle(browser: &Context, mark: &Mark, patience: Patience, seen: Op
         }
         match newest {
             Some(request) => drop(browser.await_requests(mark.at, left(&request), is_awaited).await?),
-            None if settled.skip > 0 => skip_ahead(browser, &world, patience, settled.skip).await?,
+            None if settled.skip > 0 => skip_ahead(browser, &world, settled.skip).await?,
             None if settled.busy => {}
-            None => return Ok(same),
+            None => {
+                // Even a request that nobody waits for may not leave early.
+                let last = browser.requests_since(mark.at).into_iter().map(|request| request.began).max();
+                if let Some(due) = last.filter(|began| *began > Instant::now()) {
+                    sleep_until(due).await;
+                    same = false;
+                }
+                browser.hold_requests(Instant::now());
+                return Ok(same);
+            }
         }
         same = false;
     }
 }
 
-/// Runs the page's next timer now. What that sends is held back until the timer was due, since the wait may have been
-/// for the site's sake, as when a page saves, waits and then reloads.
-async fn skip_ahead(browser: &Context, world: &DocumentId, patience: Patience, milliseconds: u16) -> Result<()> {
-    let (held, began) = (browser.hold_requests().await, Instant::now());
-    let due = began + Duration::from_millis(milliseconds.into());
-    let mut running = pin!(async {
-        tokio::select! {
-            ran = call::<()>(browser, world, "skipAhead", json!([patience as u32])) => ran,
-            departed = navigate::await_departure(browser) => departed,
-        }
-    });
-    // The timer may itself be waiting for a request that is held.
-    let early = timeout_at(due, &mut running).await.ok();
-    if browser.postpone_requests(began, due) || browser.tab()?.is_navigating() {
-        sleep_until(due).await;
-    }
-    drop(held);
-    let ran = if let Some(ran) = early { ran } else { running.await };
+/// Runs the page's next timer now. Until it was due, or the page is quiet, what the page sends is held back: the wait
+/// may have been for the site's sake, as when a page saves, waits and then reloads.
+async fn skip_ahead(browser: &Context, world: &DocumentId, milliseconds: u16) -> Result<()> {
+    browser.hold_requests(Instant::now() + Duration::from_millis(milliseconds.into()));
+    let ran = tokio::select! {
+        ran = call::<()>(browser, world, "skipAhead", json!([])) => ran,
+        departed = navigate::await_departure(browser) => departed,
+    };
     ran.or_else(|fault| if matches!(fault, BrowserError::Gone | BrowserError::Dialog) { Ok(()) } else { Err(fault) })
 }
 

@@ -123,12 +123,9 @@ async function settle(horizon, limit, maySkip) {
   return { revision, waited, busy, skip, parsed: document.readyState !== "loading" };
 }
 
-/**
- * Runs the next timer now, and lets the page draw what it brings.
- * @param {number} horizon
- */
-async function skipAhead(horizon) {
-  dispatchEvent(new CustomEvent(`${CHANNEL}skip`, { detail: horizon }));
+/** Runs the timer that settling last told of, unless it has run meanwhile, and lets the page draw what it brings. */
+async function skipAhead() {
+  dispatchEvent(new Event(`${CHANNEL}skip`));
   await nextTask();
   await nextTask();
 }

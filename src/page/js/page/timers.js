@@ -32,6 +32,8 @@ let actionTime = 0;
 let skippedTo = 0;
 /** @type {Job | null} */
 let running = null;
+/** The key of the timer that was last offered for running early. Requests are held for as long as that one needs. */
+let offered = "";
 
 /**
  * What a callback's promises go on to schedule belongs to its chain too.
@@ -95,9 +97,12 @@ function track(schedule, cancel, family) {
       return Reflect.apply(job.callback, this, given);
     }
     values[0] = run;
+    // The wait that was skipped is still owed, if this one is left to run by itself.
+    const isTimeout = schedule === "setTimeout" && !isAgain;
+    if (isTimeout && job.action === action && delay >= SHORTEST_SKIP && skippedTo > now()) values[1] = job.due - now();
     const id = call();
     const key = family + id;
-    if (schedule === "setTimeout" && !isAgain) {
+    if (isTimeout) {
       job.runEarly = () => {
         cancelTimeout(id);
         run.apply(window, values.slice(2));
@@ -122,12 +127,14 @@ function isReaction(job, horizon) {
 }
 
 /**
- * The job that is due first, if that is a reaction which can be run early.
+ * Offers the job that is due first, if that is a reaction which can be run early.
  * @param {number} horizon
  */
-function nextToSkipTo(horizon) {
-  const [first] = [...jobs.values()].sort((one, other) => one.due - other.due);
-  return first?.runEarly && isReaction(first, horizon) && first.due > now() + SHORTEST_SKIP ? first : undefined;
+function offerNext(horizon) {
+  const [key, first] = [...jobs].sort(([, one], [, other]) => one.due - other.due)[0] ?? [];
+  if (!key || !first?.runEarly || !isReaction(first, horizon) || first.due <= now() + SHORTEST_SKIP) return;
+  offered = key;
+  dispatchEvent(new CustomEvent(`${CHANNEL}next`, { detail: first.due - now() }));
 }
 
 track("setTimeout", "clearTimeout", "timer");
@@ -146,11 +153,10 @@ addEventListener(`${CHANNEL}acted`, () => {
 addEventListener(`${CHANNEL}due`, (event) => {
   const horizon = /** @type {CustomEvent<number>} */ (event).detail;
   if ([...jobs.values()].some((job) => isReaction(job, horizon))) event.preventDefault();
-  const next = nextToSkipTo(horizon);
-  if (next) dispatchEvent(new CustomEvent(`${CHANNEL}next`, { detail: next.due - now() }));
+  offerNext(horizon);
 });
-addEventListener(`${CHANNEL}skip`, (event) => {
-  const next = nextToSkipTo(/** @type {CustomEvent<number>} */ (event).detail);
+addEventListener(`${CHANNEL}skip`, () => {
+  const next = jobs.get(offered);
   if (!next) return;
   next.ranEarly = true;
   skippedTo = next.due;
