@@ -124,7 +124,8 @@ impl<'l, 'a> Pager<'l, 'a> {
         // Beside numbers, "»" may lead to the last page.
         let numbered = || self.to_page(page + 1);
         let first = if self.page().is_some() { numbered().or_else(next) } else { next().or_else(numbered) };
-        first.or_else(dots).map(turn).or_else(more)
+        // After the last of several pages, "Show all" has only the same rows.
+        first.or_else(dots).map(turn).or_else(|| more().filter(|_| turned == 0 || expected))
     }
 
     /// What leads to the page before this one.
@@ -152,9 +153,20 @@ impl<'l, 'a> Pager<'l, 'a> {
         }
     }
 
-    /// The Next or the Previous that is this list's.
-    fn stepper(&self, phrase: ListPhrase, rel: &str, expected: bool) -> Option<Node<'a>> {
-        let says_so = |(node, control): &&(Node, &Control)| {
+    /// A Next right after the list, which nothing shows to be either its own or a wizard's.
+    pub fn doubtful_next(&self) -> Option<Node<'a>> {
+        let is_open = |node: &Node| {
+            self.is_next_to(*node)
+                && !self.is_a_wizards(*node)
+                && !moves_something_else(*node)
+                && risk_of(*node).is_none()
+        };
+        self.steppers(ListPhrase::NextRows, "next").map(|(node, _)| *node).find(is_open)
+    }
+
+    /// The controls that say Next, or Previous.
+    fn steppers(&self, phrase: ListPhrase, rel: &str) -> impl Iterator<Item = &(Node<'a>, &'a Control)> {
+        let says_so = move |(node, control): &&(Node, &Control)| {
             let is_end = control.names().any(|name| ListPhrase::LastPage.is(name) || ListPhrase::FirstPage.is(name));
             // A name that says more than the arrow, such as "Next month", is believed.
             let is_arrow = control.name.is_empty() || !control.name.contains(' ') || phrase.is(&control.name);
@@ -167,15 +179,21 @@ impl<'l, 'a> Pager<'l, 'a> {
             let is_worded = is_arrow && control.names().any(|name| phrase.is(name));
             !is_end && control.expanded.is_none() && (control.rel.as_deref() == Some(rel) || is_worded || is_classed())
         };
+        self.controls.iter().filter(says_so)
+    }
+
+    /// The Next or the Previous that is this list's.
+    fn stepper(&self, phrase: ListPhrase, rel: &str, expected: bool) -> Option<Node<'a>> {
         let is_ours = |(node, control): &&(Node, &Control)| {
             let is_stated = self.stated.page.is_some() || self.stated.range.is_some();
+            let leaves = self.leads_elsewhere(control) || control.submits && control.form.is_some();
             let is_likely = expected
                 || is_stated
                 || self.is_next_to(*node) && self.is_beside_its_end(*node, phrase)
-                || self.is_next_to(*node) && !self.leads_elsewhere(control) && !self.moves_a_form(*node);
+                || self.is_next_to(*node) && !leaves && !self.is_a_wizards(*node);
             (self.is_marked(*node) || is_likely && !moves_something_else(*node)) && risk_of(*node).is_none()
         };
-        let found = self.controls.iter().filter(says_so).filter(is_ours);
+        let found = self.steppers(phrase, rel).filter(is_ours);
         // A word is surer than an arrow, and a single arrow than a double one.
         found
             .min_by_key(|(node, control)| (!self.is_marked(*node), matches!(control.name.as_str(), "»" | "«" | ">>")))
@@ -233,8 +251,8 @@ impl<'l, 'a> Pager<'l, 'a> {
             .is_some_and(|href| path(href).is_some_and(|there| Some(there) != path(here)) && !adds_a_page(href, here))
     }
 
-    /// Whether it is the Next of a form: it submits one, follows a choice in the rows, or has a Back or Cancel beside it.
-    fn moves_a_form(&self, node: Node) -> bool {
+    /// Whether it follows a choice in the rows or a count of steps, or has a Back or Cancel beside it.
+    fn is_a_wizards(&self, node: Node) -> bool {
         let is_choice = self
             .list
             .rows
@@ -253,10 +271,7 @@ impl<'l, 'a> Pager<'l, 'a> {
                 && ListPhrase::NotPaging.is(&words[0])
                 && words[1].starts_with(char::is_numeric)
         });
-        node.control().is_some_and(|control| control.submits && control.form.is_some())
-            || is_choice
-            || counts_steps
-            || self.controls.iter().any(leaves)
+        is_choice || counts_steps || self.controls.iter().any(leaves)
     }
 }
 

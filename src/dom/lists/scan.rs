@@ -12,6 +12,9 @@ use super::window::{Change, Scroller, Window, first_gap};
 use crate::dom::Node;
 use crate::dom::layout::SLACK;
 
+/// No site cuts a list into pages of fewer rows.
+const SMALLEST_PAGE: usize = 5;
+
 /// How much of a list a step asks for.
 #[derive(Debug, Clone, Copy)]
 pub enum Loads {
@@ -295,8 +298,22 @@ impl Scan {
             None if tries > 0 && now.failure.is_some() && self.total().is_none() => {
                 self.wait(now, "its next rows did not come")
             }
+            None if self.may_go_on(pager) => Err(format!(
+                "a Next follows its {} rows, and nothing shows whether that leads to more; set `pages` to 1 to take \
+                 these, or higher to follow it",
+                self.read
+            )),
             None => self.end(list, now),
         }
+    }
+
+    /// Whether all of the list is wanted, and what looks like its end may be the end of a page.
+    fn may_go_on(&self, pager: &Pager) -> bool {
+        matches!(self.most, Loads::Whole(_))
+            && self.read >= SMALLEST_PAGE
+            && self.total().is_none()
+            && !self.stated.ends()
+            && pager.doubtful_next().is_some()
     }
 
     /// Whether there may be another load, now that there is more to load.
