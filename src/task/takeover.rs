@@ -22,6 +22,14 @@ pub struct Point {
     pub y: f64,
 }
 
+impl Point {
+    fn check(self, pointer: &str) -> Result<(), Vec<FieldError>> {
+        const FURTHEST: f64 = 10_000_000.0;
+        let too_far = || vec![FieldError::new(pointer, format!("x and y must be from -{FURTHEST} to {FURTHEST}"))];
+        (self.x.abs().max(self.y.abs()) <= FURTHEST).then_some(()).ok_or_else(too_far)
+    }
+}
+
 /// The page and its controls.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ScreenView {
@@ -89,8 +97,11 @@ impl PersonInput {
         let secret = secret.map_or(Some(true), |given| given.as_bool());
         let secret = secret.ok_or_else(|| vec![FieldError::new("/secret", "expected true or false")])?;
         let action = decode_bounded(&body)?;
-        if let PersonAction::Key(chord) = &action {
-            Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?;
+        match &action {
+            PersonAction::Key(chord) => drop(Key::parse(chord).map_err(|why| vec![FieldError::new("/key", why)])?),
+            PersonAction::Click(ClickAt::Point(point)) => point.check("/click")?,
+            PersonAction::Scroll(by) => by.check("/scroll")?,
+            PersonAction::Click(ClickAt::Control { .. }) | PersonAction::Text(_) => {}
         }
         Ok(Self { action, secret })
     }

@@ -105,6 +105,7 @@ async fn a_person_signs_in_through_an_api_that_is_not_the_worker() {
 
     let input = path(&task, "/input");
     assert_refused(&app.post(&input, json!({"key": "Entre"})).await, 422, "invalid_request");
+    assert_refused(&app.post(&input, json!({"scroll": {"x": 0, "y": 1e300}})).await, 422, "invalid_request");
     for (field, text, submit) in
         [("Email", "tap@mail.example", false), ("Password", "heron-weir-5521", true), ("Code", "730194", true)]
     {
