@@ -26,6 +26,8 @@ pub struct Reading {
     revision: u64,
     icon_due: bool,
     #[serde(default)]
+    typing_unheard: bool,
+    #[serde(default)]
     notices: Vec<String>,
     #[serde(default)]
     invalidity: String,
@@ -210,6 +212,7 @@ pub fn from_notices(snapshot: &Snapshot) -> Snapshot {
 
 impl Builder {
     fn frame(&mut self, FrameReading { document, reading, mut inner }: FrameReading, offset: Point) {
+        self.snapshot.typing_unheard |= reading.typing_unheard && self.snapshot.frames.is_empty();
         let Reading { origin, language, revision, icon_due, notices, invalidity, front, tokens, .. } = reading;
         self.snapshot.icon_due |= icon_due;
         self.snapshot.notices.extend(notices);

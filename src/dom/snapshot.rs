@@ -22,6 +22,8 @@ pub struct Snapshot {
     pub below: f64,
     /// A control is left out because it has no size until its picture arrives.
     pub icon_due: bool,
+    /// The focus is in a box of the main frame whose typing no script listens for.
+    pub typing_unheard: bool,
     /// What its toasts and live regions have said since the last action. They may be gone.
     pub notices: Vec<String>,
     /// Why the browser would not send a form since then, if it would not.

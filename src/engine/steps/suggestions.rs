@@ -42,7 +42,9 @@ impl Suggesting {
 
     pub async fn attempt(&self, cx: &mut Context<'_, '_>) -> Attempt {
         if self.kind == BoxKind::Place {
-            cx.await_effect(PLACE_WAIT, |now| !now.same_document(&self.before) || !self.rows(now).is_empty()).await?;
+            let is_over =
+                |now: &Snapshot| now.typing_unheard || !now.same_document(&self.before) || !self.rows(now).is_empty();
+            cx.await_effect(PLACE_WAIT, is_over).await?;
         }
         let snapshot = cx.look(Patience::Brief).await?;
         if let Some((row, source)) = self.resolve(cx, self.rows(&snapshot)).await? {

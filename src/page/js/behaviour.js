@@ -14,9 +14,18 @@ function noteHandler(event) {
   event.stopImmediatePropagation();
 }
 
-/** Starts a fresh list. `document.open()` drops listeners, so ours is added each time. */
+/** Whether the probe found that no script listens for typing in the focused box. */
+let typingUnheard = false;
+
+function noteTypingUnheard() {
+  typingUnheard = true;
+}
+
+/** Starts afresh. `document.open()` drops listeners, so ours are added each time. */
 function expectProbe() {
   handled = new WeakSet();
+  typingUnheard = false;
+  addEventListener(`${CHANNEL}unheard`, noteTypingUnheard);
   addEventListener(`${CHANNEL}handler`, noteHandler, true);
 }
 

@@ -359,6 +359,7 @@ function look(selectors = []) {
     below: page ? Math.max(0, Math.round(page.scrollHeight - scrollY - innerHeight)) : 0,
     revision,
     icon_due: walk.iconDue,
+    typing_unheard: typingUnheard || undefined,
     notices: [...notices],
     invalidity,
     bad_selector: selectors.find((selector) => !isSelector(selector)),

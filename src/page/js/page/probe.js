@@ -2,6 +2,8 @@
 // It tells our world of each element that has one by an event, so nothing is left on the element.
 
 const PRESS_LISTENERS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
+/** A script that polls a field begins when that gets the focus. */
+const TYPING_LISTENERS = "beforeinput input textInput keydown keypress keyup focus focusin".split(" ");
 const DECLARED = new Set("A BUTTON INPUT SELECT TEXTAREA OPTION HTML BODY SCRIPT STYLE BR".split(" "));
 
 /** @param {Element} element */
@@ -60,6 +62,21 @@ function probe(root) {
   }
 }
 
+/** Whether the focus is in a box whose typing no script listens for. */
+function isTypingUnheard() {
+  const box = document.activeElement;
+  if (!(box instanceof HTMLInputElement)) return false;
+  /** @type {EventTarget[]} */
+  const path = [window, document];
+  for (let element = /** @type {Element | null} */ (box); element; element = element.parentElement) {
+    // A component may listen inside its shadow root.
+    if (element.localName.includes("-")) return false;
+    path.push(element);
+  }
+  return !path.map((target) => getEventListeners(target)).some((on) => TYPING_LISTENERS.some((type) => on[type]));
+}
+
+if (isTypingUnheard()) dispatchEvent(new Event(`${CHANNEL}unheard`));
 probe(document);
 followDelegation(document);
 if (document.body) followDelegation(document.body);
