@@ -252,9 +252,8 @@ impl Runner<'_> {
         match ended {
             Ended::Done => {
                 if !program.position.is_move() {
-                    let words = Variables { spec: &task.spec, program }.expand(&step.to_string());
                     let pressed = if matches!(step.action, Action::StopBefore(_)) { ", then pressed it" } else { "" };
-                    program.add_to_log(&format!("{}{pressed}: done", text::clip(&task.masker.mask(&words), 300)));
+                    program.add_to_log(&format!("{}{pressed}: done", words_of(step, task, program)));
                 }
                 let is_repair = !found_as.is_empty() && !program.position.is_written();
                 program.repaired |=
@@ -323,12 +322,11 @@ impl Runner<'_> {
         State::default()
     }
 
-    /// Tells clients which step the task is on, and gives its words with their names filled in.
+    /// Tells clients which step the task is on, and gives its words.
     fn show_step(&self) -> String {
         let Parts { task, program, .. } = &self.parts;
         let Some(step) = program.position.shown_step() else { return String::new() };
-        let words = Variables { spec: &task.spec, program }.expand(&step.to_string());
-        let text = text::clip(&task.masker.mask(&words), 300);
+        let text = words_of(step, task, program);
         task.journal.set_step(StepRef { path: program.position.path(), text: text.clone() });
         text
     }
@@ -429,6 +427,12 @@ impl Runner<'_> {
         self.parts.actor.view.outdate();
         Ok(answers::apply(&mut self.parts, pause, answer?))
     }
+}
+
+/// A step's words with their names filled in, fit to be shown.
+fn words_of(step: &Step, task: &Task, program: &Program) -> String {
+    let words = Variables { spec: &task.spec, program }.expand(&step.to_string());
+    text::clip(&task.masker.mask(&words), 300)
 }
 
 /// A page that did not load, as the failure of a step. Any other halt stays one.

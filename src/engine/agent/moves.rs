@@ -189,19 +189,14 @@ impl<'s> Moves<'s> {
         let has_scrolled_in_vain = history.iter().any(|turn| turn.operation == "scroll" && !turn.changed);
         let has_moved = history.iter().any(|turn| turn.outcome.get("address").is_some());
         let is_drawn = snapshot.dialog.is_none();
+        let may_read = is_drawn && !unread(cx, words).is_empty();
         let possible = [
             (Operation::Click, !pressable.is_empty()),
             (Operation::Type, !typings.is_empty()),
             (Operation::Select, !selections.is_empty()),
             (Operation::Enter, has_text && may_repeat(Operation::Enter, "")),
-            (Operation::Read, is_drawn && !unread(cx, words).is_empty()),
-            (
-                Operation::Calculate,
-                is_drawn
-                    && may_repeat(Operation::Calculate, "")
-                    && !unread(cx, words).is_empty()
-                    && table::is_on(snapshot),
-            ),
+            (Operation::Read, may_read),
+            (Operation::Calculate, may_read && may_repeat(Operation::Calculate, "") && table::is_on(snapshot)),
             (Operation::Pick, is_drawn && texts::ranking(words).is_some_and(|by| may_repeat(Operation::Pick, &by))),
             (Operation::Note, is_drawn && may_repeat(Operation::Note, "")),
             (Operation::DoubleClick, is_drawn && !pressable.is_empty()),

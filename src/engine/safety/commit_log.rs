@@ -224,8 +224,7 @@ impl CommitLog {
 
     /// A gated press whose result has not been seen.
     pub fn in_doubt(&self) -> Option<ControlRef> {
-        let current = self.intent().filter(|intent| intent.commitment.is_some() && self.awaits_answer());
-        current.map(|intent| intent.control.clone()).or_else(|| self.unanswered.clone())
+        if self.awaits_answer() { self.in_doubt_if_lost() } else { self.unanswered.clone() }
     }
 
     /// What is in doubt if the page is lost now. The site's answer may be a refusal that only the page would show.
