@@ -11,6 +11,7 @@ mod lines;
 mod open;
 mod own_service;
 mod prompt;
+mod push;
 mod remote;
 mod results;
 mod rows;

@@ -1,14 +1,13 @@
 //! `errand schedules`: workflows that run by the clock.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
+use super::push::Push;
 use super::remote::Remote;
-use super::workflows::name_of;
 use super::{lines, task_file};
 
 #[derive(Args)]
@@ -22,13 +21,7 @@ pub struct SchedulesArgs {
 #[derive(Subcommand)]
 enum Command {
     /// Save each file, which holds a workflow's name, a cron pattern and a time zone, as the schedule of its name
-    Push {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        /// Save one file under this name
-        #[arg(long)]
-        name: Option<String>,
-    },
+    Push(Push),
     /// List the schedules, with their next times and last tasks
     List,
     /// Turn a schedule on
@@ -42,13 +35,7 @@ enum Command {
 pub async fn run(SchedulesArgs { command, remote }: SchedulesArgs) -> Result<ExitCode> {
     let client = remote.client()?;
     match command {
-        Command::Push { files, name } => {
-            ensure!(name.is_none() || files.len() == 1, "--name is for one file");
-            for file in &files {
-                let saved = client.put(&["schedules", &name_of(file, name.as_deref())], &task_file::read(file)?).await;
-                remote.print(&saved.with_context(|| format!("cannot save {}", file.display()))?, line);
-            }
-        }
+        Command::Push(push) => push.run(&remote, "schedules", task_file::read, line).await?,
         Command::List => remote.print_all(&client.items(&["schedules"], &[], usize::MAX).await?, |one| Some(line(one))),
         Command::Enable { name } => {
             remote.print(&client.post(&["schedules", &name, "enable"], &json!({})).await?, line)

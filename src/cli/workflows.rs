@@ -9,6 +9,7 @@ use clap::{Args, Subcommand};
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 
+use super::push::Push;
 use super::remote::Remote;
 use super::{lines, results, task_file};
 use crate::task::{WorkflowDefinition, split_version};
@@ -24,13 +25,7 @@ pub struct WorkflowsArgs {
 #[derive(Subcommand)]
 enum Command {
     /// Save each file as the workflow of its name. One that has not changed keeps its version
-    Push {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        /// Save one file under this name
-        #[arg(long)]
-        name: Option<String>,
-    },
+    Push(Push),
     /// Print a workflow, or write it to a JSON or YAML file
     Pull {
         #[arg(value_name = "NAME[@VERSION]")]
@@ -52,13 +47,7 @@ enum Command {
 pub async fn run(WorkflowsArgs { command, remote }: WorkflowsArgs) -> Result<ExitCode> {
     let client = remote.client()?;
     match command {
-        Command::Push { files, name } => {
-            ensure!(name.is_none() || files.len() == 1, "--name is for one file");
-            for file in &files {
-                let saved = client.put(&["workflows", &name_of(file, name.as_deref())], &definition(file)?).await;
-                remote.print(&saved.with_context(|| format!("cannot save {}", file.display()))?, line);
-            }
-        }
+        Command::Push(push) => push.run(&remote, "workflows", definition, line).await?,
         Command::Pull { workflow, file } => {
             let (name, version) = split_version(&workflow);
             let request = client.request(Method::GET, &["workflows", name]).query(&[("version", version)]);
@@ -76,10 +65,6 @@ pub async fn run(WorkflowsArgs { command, remote }: WorkflowsArgs) -> Result<Exi
         Command::Delete { name } => client.delete(&["workflows", &name]).await?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn name_of(file: &Path, given: Option<&str>) -> String {
-    given.map_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into(), String::from)
 }
 
 /// A task's file will do too. Its inputs and stored secrets become defaults.

@@ -17,6 +17,11 @@ const SETTINGS: [&str; 4] = ["policy", "limits", "browser", "options"];
 /// A run cannot change these.
 const WORK: [&str; 4] = ["url", "goal", "steps", "output_schema"];
 
+/// The parts that a workflow and a task both have.
+fn shared_parts(body: &Value) -> Map<String, Value> {
+    WORK.into_iter().chain(SETTINGS).filter_map(|key| Some((key.to_owned(), body.get(key)?.clone()))).collect()
+}
+
 // Its parts stay JSON, so that they are given back as they were written.
 /// What to do, and what each run must be told.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -100,9 +105,7 @@ impl WorkflowDefinition {
 
     /// The body of the task that a run stands for, once its values have been checked against the parameters.
     pub fn bind(&self, run: &Value) -> Result<Value, Vec<FieldError>> {
-        let (own, mut task, mut faults) = (json!(self), Map::new(), Faults::default());
-        let taken = WORK.into_iter().chain(SETTINGS).filter_map(|key| Some((key.to_owned(), own.get(key)?.clone())));
-        task.extend(taken);
+        let (mut task, mut faults) = (shared_parts(&json!(self)), Faults::default());
         for (key, given) in run.as_object().into_iter().flatten().filter(|(_, given)| !given.is_null()) {
             match (task.get_mut(key), given) {
                 _ if WORK.contains(&key.as_str()) => faults.add(&child("", key), "comes from the workflow"),
@@ -155,9 +158,7 @@ impl WorkflowDefinition {
 
     /// What a task did, as the body of a workflow. `request` is its shown request, and `steps` its `/steps`.
     pub fn from_task(request: &Value, steps: &Value) -> Value {
-        let taken =
-            WORK.into_iter().chain(SETTINGS).filter_map(|key| Some((key.to_owned(), request.get(key)?.clone())));
-        let mut body = Value::from_iter(taken);
+        let mut body = Value::from(shared_parts(request));
         body["steps"] = steps.clone();
         // These were for writing it.
         for (section, key) in [("options", "keep_open"), ("policy", "failure")] {
