@@ -105,6 +105,13 @@ async def batch(errand: Service, browser: Any) -> None:
             made = errand.call("GET", f"/v1/batches/{made['id']}?wait=60")
         assert made["counts"].get("succeeded") == len(names), made
 
+    def in_one_browser(share: list[str]) -> None:
+        loop = {"in": "names", "as": "name", "steps": [{"open": site.url}, *steps]}
+        errand.run(site.url, [{"for_each": loop}], inputs={"names": share}, policy={"payment": "allow"})
+
+    async def warm() -> None:
+        await asyncio.gather(*(asyncio.to_thread(in_one_browser, names[lane::AT_ONCE]) for lane in range(AT_ONCE)))
+
     async def scripted() -> None:
         waiting = iter(names)
 
@@ -122,8 +129,11 @@ async def batch(errand: Service, browser: Any) -> None:
         site.posted.clear()
         return len(names) * 60_000 / taken
 
-    own, theirs = await in_turns(3, lambda: a_minute(asyncio.to_thread(ours)), lambda: a_minute(scripted()))
+    own, looped, theirs = await in_turns(
+        3, lambda: a_minute(asyncio.to_thread(ours)), lambda: a_minute(warm()), lambda: a_minute(scripted())
+    )
     row(f"Rows of a batch, {AT_ONCE} at once", own, theirs, "a minute", "Playwright")
+    row(f"The same rows as loops in {AT_ONCE} tasks", looped, theirs, "a minute", "Playwright")
 
 
 async def extract(errand: Service, browser: Any) -> None:
