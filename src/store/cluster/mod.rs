@@ -43,7 +43,8 @@ impl Cluster {
                 }
                 Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(POLL).await,
                 Err(TryLockError::WouldBlock) => bail!(
-                    "another errand is using {}. Stop it, or set ERRAND_DATA_DIR to another folder",
+                    "another errand is using {}. To run a task on it, give --server. Otherwise stop it, or set \
+                     ERRAND_DATA_DIR to another folder",
                     data_dir.display()
                 ),
             }
