@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::requests::Reaction;
-use crate::dom::complaints::{invalid_fields, new_complaints};
+use crate::dom::complaints::{invalid_fields, new_complaints, objection};
 use crate::dom::forms::sends_form;
 use crate::dom::scopes::scope_of;
 use crate::dom::walls::{has_challenge, login_wall};
@@ -80,6 +80,11 @@ impl Watched {
         let is_saving = self.kind == ActionKind::Choice && reaction.has_written();
         let mut lines =
             if is_sending || is_saving || fault.is_some() { new_complaints(now, &self.before) } else { Vec::new() };
+        let has_sent_values = is_sending && self.has_values && reaction.has_written();
+        let objection =
+            pressed.filter(|_| has_sent_values && lines.is_empty()).and_then(|sender| objection(sender, now));
+        let returned = objection.as_ref().map(|_| "the page asks for the sign-in again".to_owned());
+        lines.extend(objection.into_iter().flatten());
         lines.truncate(MAX_QUOTED);
         let quoted: Vec<_> = lines.iter().map(|line| text::clip(&masker.mask(line), 200)).collect();
         let said = (!lines.is_empty()).then(|| format!("the page says \"{}\"", quoted.join(" ")));
@@ -87,7 +92,9 @@ impl Watched {
         let why = match (self.kind, said, &fault) {
             (_, Some(said), Some(fault)) => Some(format!("{said}, and {}", fault.why)),
             (ActionKind::Typing, ..) => None,
-            (_, said, fault) => said.or_else(invalid).or_else(|| fault.as_ref().map(|fault| fault.why.clone())),
+            (_, said, fault) => {
+                said.or_else(invalid).or_else(|| fault.as_ref().map(|fault| fault.why.clone())).or(returned)
+            }
         };
 
         let has_moved = !now.same_document(&self.before) || now.url != self.before.url;

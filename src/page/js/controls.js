@@ -207,6 +207,10 @@ function colourName(colour) {
 
 /** @param {string} colour as computed, such as `rgb(220, 53, 69)` */
 function isRed(colour) {
+  if (colour.startsWith("oklch")) {
+    const [, chroma, hue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+    return alpha > 0.5 && chroma > 0.13 && hue > 15 && hue < 33;
+  }
   if (!colour.startsWith("rgb")) return false;
   const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
   // Orange has far more green than blue, and pink far more blue than green.

@@ -5,6 +5,7 @@ const MAX_TEXT = 4_000_000;
 const MAX_DEPTH = 600;
 /** A longer tooltip is not a date. */
 const MAX_STAMP = 60;
+const SHORTEST_MESSAGE = 12;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
 const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
 /** What these hold is their value or their fallback, not text of the page. */
@@ -52,6 +53,14 @@ function isClipped(element, style, position = style.position, overflow = style.o
   if (position === "fixed")
     return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
   return Number.parseFloat(style.left) <= -999 || Number.parseFloat(style.top) <= -999;
+}
+
+/**
+ * Whether a text is long enough for its colour to be worth reading.
+ * @param {string} text
+ */
+function mayBeMessage(text) {
+  return text.trim().length >= SHORTEST_MESSAGE;
 }
 
 class Walk {
@@ -131,6 +140,8 @@ class Walk {
         else if (nodeType === TEXT_NODE && drawn && !inside.faded) {
           const shown = this.text(child.nodeValue ?? "", element, style);
           if (shown) this.seams.words(child, element, opening, style);
+          if (shown && !inside.inControl && mayBeMessage(child.nodeValue ?? "") && isRed(style.color))
+            opening.red = true;
         }
       });
     }

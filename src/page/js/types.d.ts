@@ -85,6 +85,8 @@ interface Opening {
   box?: number;
   floats?: boolean;
   struck?: boolean;
+  /** Its own words are red, and enough for a message. */
+  red?: boolean;
   /** Its digits are drawn small, against the number before them. */
   raised?: boolean;
   /** A margin parts its digits from the number before them. */
