@@ -34,9 +34,10 @@ pub struct BatchRequest {
     pub file: Option<FileId>,
     /// Values for every row that has none of its own.
     #[serde(default)]
+    #[schema(nullable)]
     pub inputs: Map<String, Value>,
     #[serde(default)]
-    #[schema(value_type = IndexMap<String, Secret>)]
+    #[schema(value_type = Option<IndexMap<String, Secret>>)]
     pub secrets: Map<String, Value>,
     /// The rows share this login. The first runs alone, so that it signs in once.
     pub profile: Option<String>,
@@ -57,6 +58,9 @@ impl BatchRequest {
             "a batch needs exactly one of `rows` and `file`",
         );
         request.rows.iter().for_each(|rows| faults.count("/rows", rows.len(), 1, MAX_BATCH_ROWS));
+        if let Some(null) = body["rows"].as_array().and_then(|rows| rows.iter().position(Value::is_null)) {
+            faults.add(&child("/rows", null), "must be an object");
+        }
         faults.range("/concurrency", request.concurrency(), 1, MAX_CONCURRENCY);
         faults.range("/stop_after_failures", request.stop_after_failures.unwrap_or(1), 1, MAX_BATCH_ROWS as u32);
         request.webhook_url.iter().for_each(|url| faults.web_address("/webhook_url", url));

@@ -25,10 +25,11 @@ pub struct ScheduleRequest {
     /// An IANA zone, such as `Europe/London`.
     pub timezone: String,
     #[serde(default)]
+    #[schema(nullable)]
     pub inputs: Map<String, Value>,
     /// Each is `{"stored": name}`.
     #[serde(default)]
-    #[schema(value_type = IndexMap<String, Secret>)]
+    #[schema(value_type = Option<IndexMap<String, Secret>>)]
     pub secrets: Map<String, Value>,
     pub profile: Option<String>,
     /// Called when one of its tasks pauses or ends. Only its origin is shown again.

@@ -216,7 +216,9 @@ pub fn starts_with_figure(text: &str) -> bool {
 
 /// Whether a line says something, as "Name is missing" does, and is not the name of something.
 pub fn is_sentence(line: &str) -> bool {
-    line.ends_with(['.', '!', '。']) && line.split_whitespace().count() != 1 || list("makes a sentence").is_in(line)
+    line.ends_with(['。', '！'])
+        || line.ends_with(['.', '!']) && line.split_whitespace().count() != 1
+        || list("makes a sentence").is_in(line)
 }
 
 /// Whether these are the words of a link such as "Edit", which stands beside a value and is no part of it.

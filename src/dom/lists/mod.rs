@@ -1,5 +1,6 @@
 //! One model for tables, ARIA grids, grids of plain boxes and cards, built as a person reads them.
 
+mod addresses;
 pub mod cards;
 pub mod choice;
 mod declared;

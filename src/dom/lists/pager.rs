@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::addresses::{adds_a_page, counts_on};
 use super::model::List;
 use super::stated::Stated;
 use crate::dom::risk::risk_of;
@@ -125,7 +126,11 @@ impl<'l, 'a> Pager<'l, 'a> {
         let numbered = || self.to_page(page + 1);
         let first = if self.page().is_some() { numbered().or_else(next) } else { next().or_else(numbered) };
         // After the last of several pages, "Show all" has only the same rows.
-        first.or_else(dots).map(turn).or_else(|| more().filter(|_| turned == 0 || expected))
+        first
+            .or_else(dots)
+            .or_else(|| self.onward_link(expected))
+            .map(turn)
+            .or_else(|| more().filter(|_| turned == 0 || expected))
     }
 
     /// What leads to the page before this one.
@@ -153,15 +158,28 @@ impl<'l, 'a> Pager<'l, 'a> {
         }
     }
 
-    /// A Next right after the list, which nothing shows to be either its own or a wizard's.
-    pub fn doubtful_next(&self) -> Option<Node<'a>> {
-        let is_open = |node: &Node| {
+    /// A control right after the list that may lead to more of it, but is not surely its pager.
+    pub fn doubtful(&self) -> Option<Node<'a>> {
+        let is_open = |node: &Node| !self.is_a_wizards(*node) && risk_of(*node).is_none();
+        let nexts = self.steppers(ListPhrase::NextRows, "next").map(|(node, _)| *node);
+        let next = nexts.filter(|node| self.is_next_to(*node) && !moves_something_else(*node)).find(is_open);
+        let snapshot = self.list.container.snapshot;
+        let mut after = snapshot.nodes().skip(self.list.span().end).take(REACH).filter(|node| !node.behind);
+        let chooser = || after.find(|node| node.control().is_some_and(offers_later_pages) && self.is_next_to(*node));
+        next.or_else(|| self.onward_link(true)).or_else(chooser)
+    }
+
+    /// A link right after the list whose address counts one on from this page's, by a page's number or by `any_key`.
+    fn onward_link(&self, any_key: bool) -> Option<Node<'a>> {
+        let here = &self.list.container.snapshot.url;
+        let leads_on = |href: &str| counts_on(href, here) && (any_key || adds_a_page(href, here));
+        let links = self.controls.iter().filter(|(_, control)| control.href.as_deref().is_some_and(leads_on));
+        links.map(|(node, _)| *node).find(|node| {
             self.is_next_to(*node)
                 && !self.is_a_wizards(*node)
                 && !moves_something_else(*node)
                 && risk_of(*node).is_none()
-        };
-        self.steppers(ListPhrase::NextRows, "next").map(|(node, _)| *node).find(is_open)
+        })
     }
 
     /// The controls that say Next, or Previous.
@@ -176,7 +194,11 @@ impl<'l, 'a> Pager<'l, 'a> {
                     && self.is_marked(*node)
                     && node.lineage().take(2).any(|outer| outer.class.split_whitespace().any(is_class))
             };
-            let is_worded = is_arrow && control.names().any(|name| phrase.is(name));
+            let uncounted = || text::words(&control.name.replace(char::is_numeric, "")).join(" ");
+            let is_worded = is_arrow && control.names().any(|name| phrase.is(name))
+                || control.name.contains(char::is_numeric)
+                    && control.name.contains(char::is_alphabetic)
+                    && phrase.is(&uncounted());
             !is_end && control.expanded.is_none() && (control.rel.as_deref() == Some(rel) || is_worded || is_classed())
         };
         self.controls.iter().filter(says_so)
@@ -187,7 +209,9 @@ impl<'l, 'a> Pager<'l, 'a> {
         let is_ours = |(node, control): &&(Node, &Control)| {
             let is_stated = self.stated.page.is_some() || self.stated.range.is_some();
             let leaves = self.leads_elsewhere(control) || control.submits && control.form.is_some();
+            let counts_rows = text::words(&control.name).contains(&self.list.rows.len().to_string());
             let is_likely = expected
+                || counts_rows
                 || is_stated
                 || self.is_next_to(*node) && self.is_beside_its_end(*node, phrase)
                 || self.is_next_to(*node) && !leaves && !self.is_a_wizards(*node);
@@ -283,23 +307,15 @@ fn moves_something_else(node: Node) -> bool {
         || beside.into_iter().any(is_dated)
 }
 
-/// Whether an address asks for a page by number or cursor, where the present one does not or asks for another.
-fn adds_a_page(href: &str, here: &str) -> bool {
-    let page = |url: &str| {
-        let url = Url::parse(url).ok()?;
-        let is_key = |key: &str| {
-            let key = key.to_lowercase().replace(|mark: char| !mark.is_alphabetic(), "");
-            key.ends_with("page") && !key.contains("per")
-                || ["offset", "cursor", "skip"].iter().any(|word| key.contains(word))
-                || ["p", "pg", "paged", "pageno", "pagenum", "pagenumber", "pageindex", "pagetoken", "after", "before"]
-                    .contains(&key.as_str())
-                || key.strip_prefix("start").is_some_and(|rest| ["", "at", "with", "index", "row"].contains(&rest))
-        };
-        let asked = url.query_pairs().find(|(key, _)| is_key(key)).map(|(_, value)| value.into_owned());
-        let named = url.path().rsplit_once("page").map(|(_, rest)| rest.trim_start_matches(['/', '-', '_']).to_owned());
-        asked.or(named.filter(|rest| rest.starts_with(|mark: char| mark.is_ascii_digit())))
-    };
-    page(href).is_some_and(|there| Some(there) != page(here))
+/// Whether it is a dropdown of page numbers that is not at its last.
+fn offers_later_pages(control: &Control) -> bool {
+    let options = control.field.as_ref().map_or(&[][..], |field| &field.options);
+    let is_numbered =
+        options.iter().zip(1..).all(|(option, page)| text::words(&option.label).contains(&page.to_string()));
+    let mut words = control.names().chain(control.nearby.as_deref()).chain(options.iter().map(|option| &*option.label));
+    options.last().is_some_and(|last| !last.selected)
+        && is_numbered
+        && words.any(|words| ListPhrase::Paging.is_in(words))
 }
 
 fn number(node: Node) -> Option<usize> {

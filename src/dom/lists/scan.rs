@@ -298,22 +298,23 @@ impl Scan {
             None if tries > 0 && now.failure.is_some() && self.total().is_none() => {
                 self.wait(now, "its next rows did not come")
             }
-            None if self.may_go_on(pager) => Err(format!(
-                "a Next follows its {} rows, and nothing shows whether that leads to more; set `pages` to 1 to take \
-                 these, or higher to follow it",
-                self.read
-            )),
-            None => self.end(list, now),
+            None => match self.doubt(pager) {
+                Some(_) if !self.may_load()? => Ok(Move::End),
+                Some(control) => Err(format!(
+                    "\"{}\" follows its {} rows and may lead to more; set `pages` to 1 to take these, or higher to \
+                     follow a link or a button",
+                    crate::text::clip(&control.name(), 60),
+                    self.read
+                )),
+                None => self.end(list, now),
+            },
         }
     }
 
-    /// Whether all of the list is wanted, and what looks like its end may be the end of a page.
-    fn may_go_on(&self, pager: &Pager) -> bool {
-        matches!(self.most, Loads::Whole(_))
-            && self.read >= SMALLEST_PAGE
-            && self.total().is_none()
-            && !self.stated.ends()
-            && pager.doubtful_next().is_some()
+    /// A control which suggests that what looks like the list's end is the end of a page.
+    fn doubt<'a>(&self, pager: &Pager<'_, 'a>) -> Option<Node<'a>> {
+        let is_open = self.read >= SMALLEST_PAGE && self.total().is_none() && !self.stated.ends();
+        is_open.then(|| pager.doubtful()).flatten()
     }
 
     /// Whether there may be another load, now that there is more to load.

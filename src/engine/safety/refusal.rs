@@ -8,7 +8,7 @@ use super::requests::Reaction;
 use crate::dom::complaints::{invalid_fields, new_complaints, objection};
 use crate::dom::forms::sends_form;
 use crate::dom::scopes::scope_of;
-use crate::dom::walls::{has_challenge, login_wall};
+use crate::dom::walls::{has_challenge, is_called, login_wall};
 use crate::dom::{Found, Node, Snapshot, find_again};
 use crate::engine::program::Failure;
 use crate::task::StepRef;
@@ -76,6 +76,7 @@ impl Watched {
         let pressed = self.control.as_ref().map(Found::node);
         // A page that was merely gone to may speak of errors, as a log or a help page does.
         let is_sending = self.kind == ActionKind::Press
+            && !self.has_signed_in(now)
             && (reaction.has_written() || now.same_document(&self.before) && pressed.is_some_and(sends_form));
         let is_saving = self.kind == ActionKind::Choice && reaction.has_written();
         let mut lines =
@@ -131,6 +132,12 @@ impl Watched {
             .filter(is_known_field)
             .find(|field| is_stuck || !known.contains(&field.name()))?;
         Some(format!("the page marks \"{}\" as not valid", field.name()))
+    }
+
+    /// The warnings on a first page behind a sign-in are not about the sign-in.
+    fn has_signed_in(&self, now: &Snapshot) -> bool {
+        let signs_out = |page: &Snapshot| page.controls().any(|(_, control)| is_called(control, Phrase::SignOut));
+        signs_out(now) && !signs_out(&self.before) && login_wall(&self.before).is_some() && login_wall(now).is_none()
     }
 
     /// Signing in, up or out, or a new password, leads to a sign-in page by design. So may an address.
