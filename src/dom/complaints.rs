@@ -3,23 +3,15 @@
 use std::collections::HashSet;
 
 use super::changes::new_lines;
-use super::control::Field;
-use super::fingerprint::find_again;
 use super::lines::{Line, lines};
 use super::role::Role;
-use super::scopes::scope_of;
 use super::snapshot::{DialogKind, Node, Snapshot};
-use super::walls::login_wall;
-use crate::text::{self, Action, Phrase};
+use crate::text::{self, Phrase};
 
 /// A complaint is a sentence or two, not an article that speaks of errors.
-const MAX_COMPLAINT_BYTES: usize = 300;
-/// A form that comes back with more new lines than these has brought results.
-const MAX_NEW_LINES: usize = 12;
-/// A page of no more lines than these, and no fields, is a message.
-const MAX_BARE_LINES: usize = 6;
+pub(super) const MAX_COMPLAINT_BYTES: usize = 300;
 
-fn has_class_like(node: Node, words: &[&str]) -> bool {
+pub(super) fn has_class_like(node: Node, words: &[&str]) -> bool {
     let class = node.class.to_lowercase();
     class.split(|letter: char| !letter.is_alphabetic()).any(|word| words.iter().any(|known| word.starts_with(known)))
 }
@@ -68,61 +60,7 @@ pub fn new_complaints(now: &Snapshot, before: &Snapshot) -> Vec<String> {
     shown.chain(gone.cloned()).collect()
 }
 
-/// The site's words against the form that `pressed` sent, where that has come back or given way to a bare message,
-/// with no word that it was taken. A sign-in that comes back on a new page was refused, so then there may be no words.
-pub fn objection(pressed: Node, now: &Snapshot) -> Option<Vec<String>> {
-    let (before, again) = (pressed.snapshot, form_again(pressed, now));
-    let is_new_page = !now.same_document(before);
-    let is_bare = is_new_page
-        && lines(now).count() <= MAX_BARE_LINES
-        && now.controls().all(|(_, control)| control.field.is_none());
-    if again.is_none() && !is_bare {
-        return None;
-    }
-    let new: HashSet<_> = new_lines(now, before).into_iter().collect();
-    let is_data = |node: Node| {
-        matches!(node.role, Role::Row | Role::Article | Role::Log) && again.is_some_and(|again| !node.contains(again))
-    };
-    let is_message = |line: &Line| {
-        line.text.len() <= MAX_COMPLAINT_BYTES && !line.node().behind && !line.node().lineage().any(is_data)
-    };
-    let said: Vec<_> = lines(now).filter(|line| new.contains(line.text) && is_message(line)).collect();
-    // What was sent may be shown back, and may speak of errors itself.
-    let is_worded = |words: &str| {
-        let sent = fields_of(pressed).map(|field| field.value.as_str()).filter(|value| Phrase::Failure.is_in(value));
-        Phrase::Failure.is_in(&sent.fold(words.to_owned(), |rest, value| rest.replace(value, "")))
-    };
-    let accepts = |line: &Line| {
-        !is_worded(line.text) && (Phrase::Acknowledgement.is_in(line.text) || Phrase::NothingFound.is_in(line.text))
-    };
-    if said.iter().any(accepts) {
-        return None;
-    }
-    // A search or a calculator may give its result in red.
-    let only_asks = Action::of(&pressed.name()) == Action::Looks && !Phrase::Basket.is_in(&pressed.name());
-    let is_titled = is_bare && now.title != before.title && is_worded(&now.title);
-    let objects = |line: &&Line| {
-        (is_titled || line.node().red && !only_asks) && text::is_sentence(line.text)
-            || is_worded(line.text) && line.text.contains(' ') && (is_bare || !is_listed(line))
-    };
-    let words: Vec<_> = said.iter().filter(objects).map(|line| line.text.to_owned()).collect();
-    let asks_password = |again| fields_of(again).any(|field| field.kind == "password") && login_wall(now).is_some();
-    let is_refused = is_new_page && again.is_some_and(asks_password) || !words.is_empty() && new.len() <= MAX_NEW_LINES;
-    is_refused.then_some(words)
-}
-
-/// The same control, if the page shows it again among the same fields.
-fn form_again<'a>(pressed: Node, now: &'a Snapshot) -> Option<Node<'a>> {
-    let has_same_fields =
-        |again: Node| fields_of(pressed).map(|field| &field.key).eq(fields_of(again).map(|field| &field.key));
-    find_again(pressed, now).filter(|again| !again.behind && has_same_fields(*again))
-}
-
-fn fields_of(member: Node<'_>) -> impl Iterator<Item = &Field> {
-    scope_of(member).controls().filter_map(|(_, control)| control.field.as_deref())
-}
-
-fn is_listed(line: &Line) -> bool {
+pub(super) fn is_listed(line: &Line) -> bool {
     line.node().lineage().any(|node| matches!(node.role, Role::Row | Role::ListItem | Role::Article))
 }
 

@@ -26,6 +26,7 @@ pub mod matching;
 mod mentions;
 mod naming;
 mod navigation;
+pub mod objection;
 pub mod options;
 mod pairs;
 pub mod pointing;

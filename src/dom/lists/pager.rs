@@ -307,15 +307,12 @@ fn moves_something_else(node: Node) -> bool {
         || beside.into_iter().any(is_dated)
 }
 
-/// Whether it is a dropdown of page numbers that is not at its last.
+/// Whether it is a dropdown that counts from 1, as one of pages does, and is not at its last.
 fn offers_later_pages(control: &Control) -> bool {
     let options = control.field.as_ref().map_or(&[][..], |field| &field.options);
-    let is_numbered =
-        options.iter().zip(1..).all(|(option, page)| text::words(&option.label).contains(&page.to_string()));
-    let mut words = control.names().chain(control.nearby.as_deref()).chain(options.iter().map(|option| &*option.label));
     options.last().is_some_and(|last| !last.selected)
-        && is_numbered
-        && words.any(|words| ListPhrase::Paging.is_in(words))
+        && options.iter().zip(1..).all(|(option, page)| text::words(&option.label).contains(&page.to_string()))
+        && !control.names().chain(control.nearby.as_deref()).any(|name| ListPhrase::Quantity.is_in(name))
 }
 
 fn number(node: Node) -> Option<usize> {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::requests::Reaction;
-use crate::dom::complaints::{invalid_fields, new_complaints, objection};
+use crate::dom::complaints::{invalid_fields, new_complaints};
 use crate::dom::forms::sends_form;
+use crate::dom::objection::objection;
 use crate::dom::scopes::scope_of;
 use crate::dom::walls::{has_challenge, is_called, login_wall};
 use crate::dom::{Found, Node, Snapshot, find_again};
