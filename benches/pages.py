@@ -31,6 +31,9 @@ SHOP = {
 CARD = """<div class=card><h3><a href='/product?n={0}'>Item {0}</a></h3><p>Made in <b>batch {0}</b></p>
 <div><span>£{0}.50</span> <small>each</small></div><div><button>Add</button></div></div>"""
 LEDGER_ROWS = 100
+# Tells the server once the page has its layout, which is no part of a look.
+LAID_OUT = """<script>document.body.offsetHeight;
+const told = new XMLHttpRequest(); told.open("GET", "/laid-out", false); told.send()</script>"""
 
 
 def ledger_entry(n: int) -> tuple[str, str, float]:
@@ -62,9 +65,13 @@ class Handler(TextHandler):
         address = urlsplit(self.path)
         if address.path == "/":
             self.server.opened_at = time.perf_counter()
+        if address.path == "/laid-out":
+            self.server.laid_out_at = time.time()
         query = parse_qs(address.query)
         elements = int(query.get("elements", ["0"])[0])
         body = SHOP.get(address.path, "") + "".join(map(CARD.format, range(elements // 10)))
+        if "tell" in query:
+            body += LAID_OUT
         if address.path == "/ledger":
             body = ledger(int(query.get("page", ["1"])[0]), int(query["pages"][0]))
         self.reply("text/html", f"<!doctype html><html lang=en><link rel=icon href=data:,>{MENU}<main>{body}</main>")
@@ -87,6 +94,7 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.opened_at = 0.0
+        self.laid_out_at = 0.0
         self.posted: list[str] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

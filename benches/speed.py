@@ -204,6 +204,17 @@ async def look(errand: Service, browser: Any) -> None:
             os.kill(pid, signal.SIGKILL)
 
 
+async def relook(errand: Service, _: Any) -> None:
+    firsts, seconds = [], []
+    for _round in range(5):
+        url = f"{site.url}/counter?elements=20000&tell=1"
+        task = await asyncio.to_thread(errand.run, url, [{"click": "Onward"}], options={"screenshots": "none"})
+        seen_at = datetime.fromisoformat(errand.journal(task, "observation")[0]["at"]).timestamp()
+        firsts.append((seen_at - site.laid_out_at) * 1000)
+        seconds.append(errand.journal(task, "action")[0]["took_ms"])
+    row("A second look at 20,000 elements, of which one changed", median(seconds), median(firsts), "ms", "the first")
+
+
 async def judged(_: Service, __: Any) -> None:
     steps = [*[{"click": "whatever takes me further"}] * 20, {"verify": {"text": "Count: 20"}}]
     with serve(f"--typesafe-base-url={site.url}") as errand:
@@ -273,7 +284,7 @@ async def endurance(_: Service, __: Any) -> None:
 
 
 async def main(chosen: list[str]) -> None:
-    every = (journey, throughput, batch, extract, look, judged, start, memory, endurance)
+    every = (journey, throughput, batch, extract, look, relook, judged, start, memory, endurance)
     measures = {each.__name__: each for each in every}
     if unknown := set(chosen) - set(measures):
         raise SystemExit(f"unknown measure {unknown.pop()}; there are {', '.join(measures)}")
