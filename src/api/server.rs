@@ -11,6 +11,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use nix::sys::resource::{Resource, getrlimit};
+use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
@@ -68,7 +69,7 @@ pub async fn serve(listener: TcpListener, routes: Router, closing: CancellationT
                     break place;
                 }
             };
-            let served = serve_one(stream, routes.clone(), open.clone(), closing.child_token());
+            let served = serve_one(stream, routes.clone(), open.clone(), closing.child_token(), NEXT_REQUEST);
             tasks.spawn(async move { (served.await, drop(place)) });
         }
     };
@@ -78,7 +79,13 @@ pub async fn serve(listener: TcpListener, routes: Router, closing: CancellationT
     tasks.wait().await;
 }
 
-async fn serve_one(mut stream: TcpStream, routes: Router, open: Arc<Connections>, ending: CancellationToken) {
+async fn serve_one(
+    mut stream: TcpStream,
+    routes: Router,
+    open: Arc<Connections>,
+    ending: CancellationToken,
+    idle: Duration,
+) {
     let _ = stream.set_nodelay(true);
     let opened_at = open.add(ending.clone());
     let used_at = AtomicU64::new(opened_at);
@@ -92,7 +99,7 @@ async fn serve_one(mut stream: TcpStream, routes: Router, open: Arc<Connections>
     timed.set_write_timeout(Some(WRITE_STALL));
     {
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(NEXT_REQUEST);
+        http.timer(TokioTimer::new()).header_read_timeout(idle);
         let mut connection = pin!(http.serve_connection(TokioIo::new(Box::pin(timed)), service));
         let unwanted = async {
             if timeout(FIRST_REQUEST, ending.cancelled()).await.is_err() && !is_unused() {
@@ -108,8 +115,31 @@ async fn serve_one(mut stream: TcpStream, routes: Router, open: Arc<Connections>
         }
     }
     if !is_unused() {
+        // A client that did not hear of the end would send its next request into the void.
+        let _ = stream.shutdown().await;
         let mut nowhere = tokio::io::sink();
         ending.run_until_cancelled(timeout(LINGER, tokio::io::copy(&mut stream, &mut nowhere))).await;
     }
     open.by_use().remove(&used_at.load(Ordering::Relaxed));
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncReadExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_client_hears_at_once_that_its_idle_connection_has_ended() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        client.write_all(b"GET / HTTP/1.1\r\nhost: errand\r\n\r\n").await.unwrap();
+        let (stream, idle) = (listener.accept().await.unwrap().0, Duration::from_millis(500));
+        let served = tokio::spawn(serve_one(stream, Router::new(), Arc::default(), CancellationToken::new(), idle));
+
+        let mut reply = String::new();
+        client.read_to_string(&mut reply).await.unwrap();
+        assert!(reply.starts_with("HTTP/1.1 404"), "{reply}");
+        assert!(!served.is_finished(), "the end came only when lingering was over");
+    }
 }
