@@ -7,6 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::client::Client;
 use super::remote::Remote;
 
 #[derive(Args)]
@@ -23,12 +24,12 @@ impl Push {
     pub async fn run<Body: Serialize>(
         &self,
         remote: &Remote,
+        client: &Client,
         collection: &str,
         read: impl Fn(&Path) -> Result<Body>,
         line: impl Fn(&Value) -> String,
     ) -> Result<()> {
         ensure!(self.name.is_none() || self.files.len() == 1, "--name is for one file");
-        let client = remote.client()?;
         for file in &self.files {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
             let saved = client.put(&[collection, self.name.as_deref().unwrap_or(&stem)], &read(file)?).await;

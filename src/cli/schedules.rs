@@ -35,7 +35,7 @@ enum Command {
 pub async fn run(SchedulesArgs { command, remote }: SchedulesArgs) -> Result<ExitCode> {
     let client = remote.client()?;
     match command {
-        Command::Push(push) => push.run(&remote, "schedules", task_file::read, line).await?,
+        Command::Push(push) => push.run(&remote, &client, "schedules", task_file::read, line).await?,
         Command::List => remote.print_all(&client.items(&["schedules"], &[], usize::MAX).await?, |one| Some(line(one))),
         Command::Enable { name } => {
             remote.print(&client.post(&["schedules", &name, "enable"], &json!({})).await?, line)

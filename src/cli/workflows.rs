@@ -47,7 +47,7 @@ enum Command {
 pub async fn run(WorkflowsArgs { command, remote }: WorkflowsArgs) -> Result<ExitCode> {
     let client = remote.client()?;
     match command {
-        Command::Push(push) => push.run(&remote, "workflows", definition, line).await?,
+        Command::Push(push) => push.run(&remote, &client, "workflows", definition, line).await?,
         Command::Pull { workflow, file } => {
             let (name, version) = split_version(&workflow);
             let request = client.request(Method::GET, &["workflows", name]).query(&[("version", version)]);

@@ -11,18 +11,22 @@ use crate::text::{self, Phrase};
 /// A complaint is a sentence or two, not an article that speaks of errors.
 pub(super) const MAX_COMPLAINT_BYTES: usize = 300;
 
-pub(super) fn has_class_like(node: Node, words: &[&str]) -> bool {
+fn has_class_like(node: Node, words: &[&str]) -> bool {
     let class = node.class.to_lowercase();
     class.split(|letter: char| !letter.is_alphabetic()).any(|word| words.iter().any(|known| word.starts_with(known)))
+}
+
+/// Whether it has such a class, and is a message and not a group of fields.
+pub(super) fn is_banner(node: Node, classes: &[&str]) -> bool {
+    has_class_like(node, classes) && node.controls().all(|(_, control)| control.field.is_none())
 }
 
 fn is_complaint(line: &Line) -> bool {
     let near = || line.holder().lineage().take(4);
     let is_alert = near().any(|node| node.role == Role::Alert);
     let is_labelling = near().take(2).any(|node| node.control.is_some() || node.tag == "label");
-    let is_styled = near().take(3).any(|node| {
-        has_class_like(node, &["error", "invalid"]) && node.controls().all(|(_, control)| control.field.is_none())
-    }) || is_alert && near().any(|node| has_class_like(node, &["danger"]));
+    let is_styled = near().take(3).any(|node| is_banner(node, &["error", "invalid"]))
+        || is_alert && near().any(|node| has_class_like(node, &["danger"]));
     // A record that says "Failed" is data, and so is a heading such as "Errors".
     let is_data = near().any(|node| matches!(node.role, Role::Row | Role::ListItem | Role::Article | Role::Log));
     // A dialog with fields says "Please enter" before anything is wrong.

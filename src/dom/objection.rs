@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::changes::new_lines;
-use super::complaints::{MAX_COMPLAINT_BYTES, has_class_like, is_listed};
+use super::complaints::{MAX_COMPLAINT_BYTES, is_banner, is_listed};
 use super::control::{Control, Field};
 use super::fingerprint::find_again;
 use super::lines::{Line, lines};
@@ -83,15 +83,11 @@ fn is_message(line: &Line, form: Option<Node>) -> bool {
 }
 
 fn is_warning(line: &Line) -> bool {
-    let is_banner = |node: Node| {
-        has_class_like(node, &["error", "danger", "warning"])
-            && node.controls().all(|(_, control)| control.field.is_none())
-    };
     let is_label = line.node().lineage().take(2).any(|node| node.control.is_some());
     line.text.contains(char::is_alphabetic)
         && !is_label
         && !is_listed(line)
-        && line.holder().lineage().take(3).any(is_banner)
+        && line.holder().lineage().take(3).any(|node| is_banner(node, &["error", "danger", "warning"]))
 }
 
 /// What was sent may be shown back, and may speak of errors itself.

@@ -160,9 +160,7 @@ impl<'l, 'a> Pager<'l, 'a> {
 
     /// A control right after the list that may lead to more of it, but is not surely its pager.
     pub fn doubtful(&self) -> Option<Node<'a>> {
-        let is_open = |node: &Node| !self.is_a_wizards(*node) && risk_of(*node).is_none();
-        let nexts = self.steppers(ListPhrase::NextRows, "next").map(|(node, _)| *node);
-        let next = nexts.filter(|node| self.is_next_to(*node) && !moves_something_else(*node)).find(is_open);
+        let next = self.steppers(ListPhrase::NextRows, "next").map(|(node, _)| *node).find(|node| self.may_turn(*node));
         let snapshot = self.list.container.snapshot;
         let mut after = snapshot.nodes().skip(self.list.span().end).take(REACH).filter(|node| !node.behind);
         let chooser = || after.find(|node| node.control().is_some_and(offers_later_pages) && self.is_next_to(*node));
@@ -174,12 +172,12 @@ impl<'l, 'a> Pager<'l, 'a> {
         let here = &self.list.container.snapshot.url;
         let leads_on = |href: &str| counts_on(href, here) && (any_key || adds_a_page(href, here));
         let links = self.controls.iter().filter(|(_, control)| control.href.as_deref().is_some_and(leads_on));
-        links.map(|(node, _)| *node).find(|node| {
-            self.is_next_to(*node)
-                && !self.is_a_wizards(*node)
-                && !moves_something_else(*node)
-                && risk_of(*node).is_none()
-        })
+        links.map(|(node, _)| *node).find(|node| self.may_turn(*node))
+    }
+
+    /// Whether it stands right after the list, and nothing shows that it does something other than turn a page.
+    fn may_turn(&self, node: Node) -> bool {
+        self.is_next_to(node) && !self.is_a_wizards(node) && !moves_something_else(node) && risk_of(node).is_none()
     }
 
     /// The controls that say Next, or Previous.

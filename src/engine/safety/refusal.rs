@@ -77,8 +77,8 @@ impl Watched {
         let pressed = self.control.as_ref().map(Found::node);
         // A page that was merely gone to may speak of errors, as a log or a help page does.
         let is_sending = self.kind == ActionKind::Press
-            && !self.has_signed_in(now)
-            && (reaction.has_written() || now.same_document(&self.before) && pressed.is_some_and(sends_form));
+            && (reaction.has_written() || now.same_document(&self.before) && pressed.is_some_and(sends_form))
+            && !self.has_signed_in(now);
         let is_saving = self.kind == ActionKind::Choice && reaction.has_written();
         let mut lines =
             if is_sending || is_saving || fault.is_some() { new_complaints(now, &self.before) } else { Vec::new() };
