@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use chacha20poly1305::aead::{Aead, KeyInit, Payload};
-use chacha20poly1305::{XChaCha20Poly1305, XNonce};
+use chacha20::{R20, hchacha};
 use data_encoding::{HEXLOWER, HEXLOWER_PERMISSIVE};
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, Nonce, UnboundKey};
 use sha2::{Digest, Sha256};
 
 const VERSION: u8 = 1;
@@ -23,15 +23,25 @@ pub struct Vault {
 
 struct Key {
     id: [u8; ID_BYTES],
-    cipher: XChaCha20Poly1305,
+    secret: [u8; 32],
 }
 
 impl Key {
     fn parse(hex: &str) -> Option<Self> {
-        let bytes = HEXLOWER_PERMISSIVE.decode(hex.trim().as_bytes()).ok()?;
-        let cipher = XChaCha20Poly1305::new_from_slice(&bytes).ok()?;
-        let digest = Sha256::new().chain_update("errand key id").chain_update(&bytes).finalize();
-        Some(Self { id: *digest.first_chunk()?, cipher })
+        let secret: [u8; 32] = HEXLOWER_PERMISSIVE.decode(hex.trim().as_bytes()).ok()?.try_into().ok()?;
+        let digest = Sha256::new().chain_update("errand key id").chain_update(secret).finalize();
+        Some(Self { id: *digest.first_chunk()?, secret })
+    }
+
+    /// XChaCha20 is ChaCha20 under a key that HChaCha20 makes from the nonce's first 16 bytes. ring's ChaCha20 is
+    /// assembly. The pure Rust one is compiled at this crate's low `opt-level`, where a large login takes seconds.
+    fn cipher(&self, nonce: &[u8; NONCE_BYTES]) -> (LessSafeKey, Nonce) {
+        let (mut head, mut tail) = ([0; 16], [0; 12]);
+        head.copy_from_slice(&nonce[..16]);
+        tail[4..].copy_from_slice(&nonce[16..]);
+        let subkey = hchacha::<R20>(&self.secret.into(), &head.into());
+        let key = UnboundKey::new(&CHACHA20_POLY1305, &subkey).expect("the subkey has 32 bytes");
+        (LessSafeKey::new(key), Nonce::assume_unique_for_key(tail))
     }
 
     /// What is authenticated but not encrypted.
@@ -65,11 +75,11 @@ impl Vault {
     pub fn seal(&self, plain: &[u8], context: &str) -> Vec<u8> {
         let key = &self.current;
         let nonce: [u8; NONCE_BYTES] = rand::random();
-        let body = key
-            .cipher
-            .encrypt(&XNonce::from(nonce), Payload { msg: plain, aad: &key.associated(context) })
+        let ((cipher, short_nonce), mut body) = (key.cipher(&nonce), plain.to_vec());
+        let tag = cipher
+            .seal_in_place_separate_tag(short_nonce, Aad::from(key.associated(context)), &mut body)
             .expect("the cipher takes messages of up to 256 GiB");
-        [&[VERSION][..], &key.id, &nonce, &body].concat()
+        [&[VERSION][..], &key.id, &nonce, &body, tag.as_ref()].concat()
     }
 
     pub fn open(&self, sealed: &[u8], context: &str) -> Result<Vec<u8>> {
@@ -87,13 +97,19 @@ impl Vault {
                 HEXLOWER.encode(&self.current.id)
             );
         };
-        let payload = Payload { msg: body, aad: &key.associated(context) };
-        key.cipher.decrypt(&XNonce::from(*nonce), payload).map_err(|_| damaged())
+        let ((cipher, short_nonce), mut plain) = (key.cipher(nonce), body.to_vec());
+        let opened = cipher.open_in_place(short_nonce, Aad::from(key.associated(context)), &mut plain);
+        let length = opened.map_err(|_| damaged())?.len();
+        plain.truncate(length);
+        Ok(plain)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use chacha20poly1305::XChaCha20Poly1305;
+    use chacha20poly1305::aead::{Aead, KeyInit, Payload};
+
     use super::*;
 
     fn fresh() -> Vault {
@@ -107,6 +123,19 @@ mod tests {
         assert_ne!(sealed, vault.seal(b"hunter2", "task a"));
         assert_eq!(vault.open(&sealed, "task a").unwrap(), b"hunter2");
         assert!(vault.open(&sealed, "task b").is_err());
+    }
+
+    #[test]
+    fn another_implementation_of_the_cipher_agrees() {
+        let vault = fresh();
+        let (other, aad) = (XChaCha20Poly1305::new(&vault.current.secret.into()), vault.current.associated("task"));
+        for length in [0, 1, 63, 64, 65, 1000] {
+            let plain: Vec<u8> = (0..=255).cycle().take(length).collect();
+            let sealed = vault.seal(&plain, "task");
+            let (nonce, body) = sealed[1 + ID_BYTES..].split_first_chunk::<NONCE_BYTES>().unwrap();
+            assert_eq!(body, other.encrypt(nonce.into(), Payload { msg: &plain, aad: &aad }).unwrap());
+            assert_eq!(vault.open(&sealed, "task").unwrap(), plain);
+        }
     }
 
     #[test]
