@@ -12,6 +12,7 @@
  * @property {Function} callback
  * @property {() => void} [runEarly] only a timeout has it
  * @property {boolean} [ranEarly]
+ * @property {boolean} isAgain whether it seems to wait out the rest of one that was run early
  */
 
 /** Past these, a chain of timers is a clock or a poll and not a reaction. */
@@ -58,12 +59,13 @@ function wrap(name, around) {
 }
 
 /**
- * Whether a timer that was run early has looked at the clock and set itself again, as many a debounce does.
+ * Whether a timer that was run early seems to have looked at the clock and set itself again for the rest of its wait,
+ * as many a debounce does.
  * @param {Function} callback
  * @param {number} delay
  */
 function isSetAgain(callback, delay) {
-  if (!running?.ranEarly) return false;
+  if (!running?.ranEarly || delay >= running.delay) return false;
   return running.callback === callback || Math.abs(now() + delay - running.due) < SHORTEST_SKIP;
 }
 
@@ -80,13 +82,16 @@ function track(schedule, cancel, family) {
     const delay = (typeof values[1] !== "object" && Number(values[1])) || 0;
     const animates = (repeats && delay <= 50) || family === "frame";
     const isAgain = isSetAgain(callback, delay);
+    // Another callback's delay may match the rest by chance, so the wait that was skipped is still owed.
+    const owes = !isAgain || running?.callback !== callback;
     /** @type {Job} */
     const job = {
       action: running?.action ?? action,
       depth: (running?.depth ?? 0) + (isAgain ? 0 : 1),
       delay,
-      due: (isAgain ? now() : Math.max(now(), skippedTo)) + delay,
+      due: Math.max(now(), owes ? skippedTo : 0) + delay,
       animates,
+      isAgain,
       callback,
     };
     /** @this {unknown} @param {unknown[]} given */
@@ -97,12 +102,13 @@ function track(schedule, cancel, family) {
       return Reflect.apply(job.callback, this, given);
     }
     values[0] = run;
-    // The wait that was skipped is still owed, if this one is left to run by itself.
-    const isTimeout = schedule === "setTimeout" && !isAgain;
-    if (isTimeout && job.action === action && delay >= SHORTEST_SKIP && skippedTo > now()) values[1] = job.due - now();
+    const isTimeout = schedule === "setTimeout";
+    // Left to run by itself, it keeps its due time.
+    if (isTimeout && job.action === action && delay >= SHORTEST_SKIP && skippedTo > now())
+      values[1] = Math.ceil(job.due - now());
     const id = call();
     const key = family + id;
-    if (isTimeout) {
+    if (isTimeout && !isAgain) {
       job.runEarly = () => {
         cancelTimeout(id);
         run.apply(window, values.slice(2));
@@ -123,6 +129,7 @@ function track(schedule, cancel, family) {
  */
 function isReaction(job, horizon) {
   if (job.animates && action > 0) return now() < actionTime + LATEST_FRAME;
+  if (job.isAgain) return true;
   return job.delay <= horizon && job.depth <= DEEPEST_CHAIN && job.due < actionTime + LATEST_REACTION;
 }
 
