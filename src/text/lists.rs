@@ -25,6 +25,7 @@ pub enum ListPhrase {
     PreviousRows,
     FirstPage,
     LastPage,
+    Page,
     Paging,
     NotPaging,
     SideList,
@@ -56,7 +57,7 @@ pub enum Count {
 }
 
 const WHOLE: &str = r"(\d{1,3}(?:[,. ]\d{3})+|\d+)";
-const OF: &str = r"(?:of|out of|von|sur|de|/)";
+const OF: &str = r"(?:of|out of|von|sur|de|van|di|av|z|из|/)";
 static RANGE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|\.{{2,3}}|to|bis|a|al) ?{WHOLE} ?(?:[a-z]+ )??{OF} ?([a-z ]*){WHOLE}(\+?)"
@@ -68,7 +69,8 @@ static RANGE_AND_TOTAL: LazyLock<Regex> = LazyLock::new(|| {
         r"(?:^|[^\d.,/:-]){WHOLE} ?(?:-|to) ?{WHOLE}[a-z ,(]+?(?:{WHOLE} (?:in )?total\b|total:? {WHOLE})"
     ))
 });
-static PAGE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\b(?:page|seite|pagina):? {WHOLE} ?{OF} ?{WHOLE}")));
+static PAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"\b(?:page|seite|pagina|strona|sida|sayfa|страница):? {WHOLE} ?{OF} ?{WHOLE}")));
 static PART: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^([a-z ]*){WHOLE} {OF} {WHOLE}([a-z .]*)$")));
 static TOTAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"^([a-z :]*\(?){WHOLE}\)?([a-z .]*?)(?: for .*| \(.*\))?$")));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::model::{Column, List, Place, Row, is_blank};
-use super::totals;
+use super::{sublines, totals};
 use crate::dom::Node;
 use crate::text::{self, ListPhrase};
 
@@ -162,6 +162,7 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
         }
     }
     totals::set_apart(&mut list);
+    sublines::join(&mut list);
     list
 }
 

@@ -18,6 +18,7 @@ pub mod scan;
 mod shape;
 pub mod sheet;
 pub mod stated;
+mod sublines;
 mod totals;
 pub mod virtualised;
 pub mod window;

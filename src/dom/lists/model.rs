@@ -43,7 +43,7 @@ pub(super) struct Place {
 
 #[derive(Clone)]
 pub struct Row<'a> {
-    /// The elements that draw it: several where frozen columns have containers of their own. There is at least one.
+    /// The elements that draw it: several for frozen columns or a second line. There is at least one.
     pub parts: Vec<Node<'a>>,
     /// What stands in each of the list's columns.
     pub cells: Vec<Vec<Node<'a>>>,

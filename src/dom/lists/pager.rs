@@ -170,7 +170,7 @@ impl<'l, 'a> Pager<'l, 'a> {
     /// A link right after the list whose address counts one on from this page's, by a page's number or by `any_key`.
     fn onward_link(&self, any_key: bool) -> Option<Node<'a>> {
         let here = &self.list.container.snapshot.url;
-        let leads_on = |href: &str| counts_on(href, here) && (any_key || adds_a_page(href, here));
+        let leads_on = |href: &str| counts_on(href, here, self.list.rows.len()) && (any_key || adds_a_page(href, here));
         let links = self.controls.iter().filter(|(_, control)| control.href.as_deref().is_some_and(leads_on));
         links.map(|(node, _)| *node).find(|node| self.may_turn(*node))
     }
@@ -192,7 +192,7 @@ impl<'l, 'a> Pager<'l, 'a> {
                     && self.is_marked(*node)
                     && node.lineage().take(2).any(|outer| outer.class.split_whitespace().any(is_class))
             };
-            let uncounted = || text::words(&control.name.replace(char::is_numeric, "")).join(" ");
+            let uncounted = || control.name.replace(|mark: char| !mark.is_alphabetic() && mark != ' ', "");
             let is_worded = is_arrow && control.names().any(|name| phrase.is(name))
                 || control.name.contains(char::is_numeric)
                     && control.name.contains(char::is_alphabetic)
@@ -229,10 +229,8 @@ impl<'l, 'a> Pager<'l, 'a> {
             ["pagin", "pager", "paging", "page-link", "page-item"].iter().any(|word| class.contains(word))
                 || ListPhrase::Paging.is_in(&outer.label)
         };
-        let says_page = node.control().is_some_and(|control| {
-            control.names().any(|name| ListPhrase::Paging.is_in(name))
-                || control.href.as_deref().is_some_and(|href| adds_a_page(href, &node.snapshot.url))
-        });
+        let says_page = asks_for_page(node)
+            || node.control().is_some_and(|control| control.names().any(|name| ListPhrase::Paging.is_in(name)));
         let small = || node.lineage().take(5).take_while(|outer| outer.subtree().len() <= LARGEST_PAGER);
         let is_carousel = small().any(|outer| ListPhrase::NotPaging.is_in(&outer.class));
         let is_in_table = is_table(self.list.container) && self.list.container.contains(node);
@@ -297,12 +295,17 @@ impl<'l, 'a> Pager<'l, 'a> {
     }
 }
 
+fn asks_for_page(node: Node) -> bool {
+    node.control().and_then(|control| control.href.as_deref()).is_some_and(|href| adds_a_page(href, &node.snapshot.url))
+}
+
 /// Whether it is the arrow of a carousel, a wizard or a month.
 fn moves_something_else(node: Node) -> bool {
     let is_dated = |beside: Node| beside.text().len() > 1 && text::is_in_series(beside.text());
     let beside = node.lineage().take(2).flat_map(|node| [node.previous_sibling(), node.next_sibling()]).flatten();
-    node.lineage().take(3).any(|outer| ListPhrase::NotPaging.is_in(&format!("{} {}", outer.class, outer.label)))
-        || beside.into_iter().any(is_dated)
+    // An address that asks for a page says more than a class does.
+    let is_classed = |outer: Node| ListPhrase::NotPaging.is_in(&format!("{} {}", outer.class, outer.label));
+    node.lineage().take(3).any(is_classed) && !asks_for_page(node) || beside.into_iter().any(is_dated)
 }
 
 /// Whether it is a dropdown that counts from 1, as one of pages does, and is not at its last.
