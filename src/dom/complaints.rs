@@ -21,6 +21,18 @@ pub(super) fn is_banner(node: Node, classes: &[&str]) -> bool {
     has_class_like(node, classes) && node.controls().all(|(_, control)| control.field.is_none())
 }
 
+/// Whether the page shows it as good news.
+pub(super) fn is_success(line: &Line) -> bool {
+    !Phrase::Failure.is_in(line.text) && line.holder().lineage().take(3).any(|node| is_banner(node, &["success"]))
+}
+
+/// Whether these very words stood in a text field. What a user wrote is not the site's word, whatever it says.
+pub(super) fn was_typed(words: &str, before: &Snapshot) -> bool {
+    let mut fields = before.controls().filter_map(|(_, control)| control.field.as_deref());
+    words.contains(char::is_alphabetic)
+        && fields.any(|field| field.options.is_empty() && field.value.trim() == words.trim())
+}
+
 fn is_complaint(line: &Line) -> bool {
     let near = || line.holder().lineage().take(4);
     let is_alert = near().any(|node| node.role == Role::Alert);
@@ -41,6 +53,7 @@ fn is_complaint(line: &Line) -> bool {
         && !is_labelling
         && !line.node().behind
         && (is_styled && line.text.contains(' ') && !near().any(|node| node.role == Role::Row) || is_worded())
+        && !is_success(line)
 }
 
 /// The errors that `now` shows and `before` did not, with those that have come and gone.
@@ -54,8 +67,9 @@ pub fn new_complaints(now: &Snapshot, before: &Snapshot) -> Vec<String> {
             .collect();
     }
     let new: HashSet<_> = new_lines(now, before).into_iter().collect();
-    let shown =
-        lines(now).filter(|line| new.contains(line.text) && is_complaint(line)).map(|line| line.text.to_owned());
+    let shown = lines(now)
+        .filter(|line| new.contains(line.text) && is_complaint(line) && !was_typed(line.text, before))
+        .map(|line| line.text.to_owned());
     let gone = now
         .notices
         .iter()

@@ -69,7 +69,7 @@ pub struct Element {
     /// It is drawn over the page's own flow.
     pub floats: bool,
     pub struck: bool,
-    /// Its own words are red, and enough for a message.
+    /// Its own words are red or on red, and enough for a message.
     pub red: bool,
     /// The id of the element in which an empty box follows this one's last words. Empty boxes are not kept.
     pub(super) blank_in: Option<u32>,

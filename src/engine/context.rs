@@ -16,7 +16,7 @@ use super::ownership::Ownership;
 use super::program::{Failure, Position, Program, Turn, Variables};
 use super::safety::commit_log::Change;
 use super::safety::gate::RiskSource;
-use super::safety::refusal::{Refusal, RefusalKind};
+use super::safety::refusal::{Refusal, RefusalKind, Watched};
 use super::safety::requests::Reaction;
 use super::task::Task;
 use super::thresholds::{ICON_WAIT, WAIT_SLICE};
@@ -123,16 +123,6 @@ impl<'a> Context<'_, 'a> {
         self.program.script.take_back(&self.program.position);
     }
 
-    /// Fails if the site refused the last action, once it has had time to. Unless `is_last`, the next step may still
-    /// expect a wall or an error page.
-    pub async fn expect_taken(&mut self, is_last: bool) -> Attempt {
-        if !self.view().is_final() {
-            self.look(Patience::Full).await?;
-        }
-        let refusal = self.refusal().filter(|refusal| is_last || refusal.kind == RefusalKind::Firm);
-        refusal.map_or(Ok(()), |refusal| Err(refusal.failure(&self.position().path()).into()))
-    }
-
     /// Moves to another of the task's tabs if it passes the test, and says whether one did.
     pub async fn find_tab(&mut self, test: impl Fn(&Snapshot, &Ownership) -> bool) -> Result<bool, BrowserError> {
         let Actor { view, ownership, .. } = &mut *self.actor;
@@ -224,6 +214,15 @@ impl<'a> Context<'_, 'a> {
         self.actor.forgive();
     }
 
+    /// The last action, unless a step has read or checked the page since.
+    pub fn unchecked(&self) -> Option<&Watched> {
+        self.actor.outcomes.unchecked()
+    }
+
+    pub fn note_checked(&mut self) {
+        self.actor.outcomes.note_checked();
+    }
+
     /// Reading the site's complaint deals with it.
     pub fn note_read(&mut self, text: &str) {
         let is_complaint =
@@ -276,6 +275,7 @@ impl<'a> Context<'_, 'a> {
     pub fn keep_from(&mut self, name: &str, edit: Edit, source: Source) {
         // A page that has what the task wants is no error page.
         self.actor.saver.refusal.take_if(|refusal| refusal.kind == RefusalKind::Detour && refusal.lines.is_empty());
+        self.note_checked();
         self.record(name, edit, source);
     }
 

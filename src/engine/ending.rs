@@ -10,6 +10,7 @@ use super::context::{Context, Parts};
 use super::halt::{Halt, Interrupt};
 use super::host::{Ending, FileFault};
 use super::program::{Failure, Program, Wheel};
+use super::replies::doubt;
 use super::saver::Saver;
 use super::steps_done::steps_done;
 use super::task::Task;
@@ -36,9 +37,12 @@ pub async fn is_over(parts: &mut Parts<'_>) -> Result<bool, Halt> {
         let asks = text::clip(&task.masker.mask(&dialog.message), 200);
         Failure::rejected(format!("the page still asks \"{asks}\", and a step must answer with OK or Cancel"))
     });
-    let Some(failure) = actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) else {
-        return Ok(true);
+    let failure = match actor.saver.refusal.as_ref().map(|refusal| refusal.failure("")).or(open) {
+        None if program.conclusion.is_none() => doubt(&mut parts.context()).await?,
+        failure => failure,
     };
+    let Some(failure) = failure else { return Ok(true) };
+    let Parts { task, program, actor, .. } = parts;
     let (errors, requests) = actor.view.faults_since(actor.view.acted_at());
     task.journal.note_failure_amid(&failure.message, errors, requests);
     if task.definition().policy.failure == FailurePolicy::Fail {

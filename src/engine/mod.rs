@@ -25,6 +25,7 @@ mod program;
 mod recorder;
 mod recovery;
 mod remote;
+mod replies;
 mod resolve;
 mod restore;
 mod runner;

@@ -56,7 +56,7 @@ pub use prose::*;
 pub use read_date::read_date;
 pub use read_number::read_number;
 pub use rewording::{Rewording, rewording};
-pub use statements::{Stance, bears_out, is_longer_name, is_named_in, stance_in};
+pub use statements::{Stance, bears_out, has_negation, has_words, is_longer_name, is_named_in, says_taken, stance_in};
 pub use terms::BREAK;
 pub use units::{Unit, unit_of};
 

@@ -99,12 +99,12 @@ pub enum Phrase {
     Loading,
     /// A line that only says that an input was taken.
     Acknowledgement,
-    /// That, or other words which say so only in answer to a form.
-    Taken,
     /// A sentence that says that something could not be done, wherever it stands.
     Refusal,
     /// The same, or any other wording of an error in a message.
     Failure,
+    /// What bad news is often told with, though it names no error.
+    Regret,
     SignOut,
     Chosen,
     YearPart,

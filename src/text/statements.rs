@@ -62,6 +62,26 @@ pub fn is_named_in(wanted: &Wanted, line: &str, language: &str) -> bool {
     })
 }
 
+/// Whether a line says that a form was taken, in a clause with no negation and with no regret beside it.
+pub fn says_taken(line: &str) -> bool {
+    let terms = Terms::of(line);
+    let negations = terms.negations();
+    let is_stated = |span: &Range<usize>| {
+        let clause = terms.clause(span.start);
+        !negations.iter().any(|negation| clause.contains(&negation.start))
+    };
+    terms.spans("taken").iter().any(is_stated) && terms.spans("Regret").is_empty()
+}
+
+pub fn has_negation(line: &str) -> bool {
+    !Terms::of(line).negations().is_empty()
+}
+
+/// Whether it has so many words that are no numbers. In a script without spaces, each letter counts as one.
+pub fn has_words(line: &str, count: usize) -> bool {
+    Terms::of(line).words.iter().filter(|word| !word.contains(char::is_numeric)).count() >= count
+}
+
 /// Whether a text is another proper name that ends in this one, as "Mary Ann Lee" does in "Ann Lee".
 pub fn is_longer_name(text: &str, name: &str) -> bool {
     let is_proper = |word: &str| word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase);

@@ -186,14 +186,19 @@ async fn release(shared: &Shared, keeper: &LeaseKeeper, writer: &JournalWriter, 
     let mut pending = writer.pending.lock().await;
     // A checkpoint still here was never confirmed to the engine, so it did nothing that the checkpoint announces.
     pending.batch.checkpoint = None;
-    let deadline = Instant::now() + RELEASE_TIMEOUT;
+    let (deadline, mut is_retry) = (Instant::now() + RELEASE_TIMEOUT, false);
     let released = loop {
         let released = match writer.gather(&mut pending) {
             Ok(()) => store::leases::release(&shared.store, &keeper.lease, &pending.batch, &release).await,
             Err(error) => Err(error),
         };
         match released {
-            Err(Error::Unavailable(_)) if Instant::now() < deadline => sleep(RETRY).await,
+            Err(Error::Unavailable(why)) if Instant::now() < deadline => {
+                if !std::mem::replace(&mut is_retry, true) {
+                    tracing::warn!(error = why, "could not store the task's outcome, and will keep trying");
+                }
+                sleep(RETRY).await;
+            }
             released => break released,
         }
     };

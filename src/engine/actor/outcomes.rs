@@ -13,6 +13,8 @@ use crate::vault::Masker;
 #[derive(Default)]
 pub struct Outcomes {
     watched: Option<Watched>,
+    /// Whether a later step has looked at what came of it.
+    is_checked: bool,
     /// The page before the last action that could change anything.
     before: Option<Arc<Snapshot>>,
 }
@@ -29,7 +31,7 @@ impl Outcomes {
             }
         };
         let control = input.press.as_ref().map(|press| press.found.clone());
-        self.before = Some(before.clone());
+        (self.before, self.is_checked) = (Some(before.clone()), false);
         self.watched =
             kind.zip(step).map(|(kind, step)| Watched { before: before.clone(), kind, control, has_values, step });
     }
@@ -47,6 +49,15 @@ impl Outcomes {
         let refusal = watched.refusal(&reaction, now, masker).filter(|_| !reaction.is_open())?;
         self.watched = None;
         Some(refusal)
+    }
+
+    /// The last action, unless a step has read or checked the page since.
+    pub fn unchecked(&self) -> Option<&Watched> {
+        self.watched.as_ref().filter(|_| !self.is_checked)
+    }
+
+    pub fn note_checked(&mut self) {
+        self.is_checked = true;
     }
 
     pub fn stop_watching(&mut self) {

@@ -55,6 +55,7 @@ pub async fn attempt(
     let suspects = if cx.tools.entered.is_empty() { Suspects::WallsAndLayers } else { Suspects::Walls };
     let then = match next {
         Next::Done => {
+            cx.note_checked();
             cx.confirm(false);
             return Ok(());
         }

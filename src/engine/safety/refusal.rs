@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::requests::Reaction;
 use crate::dom::complaints::{invalid_fields, new_complaints};
 use crate::dom::forms::sends_form;
-use crate::dom::objection::objection;
+use crate::dom::reply::Reply;
 use crate::dom::scopes::scope_of;
 use crate::dom::walls::{has_challenge, is_called, login_wall};
 use crate::dom::{Found, Node, Snapshot, find_again};
@@ -82,9 +82,8 @@ impl Watched {
         let is_saving = self.kind == ActionKind::Choice && reaction.has_written();
         let mut lines =
             if is_sending || is_saving || fault.is_some() { new_complaints(now, &self.before) } else { Vec::new() };
-        let has_sent_values = is_sending && self.has_values && reaction.has_written();
-        let objection =
-            pressed.filter(|_| has_sent_values && lines.is_empty()).and_then(|sender| objection(sender, now));
+        let sender = self.sender(reaction).filter(|_| is_sending && lines.is_empty());
+        let objection = sender.and_then(|sender| Reply::to(sender, now).objection());
         let returned = objection.as_ref().map(|_| "the page asks for the sign-in again".to_owned());
         lines.extend(objection.into_iter().flatten());
         lines.truncate(MAX_QUOTED);
@@ -113,6 +112,18 @@ impl Watched {
             None => return None,
         };
         Some(Refusal { why, step: self.step.clone(), kind, lines })
+    }
+
+    /// What it pressed, if that sent values which the task had filled in.
+    pub fn sender(&self, reaction: &Reaction) -> Option<Node<'_>> {
+        let has_sent_values = self.kind == ActionKind::Press && self.has_values && reaction.has_written();
+        self.control.as_ref().filter(|_| has_sent_values).map(Found::node)
+    }
+
+    /// The site's reply to its form, if that may be a refusal.
+    pub fn doubt(&self, reaction: &Reaction, now: &Snapshot) -> Option<String> {
+        let sender = self.sender(reaction).filter(|sender| sends_form(*sender) && !self.has_signed_in(now))?;
+        Reply::to(sender, now).doubt().map(String::from)
     }
 
     /// The browser's own objection to the form, or a field that the page has marked.

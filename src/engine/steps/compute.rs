@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use crate::engine::attempt::Attempt;
 use crate::engine::context::Context;
 use crate::engine::program::Failure;
+use crate::engine::replies::expect_taken;
 use crate::task::expression::Expression;
 use crate::task::{Collect, Edit, Fail, FailureCode};
 
@@ -14,7 +15,7 @@ const MAX_COLLECTED: usize = 100_000;
 
 pub async fn collect(cx: &mut Context<'_, '_>, Collect { into, row }: &Collect) -> Attempt {
     // A row often says that the last action was done.
-    cx.expect_taken(false).await?;
+    expect_taken(cx, false).await?;
     let variables = cx.variables();
     match variables.program.records.values.get(into) {
         Some(Value::Array(rows)) if rows.len() >= MAX_COLLECTED => {

@@ -73,6 +73,9 @@ pub async fn expect(cx: &mut Context<'_, '_>, condition: &Condition, waits: bool
         if is_new && cx.refusal().is_some() {
             cx.forgive();
         }
+        if is_new {
+            cx.note_checked();
+        }
         cx.confirm(is_new);
         return Ok(());
     }
@@ -164,8 +167,11 @@ pub async fn holds_now(
     note(cx, condition, &odds, holds)?;
     // Words that were there before a refused action say nothing about it.
     let is_stale = holds && !matches!(condition, Condition::Not(_)) && !is_new(cx, condition, &snapshot);
-    if cx.refusal().is_some() && acts_on(holds) && !is_stale {
-        cx.forgive();
+    if acts_on(holds) && !is_stale {
+        cx.note_checked();
+        if cx.refusal().is_some() {
+            cx.forgive();
+        }
     }
     Ok(holds)
 }

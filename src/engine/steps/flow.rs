@@ -4,6 +4,7 @@ use super::conditions::holds_now;
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::program::{Failure, Frame, FrameKind};
+use crate::engine::replies::{expect_no_doubt, expect_taken};
 use crate::task::{ForEach, If, RepeatUntil, Try};
 
 pub async fn branch(cx: &mut Context<'_, '_>, If { condition, then, otherwise }: &If) -> Attempt {
@@ -25,6 +26,9 @@ pub async fn repeat_until(cx: &mut Context<'_, '_>, RepeatUntil { condition, ste
 }
 
 pub async fn for_each(cx: &mut Context<'_, '_>, ForEach { list, item, steps }: &ForEach) -> Attempt {
+    if cx.position().parts_done() > 0 {
+        expect_no_doubt(cx).await?;
+    }
     let Some(member) = cx.variables().list(list)?.get(cx.position().parts_done()) else { return Ok(()) };
     Err(Unfinished::enter(FrameKind::Round(Some((item.clone(), member.clone()))), &steps[..]))
 }
@@ -32,6 +36,6 @@ pub async fn for_each(cx: &mut Context<'_, '_>, ForEach { list, item, steps }: &
 /// It is attempted before its steps and after them, so that it catches the site's refusal of those and of no other.
 pub async fn attempt(cx: &mut Context<'_, '_>, Try { steps, .. }: &Try) -> Attempt {
     let is_over = cx.position().parts_done() > 0;
-    cx.expect_taken(is_over).await?;
+    expect_taken(cx, is_over).await?;
     if is_over { Ok(()) } else { Err(Unfinished::enter(FrameKind::Try, &steps[..])) }
 }

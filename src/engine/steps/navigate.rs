@@ -8,6 +8,7 @@ use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
 use crate::engine::halt::Halt;
 use crate::engine::program::Failure;
+use crate::engine::replies::expect_no_doubt;
 use crate::engine::thresholds::NETWORK_CHANGE_WAIT;
 use crate::page::{Gesture, Patience};
 use crate::task::StopReason;
@@ -20,6 +21,7 @@ pub struct Loading {
 pub async fn open(cx: &mut Context<'_, '_>, address: &str, loading: &mut Loading) -> Attempt {
     // After a load that failed there is nothing to look at.
     if !loading.is_second_try {
+        expect_no_doubt(cx).await?;
         let snapshot = cx.look(Patience::Brief).await?;
         cx.expect_no_alert(&snapshot)?;
     }

@@ -214,7 +214,7 @@ function isRed(colour) {
   if (!colour.startsWith("rgb")) return false;
   const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
   // Orange has far more green than blue, and pink far more blue than green.
-  return alpha > 0.5 && red > 130 && Math.max(green, blue) < red * 0.45 && Math.abs(green - blue) < 45;
+  return alpha > 0.5 && red > 120 && Math.max(green, blue) < red * 0.45 && Math.abs(green - blue) < 45;
 }
 
 /** @param {string | null} target */

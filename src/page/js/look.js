@@ -63,6 +63,18 @@ function mayBeMessage(text) {
   return text.trim().length >= SHORTEST_MESSAGE;
 }
 
+/**
+ * Whether an element's words are red, or white on red.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isInRed(element, style) {
+  const { color } = style;
+  if (color !== "rgb(255, 255, 255)") return isRed(color);
+  const behind = [element.parentElement, element.parentElement?.parentElement];
+  return isRed(style.backgroundColor) || behind.some((box) => box && isRed(getComputedStyle(box).backgroundColor));
+}
+
 class Walk {
   /** @type {Token[]} */
   tokens = [];
@@ -140,7 +152,7 @@ class Walk {
         else if (nodeType === TEXT_NODE && drawn && !inside.faded) {
           const shown = this.text(child.nodeValue ?? "", element, style);
           if (shown) this.seams.words(child, element, opening, style);
-          if (shown && !inside.inControl && mayBeMessage(child.nodeValue ?? "") && isRed(style.color))
+          if (shown && !inside.inControl && mayBeMessage(child.nodeValue ?? "") && isInRed(element, style))
             opening.red = true;
         }
       });

@@ -85,7 +85,7 @@ interface Opening {
   box?: number;
   floats?: boolean;
   struck?: boolean;
-  /** Its own words are red, and enough for a message. */
+  /** Its own words are red or on red, and enough for a message. */
   red?: boolean;
   /** Its digits are drawn small, against the number before them. */
   raised?: boolean;
