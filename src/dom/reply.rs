@@ -121,8 +121,9 @@ impl<'a> Reply<'a> {
         let (has_record, has_next_stage) = (self.has_record(), self.has_next_stage());
         let is_doubtful = |line: &Line| {
             let (is_first, is_in_reply) = (Some(line.text) == first, self.is_short && !is_peripheral(line.node()));
-            let is_against = speaks_of_failure(line.text, self.pressed) || Phrase::Regret.is_in(line.text);
-            let is_denial = text::has_negation(line.text);
+            let stated = text::without_questions(line.text);
+            let is_against = speaks_of_failure(&stated, self.pressed) || Phrase::Regret.is_in(&stated);
+            let is_denial = text::has_negation(&stated);
             let is_marked = is_warning(line) && (self.is_short || is_against || is_denial)
                 || is_red(line) && (is_in_reply || is_first)
                 || is_notice(line) && is_denial;

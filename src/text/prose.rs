@@ -15,6 +15,12 @@ pub fn sentence(text: &str) -> String {
     format!("{}.", text.trim_start().trim_end_matches(end))
 }
 
+/// The text without its questions of one clause, which state nothing: "Can't make it?"
+pub fn without_questions(text: &str) -> String {
+    let only_asks = |part: &str| part.ends_with(['?', '？']) && !part.contains([',', ';', ':', '–', '—', '，', '、']);
+    text.split_inclusive(['.', '!', '?', '。', '！', '？']).filter(|part| !only_asks(part)).collect()
+}
+
 /// What each quotation in `text` says. An apostrophe opens none.
 pub fn quoted(text: &str) -> Vec<&str> {
     let (mut found, mut done, mut quotations) = (Vec::new(), 0, Quotations::new(text));
@@ -84,6 +90,12 @@ mod tests {
     #[test]
     fn a_sentence_ends_in_one_full_stop() {
         assert_eq!(["Sign in", "Sign in.. ", "Sign in!"].map(sentence), ["Sign in."; 3]);
+    }
+
+    #[test]
+    fn a_question_goes_unless_it_also_states_something() {
+        assert_eq!(without_questions("See you! Can't come? Tell us."), "See you! Tell us.");
+        assert_eq!(without_questions("That day is full, try another?"), "That day is full, try another?");
     }
 
     #[test]

@@ -84,10 +84,14 @@ impl Watched {
             if is_sending || is_saving || fault.is_some() { new_complaints(now, &self.before) } else { Vec::new() };
         let sender = self.sender(reaction).filter(|_| is_sending && lines.is_empty());
         let objection = sender.and_then(|sender| Reply::to(sender, now).objection());
-        let returned = objection.as_ref().map(|_| "the page asks for the sign-in again".to_owned());
+        let quote = |line: &String| text::clip(&masker.mask(line), 200);
+        let returned = objection.as_ref().map(|_| {
+            let remark = self.doubt(reaction, now).map(|words| format!(", and says \"{}\"", quote(&words)));
+            format!("the page asks for the sign-in again{}", remark.unwrap_or_default())
+        });
         lines.extend(objection.into_iter().flatten());
         lines.truncate(MAX_QUOTED);
-        let quoted: Vec<_> = lines.iter().map(|line| text::clip(&masker.mask(line), 200)).collect();
+        let quoted: Vec<_> = lines.iter().map(quote).collect();
         let said = (!lines.is_empty()).then(|| format!("the page says \"{}\"", quoted.join(" ")));
         let invalid = || self.invalidity(reaction, now).filter(|_| is_sending);
         let why = match (self.kind, said, &fault) {
