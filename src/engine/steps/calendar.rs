@@ -17,6 +17,11 @@ use crate::prefer::prefer;
 use crate::task::Decider;
 use crate::text::Phrase;
 
+/// A month further off than this is typed, and not turned to.
+const MAX_TURNS: i32 = 24;
+/// The last empties a box that took none of the others.
+const FORMATS: [&str; 5] = ["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", ""];
+
 /// Presses a field, and says whether that opened a calendar.
 pub async fn opens_calendar(cx: &mut Context<'_, '_>, field: &Found) -> Attempt<bool> {
     let opened = cx.perform(Input::click(field.clone(), Purpose::Widget)).await?;
@@ -24,13 +29,38 @@ pub async fn opens_calendar(cx: &mut Context<'_, '_>, field: &Found) -> Attempt<
     Ok(months(&opened.after).iter().any(|month| is_new(month.days[0])))
 }
 
+/// Types into a calendar's box to turn it to a far month. The day is still pressed, so the box gets its own format.
+pub async fn jump_near(cx: &mut Context<'_, '_>, field: &Found, date: Date) -> Attempt {
+    let this_year = cx.task.today().year();
+    let distance = |page: &Snapshot| months(page).iter().map(|month| months_to(date, month, this_year).abs()).min();
+    let mut page = cx.look(Patience::Brief).await?;
+    if distance(&page).is_none_or(|months| months <= MAX_TURNS) {
+        return Ok(());
+    }
+    // This day cannot be read as a month. It is another than the wanted one, since a second press may unchoose a day.
+    let other = date.with().day(if date.day() == 20 { 21 } else { 20 }).build().unwrap_or(date);
+    for format in FORMATS {
+        let text = other.strftime(format).to_string();
+        page = cx.perform(Input::to(field.clone(), Gesture::Fill(text.clone())).shown_as(text)).await?.after;
+        if distance(&page).is_none() && opens_calendar(cx, field).await? {
+            page = cx.look(Patience::Brief).await?;
+        }
+        if distance(&page) == Some(0) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn months_to(date: Date, month: &Month, this_year: i16) -> i32 {
+    (i32::from(date.year()) - i32::from(month.year.unwrap_or(this_year))) * 12 + i32::from(date.month() - month.month)
+}
+
 pub async fn choose_day(cx: &mut Context<'_, '_>, date: Date) -> Attempt {
     let snapshot = cx.look(Patience::Brief).await?;
     let (mut shown, this_year) = (months(&snapshot), cx.task.today().year());
     prefer(&mut shown, |month| month.days[0].ancestors().any(|outer| outer.floats));
-    let away = |month: &Month| {
-        i32::from(date.year() - month.year.unwrap_or(this_year)) * 12 + i32::from(date.month() - month.month)
-    };
+    let away = |month: &Month| months_to(date, month, this_year);
     let nearest = shown.iter().min_by_key(|month| away(month).abs());
     let nearest = nearest
         .ok_or_else(|| Unfinished::Wait(Failure::not_found(format!("no calendar or date strip offers {date}"))))?;

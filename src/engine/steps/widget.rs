@@ -63,6 +63,7 @@ pub async fn fill(
         if let Some(date) = date.filter(|_| field.kind != "textarea" && field.kind != "editor") {
             // A calendar leaves no doubt about which number is the month.
             if !text::has_date_pattern(&hint) && calendar::opens_calendar(cx, found).await? {
+                calendar::jump_near(cx, found, date).await?;
                 return Ok(Some(Remainder::Day(date)));
             }
             typed.text = text::format_date(date, &hint, if hint.is_empty() { "" } else { node.language() });
