@@ -109,7 +109,7 @@ pub fn grade(node: Node, control: &Control, wanted: &Wanted, named: Named, withi
 /// What draws a control's name: its label, or itself.
 fn caption<'a>(node: Node<'a>, control: &Control) -> Node<'a> {
     let is_label = |other: &Node| other.tag == "label" && text::fit(other.text(), &control.name) > Some(Fit::Part);
-    let around = node.ancestors().take(if control.from == NameSource::Label { 2 } else { 0 });
+    let around = node.ancestors().take(if control.from == NameSource::Label { NEAR_LEVELS } else { 0 });
     around.flat_map(|outer| outer.subtree().take(200)).find(is_label).unwrap_or(node)
 }
 

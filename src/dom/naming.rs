@@ -6,7 +6,7 @@ use super::control::{Control, NameSource};
 use super::lines::{Line, lines_in};
 use super::role::Role;
 use super::snapshot::{Node, Snapshot};
-use super::tables::column;
+use super::tables::{cells_of, column, is_under_value};
 use crate::text::{self, Phrase};
 
 const MAX_NEARBY_CHARS: usize = 60;
@@ -35,11 +35,12 @@ pub fn refine(snapshot: &mut Snapshot) {
             let nearby =
                 needs_nearby(control).then(|| nearby_words(node, control).or_else(|| editor_title(node))).flatten();
             let column = needs_nearby(control).then(|| column(node)).flatten().map(Node::line);
+            let row = column.as_ref().and_then(|_| row_name(node));
             let quantity = is_quantity(node, control).then(|| "quantity".to_owned());
             (
                 node.index,
                 nearby,
-                column.into_iter().chain(quantity).chain(unnumbered(control)).chain(unsized_name(control)),
+                column.into_iter().chain(row).chain(quantity).chain(unnumbered(control)).chain(unsized_name(control)),
                 stepper_name(node, control),
             )
         })
@@ -130,6 +131,15 @@ fn editor_title(node: Node) -> Option<String> {
     let is_title =
         |before: &Node| before.controls().next().is_none() && (1..=MAX_NEARBY_CHARS).contains(&before.text().len());
     own.filter_map(Node::previous_sibling).find(is_title).map(|title| title.line())
+}
+
+/// A row's first cell, for the field that holds the row's value: its only one, or the one under "Value".
+fn row_name(node: Node) -> Option<String> {
+    let is_field = |other: &Node| other.control().is_some_and(|other| other.field.is_some() && !other.is_toggle());
+    let row = node.ancestors().find(|outer| outer.role == Role::Row)?;
+    let first = cells_of(row).next().filter(|first| !first.contains(node))?;
+    let holds_value = is_under_value(node) || row.subtree().filter(is_field).eq([node]);
+    (is_field(&node) && holds_value && (1..=MAX_NEARBY_CHARS).contains(&first.text().len())).then(|| first.line())
 }
 
 fn needs_nearby(control: &Control) -> bool {

@@ -5,10 +5,10 @@ use std::iter::successors;
 use super::lines::Line;
 use super::role::Role;
 use super::snapshot::Node;
-use super::tables::{cells_of, column, names_columns};
+use super::tables::{cells_of, column, is_under_value, names_columns};
 use super::values::Shown;
 use crate::task::ValueKind;
-use crate::text::{self, Fit};
+use crate::text;
 
 /// A box with more lines than this is a section, not a value.
 const MOST_LINES: usize = 8;
@@ -122,9 +122,7 @@ fn under(cell: Node) -> Option<Vec<Shown>> {
 fn along(label: Node) -> Vec<Shown> {
     let cells: Vec<_> =
         successors(label.next_sibling(), |cell| cell.next_sibling()).filter(|cell| !is_trimming(*cell)).collect();
-    let is_named_value =
-        |cell: &&Node| column(**cell).is_some_and(|name| text::fit("value", name.text()) > Some(Fit::Part));
-    if let Some(cell) = cells.iter().find(is_named_value) {
+    if let Some(cell) = cells.iter().find(|cell| is_under_value(**cell)) {
         return vec![value_in(*cell)];
     }
     let is_label = |(at, cell): &(usize, &Node)| {

@@ -2,8 +2,11 @@
 
 use super::role::Role;
 use super::snapshot::{Carried, Node, Snapshot};
+use crate::text::{self, Fit};
 
 const MAX_SPAN: usize = 50;
+/// Two cells may be a label and its value.
+const FEWEST_NAMES: usize = 3;
 /// How far into a table its row of column names is looked for.
 const HEADER_REACH: usize = 400;
 
@@ -34,7 +37,34 @@ pub fn cells_of(row: Node) -> impl Iterator<Item = Node> {
 pub fn names_columns(node: Node) -> bool {
     let is_name =
         |cell: Node| cell.role == Role::ColumnHeader || cell.text().is_empty() && cell.controls().next().is_none();
-    node.role == Role::Row && (node.children().all(is_name) || node.parent().is_some_and(|part| part.tag == "thead"))
+    node.role == Role::Row
+        && (node.children().all(is_name)
+            || node.parent().is_some_and(|part| part.tag == "thead")
+            || looks_like_header(node))
+}
+
+/// Whether a first row of plain cells is all words, and is styled as a header where the next row is not.
+fn looks_like_header(row: Node) -> bool {
+    fn filled(row: Node) -> impl Iterator<Item = Node> {
+        row.children().filter(|cell| !cell.text().is_empty())
+    }
+    row.previous_sibling().is_none()
+        && filled(row).count() >= FEWEST_NAMES
+        && !row.text().contains(|mark: char| mark.is_numeric() || mark == ':')
+        && is_styled_as_header(row, filled(row))
+        && row.next_sibling().is_some_and(|next| !is_styled_as_header(next, filled(next)))
+}
+
+pub fn is_styled_as_header<'a>(row: Node, cells: impl Iterator<Item = Node<'a>>) -> bool {
+    let cells: Vec<_> = cells.collect();
+    let says_so = |node: Node| node.class.to_lowercase().contains("head") || node.role == Role::ColumnHeader;
+    let is_bold = |cell: Node| cell.subtree().any(|node| matches!(node.tag.as_str(), "b" | "strong"));
+    says_so(row) || cells.iter().copied().all(says_so) || cells.into_iter().all(is_bold)
+}
+
+/// Whether this is in the column that holds each row's value.
+pub fn is_under_value(node: Node) -> bool {
+    column(node).is_some_and(|name| text::fit("value", name.text()) > Some(Fit::Part))
 }
 
 /// The row of column names above a table's row. Grids that scroll keep it in a table of its own.

@@ -3,6 +3,7 @@
 use super::grid::{Cell, Line, header_name};
 use super::model::{Row, is_blank};
 use crate::dom::layout::Bounds;
+use crate::dom::tables::is_styled_as_header;
 use crate::dom::{Node, Role};
 use crate::text::{self, Fit};
 
@@ -85,11 +86,7 @@ pub(super) fn is_header(lines: &[Line], fields: &[String]) -> bool {
     let is_asked = |field: &&String| {
         first.filled().any(|cell| text::fit(&field.replace('_', " "), &header_name(cell.node)) > Some(Fit::Part))
     };
-    let is_styled = |line: &Line| {
-        let says_so = |node: Node| node.class.to_lowercase().contains("head") || node.role == Role::ColumnHeader;
-        let is_bold = |cell: &Cell| cell.node.subtree().any(|node| matches!(node.tag.as_str(), "b" | "strong"));
-        says_so(line.row.node()) || line.filled().all(|cell| says_so(cell.node)) || line.filled().all(is_bold)
-    };
+    let is_styled = |line: &Line| is_styled_as_header(line.row.node(), line.filled().map(|cell| cell.node));
     let heads_figures = |name: &Cell| {
         let cells = body.iter().flat_map(Line::filled);
         let mut under = cells.filter(|cell| lines_up(name, cell)).peekable();
