@@ -13,7 +13,7 @@ use super::surroundings::is_dialog;
 use super::within::within;
 use crate::prefer::prefer;
 use crate::task::Target;
-use crate::text::{self, Named, Phrase, Wanted};
+use crate::text::{self, Fit, Named, Phrase, Wanted};
 
 /// What a step will do with its target, which decides what can be one.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -154,7 +154,9 @@ pub fn find<'a>(
                 (Use::Press | Use::Toggle, None) => {
                     let is_name = exact
                         || node.block && wanted.difference(node.text(), Named::Action) == text::Difference::Harmless;
-                    (is_name && is_free && !is_rivalled && !only_informs(node)).then_some(node)?
+                    // The label of a box for text has nothing to tick.
+                    let is_label = usage == Use::Toggle && is_label_of_box(node);
+                    (is_name && is_free && !is_rivalled && !is_label && !only_informs(node)).then_some(node)?
                 }
             };
             let is_all = exact || !matches!(usage, Use::Point | Use::Upload) && role.is_none();
@@ -282,6 +284,14 @@ fn labelled_by(label: Node, usage: Use) -> Option<Node> {
     let between = (after + 1..node.index).map(|index| label.snapshot.node(index));
     let is_next = between.into_iter().all(|other| other.contains(node) || other.text().is_empty());
     (usage.suits(control) && is_next && label.control.is_none() && control.from != NameSource::Label).then_some(node)
+}
+
+fn is_label_of_box(words: Node) -> bool {
+    let is_its = |control: &Control| {
+        control.field.is_some() && !control.is_toggle() && text::fit(words.text(), &control.name) > Some(Fit::Part)
+    };
+    words.lineage().take(3).any(|outer| outer.tag == "label")
+        && words.snapshot.controls().any(|(_, control)| is_its(control))
 }
 
 /// The one box for several lines under a heading such as "Add a comment", whose own label is often only a hint.

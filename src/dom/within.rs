@@ -90,6 +90,13 @@ fn scope<'a>(mention: Mention<'a>, candidates: &[Node<'a>]) -> Option<Scope<'a>>
                 return None;
             }
         }
+        if titles_group(node) {
+            let end =
+                std::iter::successors(node.next_sibling(), |item| item.next_sibling()).find(|item| titles_group(*item));
+            let holder = node.parent()?;
+            let range = node.index..end.map_or(holder.end, |next| next.index);
+            return has_any(&range).then_some(Scope { mention, holder, range });
+        }
         // Words in one row say nothing about the buttons of another, or of the toolbar above them all.
         let siblings = || node.parent().into_iter().flat_map(Node::children);
         let rivals = || siblings().any(|other| node.looks_like(other) && has_any(&(other.index..other.end)));
@@ -100,6 +107,11 @@ fn scope<'a>(mention: Mention<'a>, candidates: &[Node<'a>]) -> Option<Scope<'a>>
         }
     }
     None
+}
+
+/// Whether an item of a menu is the title of those after it.
+fn titles_group(item: Node) -> bool {
+    item.role == Role::ListItem && item.has_class(&["heading", "header", "title"]) && item.controls().next().is_none()
 }
 
 /// Whether all that is in it is about one thing, as in a card or a dialog.

@@ -4,9 +4,9 @@ use jiff::civil::Date;
 
 use super::cards::{self, Part};
 use super::model::{Column, List, Row, is_blank};
-use crate::dom::Node;
 use crate::dom::values::Shown;
 use crate::dom::verdict::Verdict;
+use crate::dom::{Control, Node, Role};
 use crate::task::ValueKind;
 use crate::text::{self, Content, HeaderFit};
 
@@ -138,7 +138,7 @@ pub fn locate(list: &List, headers: &[Header], fields: &[Field], what: &str, tod
     let own: Vec<_> = fields.iter().map(|field| column_for(headers, field, what)).collect();
     let taken: Vec<_> = own.iter().filter_map(|verdict| verdict.clone().sure()).collect();
     // A line of words above some cards that names none of the fields was no header.
-    let is_table = list.has_header() && (!taken.is_empty() || list.anchor().role == crate::dom::Role::Row);
+    let is_table = list.has_header() && (!taken.is_empty() || list.anchor().role == Role::Row);
     let locate = |(field, own): (&Field, Verdict<&Header>)| match own {
         Verdict::Sure(header, why) => Verdict::Sure(Origin::Column(header.key.clone()), why),
         Verdict::Several(near) if near.iter().any(|header| !taken.contains(header)) => {
@@ -176,8 +176,10 @@ fn in_table(list: &List, headers: &[Header], taken: &[&Header], field: &Field, w
     let is_nameless = |header: &&Header| header.path.is_empty() && header.has_digits == Some(false);
     let is_linked = |header: &&Header| {
         let cells = keys.iter().position(|key| *key == header.key).and_then(|at| list.rows.first()?.cells.get(at));
-        let links = cells.into_iter().flatten().flat_map(|cell| cell.controls());
-        header.has_digits == Some(false) && links.into_iter().any(|(_, control)| control.is_link())
+        cells.into_iter().flatten().any(|cell| {
+            header.has_digits == Some(false) && cell.controls().any(|(_, control)| control.is_link())
+                || title_line(*cell).is_some()
+        })
     };
     let titled = column_for(headers, &subject, what).sure();
     let titled = titled.or_else(|| headers.iter().take(2).find(|header| is_nameless(header) || is_linked(header)));
@@ -186,10 +188,22 @@ fn in_table(list: &List, headers: &[Header], taken: &[&Header], field: &Field, w
         .map(|header| Origin::Column(header.key.clone()))
 }
 
+/// The link or heading that is a cell's first line, where other lines such as a byline follow.
+fn title_line(cell: Node) -> Option<Node> {
+    let (first, _) = cell.text().split_once('\n')?;
+    let is_title = |node: &Node| node.role == Role::Heading || node.control().is_some_and(Control::is_link);
+    cell.subtree().filter(is_title).find(|node| node.text() == first.trim() && first.contains(char::is_alphabetic))
+}
+
 /// What a row shows for a field. `keys` are those of the columns that are drawn.
 pub fn value<'a>(row: &Row<'a>, keys: &[String], origin: &Origin, field: &Field, today: Date) -> Option<Shown<'a>> {
     match origin {
-        Origin::Column(key) => cell(row, keys.iter().position(|other| other == key)?),
+        Origin::Column(key) => {
+            let cell = cell(row, keys.iter().position(|other| other == key)?)?;
+            let is_title =
+                cards::TITLE.contains(&field.name.to_lowercase().as_str()) && !field.name.eq_ignore_ascii_case(key);
+            Some(is_title.then(|| title_line(cell.node)).flatten().map_or(cell, Shown::of))
+        }
         Origin::Card => row.parts.iter().find_map(|part| cards::value(*part, &field.name, field.kind, today)),
         Origin::Part(part) => row.parts.iter().find_map(|node| part.find(*node)),
         Origin::Whole => Some(Shown { node: row.node(), text: row.text() }),
