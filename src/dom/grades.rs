@@ -125,16 +125,17 @@ fn subject(node: Node, control: &Control, named: Named, within: &str) -> String 
         _ => String::new(),
     };
     let is_in_row = !within.is_empty() && matches!(named, Named::Action | Named::Link);
-    format!("{within}\n{}\n{own}", if is_in_row { kind_of_rows(node) } else { String::new() })
+    format!("{within}\n{}\n{own}", if is_in_row { kind_of_rows(node, control) } else { String::new() })
 }
 
 /// What the page calls its rows, so that "Delete invoice" is "Delete" in a list of invoices.
-fn kind_of_rows(node: Node) -> String {
+fn kind_of_rows(node: Node, control: &Control) -> String {
+    let plain = control.name.rsplit(' ').next().filter(|noun| Phrase::AnyRow.is(noun)).unwrap_or_default();
     let is_search = |control: &&Control| control.field.is_some() && Phrase::SearchBox.is_in(&control.name);
     let search =
         node.snapshot.controls().map(|(_, control)| control).find(is_search).map_or("", |control| &control.name);
     let heading = node.lineage().find_map(heading_before).map_or("", Node::text);
-    format!("{heading}\n{search}")
+    format!("{heading}\n{search}\n{plain}")
 }
 
 /// Whether a control's name rules it out, so that not even a judge may take it for the wanted one.

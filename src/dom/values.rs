@@ -42,12 +42,7 @@ impl<'a> Shown<'a> {
 
     /// Its value with nothing else known. This tells whether it has one: `Reader` gives the value to keep.
     pub fn value(&self, kind: ValueKind, today: Date) -> Result<Value, Unreadable> {
-        let (none, language) = (&Habits::default(), self.node.language());
-        let now = today.at(23, 59, 0, 0);
-        self.typed(
-            kind,
-            &Hints { label: "", language, locale: "", now, column: none, page: none, period: None, marked: None },
-        )
+        self.typed(kind, &Hints::of_language(self.node.language(), today, &Habits::default()))
     }
 
     fn typed(&self, kind: ValueKind, hints: &Hints) -> Result<Value, Unreadable> {

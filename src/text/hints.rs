@@ -32,6 +32,14 @@ pub struct Hints<'a> {
     pub marked: Option<Date>,
 }
 
+impl<'a> Hints<'a> {
+    /// For a value with no label, at the end of `today`.
+    pub fn of_language(language: &'a str, today: Date, habits: &'a Habits) -> Self {
+        let now = today.at(23, 59, 0, 0);
+        Self { label: "", language, locale: "", now, column: habits, page: habits, period: None, marked: None }
+    }
+}
+
 /// How often each of two ways of writing was seen.
 #[derive(Debug, Default, Clone, Copy)]
 pub(super) struct Tally {

@@ -9,7 +9,7 @@ use super::names::fold;
 use super::numbers::{Figure, figures};
 use super::units::{self, Unit};
 use super::vocabulary::list;
-use super::{Unreadable, clock, words};
+use super::{Habits, Hints, Unreadable, clock, read_number, words};
 
 const DAY: f64 = 1440.0;
 
@@ -23,6 +23,8 @@ pub enum Measure {
     Duration,
     /// In days from the start of today.
     Date,
+    /// Whatever one of a table's columns counts.
+    Figure,
 }
 
 impl Measure {
@@ -42,6 +44,7 @@ impl Measure {
             Self::Time => moment(text, language, today).map(Quantity::bare),
             Self::Duration => duration(&fold(text)).map(Quantity::bare).ok_or(Unreadable::Missing),
             Self::Date => moment(text, language, today).map(|minutes| Quantity::bare(minutes / DAY)),
+            Self::Figure => figure(text, language, today),
         }
     }
 
@@ -53,6 +56,7 @@ impl Measure {
             Self::Time => "time",
             Self::Duration => "duration",
             Self::Date => "date",
+            Self::Figure => "figure",
         }
     }
 }
@@ -60,6 +64,7 @@ impl Measure {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Quantity {
     pub value: f64,
+    /// A currency, or the kind of another unit.
     currency: Option<String>,
     /// What a price is for, such as a month or a kilogram.
     basis: Option<Unit>,
@@ -79,7 +84,7 @@ pub fn comparable(quantities: &[Quantity]) -> Result<Vec<f64>, Unreadable> {
     let charged = || quantities.iter().filter(|quantity| quantity.value != 0.0);
     let mut currencies = charged().filter_map(|quantity| quantity.currency.as_ref());
     if let Some((one, other)) = currencies.next().and_then(|one| Some((one, currencies.find(|other| *other != one)?))) {
-        return Err(Unreadable::Ambiguous(format!("some prices are in {one} and some in {other}")));
+        return Err(Unreadable::Ambiguous(format!("some are in {one} and some in {other}")));
     }
     let mut bases = charged().map(|quantity| quantity.basis.as_ref());
     let kind = |basis: Option<&Unit>| basis.map(|basis| basis.kind.clone());
@@ -195,6 +200,14 @@ fn priced(text: &str, language: &str) -> Vec<Figure> {
     index.map(|index| bare.swap_remove(index)).into_iter().collect()
 }
 
+/// The one number of a cell, in the base unit of its kind.
+fn figure(text: &str, language: &str, today: Date) -> Result<Quantity, Unreadable> {
+    let unit = units::unit_of(text, language);
+    let value = read_number(text, &Hints::of_language(language, today, &Habits::default()))?
+        * unit.as_ref().map_or(1.0, |unit| unit.size);
+    Ok(Quantity { currency: Some(unit.map_or("no unit".into(), |unit| unit.kind)), ..Quantity::bare(value) })
+}
+
 /// How a number shows that it is a rating, surest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
@@ -305,6 +318,14 @@ pub enum Ranking {
     FirstThat(String),
     /// Only a model can tell.
     Judged(String),
+}
+
+/// Whether such words as "most views" ask for the highest, and of what.
+pub fn extreme_of(by: &str) -> Option<(bool, String)> {
+    let mut rest = words(by);
+    list("ranking filler").take(&mut rest);
+    let (extreme, name) = rest.split_first().filter(|(_, name)| !name.is_empty())?;
+    Some((list("extremes").whole(extreme)?.line == 1, name.join(" ")))
 }
 
 impl Ranking {

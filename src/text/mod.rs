@@ -48,7 +48,7 @@ pub use labels::*;
 pub use lists::{Count, ListPhrase, counts, is_blank, is_in_series};
 pub use locale::guess_language;
 pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
-pub use measure::{Measure, Quantity, Ranking, comparable};
+pub use measure::{Measure, Quantity, Ranking, comparable, extreme_of};
 pub use names::*;
 pub use numbers::{amounts, number};
 pub use phrases::Phrase;

@@ -105,6 +105,8 @@ pub enum Phrase {
     Failure,
     /// What bad news is often told with, though it names no error.
     Regret,
+    /// What a row of any list may be called.
+    AnyRow,
     SignOut,
     Chosen,
     YearPart,

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::fields::SAMPLE;
+use super::fields::{SAMPLE, is_generic};
 use super::find::{lists, lone_cards, repeated};
 use super::model::{List, Row, common_ancestor, name_of};
 use super::shape::{ALIKE, Shape};
 use super::stated::Stated;
+use crate::dom::lines::lines;
 use crate::dom::markup::is_in_marked;
 use crate::dom::scopes::is_peripheral;
 use crate::dom::verdict::Verdict;
@@ -23,6 +24,8 @@ const HEAVIEST_ROW: usize = 150;
 const DOMINANCE: usize = 3;
 /// A heading governs whatever follows it, so a list this many times lighter than another does not win by its name.
 const SLIGHT: usize = 8;
+/// A list with one in so many of the page's letters is what the page is about.
+const BULK: usize = 4;
 
 /// What a step asks of a list.
 pub struct Wanted<'w, 'a> {
@@ -61,9 +64,13 @@ pub fn choose<'a>(snapshot: &'a Snapshot, wanted: &Wanted<'_, 'a>) -> Verdict<Li
     };
     let mut found = scored(lists(snapshot, wanted.fields));
     let is_placed = wanted.scope.is_some() || within.is_some() || wanted.target.uses_markup();
-    found.retain(|(_, list)| is_placed || !is_aside(list) || is_named(list, words));
+    // Any list has titles and links, so they do not show that it is the one.
+    let is_vague = !wanted.fields.is_empty() && wanted.fields.iter().all(|name| is_generic(name)) && nth.is_none();
+    let is_slight = |list: &List| is_vague && !is_bulk_of_page(list);
+    found.retain(|(_, list)| is_placed || !is_aside(list) && !is_slight(list) || is_named(list, words));
     if found.is_empty() {
         found = scored(lone_cards(snapshot, wanted.fields));
+        found.retain(|(_, list)| is_placed || !is_slight(list) || is_named(list, words));
         let best = found.iter().map(|(score, _)| *score).max();
         found.retain(|(score, _)| Some(*score) == best);
         let cards: Vec<_> = found.iter().map(|(_, list)| list.anchor()).collect();
@@ -128,6 +135,12 @@ pub fn dominant<'a>(lists: &[List<'a>]) -> Option<List<'a>> {
 
 fn weight(list: &List) -> usize {
     list.rows.iter().take(SAMPLE).map(|row| row.text().len().min(HEAVIEST_ROW)).sum()
+}
+
+fn is_bulk_of_page(list: &List) -> bool {
+    let main = lines(list.container.snapshot).filter(|line| !line.node().behind && !is_peripheral(line.node()));
+    let own: usize = list.rows.iter().map(|row| row.text().len()).sum();
+    list.has_header() || own * BULK >= main.map(|line| line.text.len()).sum()
 }
 
 fn is_aside(list: &List) -> bool {

@@ -1,5 +1,7 @@
 //! Where each field of a step is in a list: under a header of its own, or somewhere in a card.
 
+use std::collections::HashSet;
+
 use jiff::civil::Date;
 
 use super::cards::{self, Part};
@@ -42,6 +44,12 @@ pub struct Header {
     /// Whether its cells hold digits. None if they are all blank.
     has_digits: Option<bool>,
     pub is_dates: bool,
+}
+
+impl Header {
+    pub fn is_numbers(&self) -> bool {
+        self.has_digits == Some(true) && !self.is_dates
+    }
 }
 
 /// One for each of the list's columns.
@@ -181,8 +189,14 @@ fn in_table(list: &List, headers: &[Header], taken: &[&Header], field: &Field, w
                 || title_line(*cell).is_some()
         })
     };
-    let titled = column_for(headers, &subject, what).sure();
-    let titled = titled.or_else(|| headers.iter().take(2).find(|header| is_nameless(header) || is_linked(header)));
+    // A badge says the same in many rows.
+    let tells_rows_apart = |header: &&Header| {
+        let (at, rows) = (keys.iter().position(|key| *key == header.key), list.rows.iter().take(SAMPLE));
+        let texts: HashSet<_> = rows.clone().filter_map(|row| Some(cell(row, at?)?.text)).collect();
+        texts.len() * 4 > rows.len() * 3
+    };
+    let mut first = headers.iter().take(2).filter(|header| is_nameless(header) || is_linked(header));
+    let titled = column_for(headers, &subject, what).sure().or_else(|| first.find(tells_rows_apart));
     titled
         .filter(|header| cards::TITLE.contains(&name.as_str()) && !taken.contains(header))
         .map(|header| Origin::Column(header.key.clone()))
@@ -251,12 +265,24 @@ pub fn typed_columns(list: &List, today: Date) -> Vec<Field> {
 /// Whether so many of the fields are found that this is the list that was meant. Any list has a title and a link.
 pub fn fits(list: &List, fields: &[Field], is_found: impl Fn(usize) -> bool) -> bool {
     let found: Vec<_> = (0..fields.len()).filter(|at| is_found(*at)).collect();
-    let is_generic = |at: &usize| {
-        let name = fields[*at].name.to_lowercase();
-        cards::TITLE.contains(&name.as_str()) || cards::LINK.contains(&name.as_str())
-    };
-    let says_nothing = !list.has_header() && found.len() == 1 && fields.len() > 1 && found.iter().all(is_generic);
+    let is_generic = |at: &usize| is_generic(&fields[*at].name);
+    let says_nothing =
+        !list.has_header() && found.iter().all(is_generic) && (found.len() == 1 && fields.len() > 1 || is_form(list));
     (found.len() * 2 >= fields.len() || found.len() > 1) && !says_nothing
+}
+
+pub(super) fn is_generic(name: &str) -> bool {
+    let name = name.to_lowercase();
+    cards::TITLE.contains(&name.as_str()) || cards::LINK.contains(&name.as_str())
+}
+
+/// Whether its rows are labels with their boxes.
+fn is_form(list: &List) -> bool {
+    let is_labelled = |row: &&Row| row.nodes().any(|node| node.tag == "label") && row.controls().next().is_some();
+    let has_box = |row: &Row| row.controls().any(|(_, control)| control.is_text_box());
+    let has_link = |row: &&Row| row.controls().any(|(_, control)| control.is_link());
+    list.rows.iter().filter(is_labelled).filter(|row| !has_link(row)).count() * 2 > list.rows.len()
+        && list.rows.iter().any(has_box)
 }
 
 /// How well a list serves these fields: by how many it has, and then by how many of those are under a header.

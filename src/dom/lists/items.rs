@@ -32,6 +32,9 @@ pub struct Figures {
 impl Figures {
     /// For `words` such as "lowest total" or "rated 4 or more", which are about these measures.
     pub fn of(list: &List, words: &str, measures: &[Measure], what: &str, today: Date) -> Result<Self, Unreadable> {
+        if measures == [Measure::Figure] {
+            return Self::named_by(list, words, what, today).ok_or(Unreadable::Missing);
+        }
         if !list.has_header() {
             return Ok(Self { columns: None });
         }
@@ -80,6 +83,15 @@ impl Figures {
             columns.extend(found.into_iter().take(1).chain(day).map(|at| (at, measure.name().to_owned())));
         }
         Ok(Self { columns: Some(columns) })
+    }
+
+    /// The column of numbers that is surely the one in such words as "most views".
+    fn named_by(list: &List, words: &str, what: &str, today: Date) -> Option<Self> {
+        let (headers, keys) = (fields::headers(list, today), fields::keys(&list.columns));
+        let field = Field { name: text::extreme_of(words)?.1, kind: ValueKind::Number };
+        let header = column_for(&headers, &field, what).sure().filter(|header| header.is_numbers())?;
+        let at = keys.iter().position(|key| *key == header.key)?;
+        Some(Self { columns: Some(vec![(at, Measure::Figure.name().into())]) })
     }
 
     pub fn text(&self, row: &Row) -> String {

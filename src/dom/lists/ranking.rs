@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::find::lists;
 use super::items::{Figures, words_of};
 use super::model::{List, Row};
 use crate::dom::{Control, Snapshot};
@@ -37,6 +38,17 @@ impl<'p> Criteria<'p> {
         Self { step, by, ranking, filters, judged, today }
     }
 
+    /// Ranks in code what would be left to the judge, if a table on the page has the column that `by` names.
+    pub fn rank_by_column(&mut self, snapshot: &Snapshot) {
+        let Some((highest, _)) = text::extreme_of(self.by).filter(|_| matches!(self.ranking, Ranking::Judged(_)))
+        else {
+            return;
+        };
+        if lists(snapshot, &[]).iter().any(|list| self.figures(list, self.by, &[Measure::Figure]).is_ok()) {
+            self.ranking = Ranking::By { measure: Measure::Figure, highest };
+        }
+    }
+
     /// Whether the first row that passes is the one, whatever follows it.
     pub fn takes_the_first(&self) -> bool {
         matches!(self.ranking, Ranking::First | Ranking::FirstThat(_))
@@ -49,6 +61,7 @@ impl<'p> Criteria<'p> {
             Some((measure, Ok(figures))) => {
                 measure.of(&figures.text(row), row.node().language(), self.today) != Err(Unreadable::Missing)
             }
+            Some((_, Err(Unreadable::Missing))) => false,
             _ => true,
         };
         let is_wide = super::window::Scroller::across(list).is_some();

@@ -50,6 +50,7 @@ pub struct Picking {
 /// One time through the list.
 struct Pass {
     walk: Walk,
+    ranking: Ranking,
     /// Whether a row must have a control of the name that the step presses.
     needs_control: bool,
     kind_words: Vec<String>,
@@ -74,9 +75,10 @@ impl Item {
 }
 
 pub async fn pick(cx: &mut Context<'_, '_>, step: &Pick, state: &mut Picking) -> Attempt {
-    let criteria = Criteria::of(step, cx.task.today());
-    if state.pass.is_none() {
-        state.pass = begin(cx, step, &criteria).await?;
+    let mut criteria = Criteria::of(step, cx.task.today());
+    match &state.pass {
+        Some(pass) => criteria.ranking = pass.ranking.clone(),
+        None => state.pass = begin(cx, step, &mut criteria).await?,
     }
     if let Some(pass) = state.pass.as_mut().filter(|pass| pass.picked.is_none()) {
         pass.picked = go_through(cx, step, &criteria, pass).await?;
@@ -118,13 +120,15 @@ async fn control_in(cx: &mut Context<'_, '_>, target: &Target, row: &[Handle]) -
         .into_click(Purpose::Last))
 }
 
-async fn begin(cx: &mut Context<'_, '_>, step: &Pick, criteria: &Criteria<'_>) -> Attempt<Option<Pass>> {
+async fn begin(cx: &mut Context<'_, '_>, step: &Pick, criteria: &mut Criteria<'_>) -> Attempt<Option<Pass>> {
     let snapshot = cx.look(Patience::Full).await?;
     cx.expect_no_alert(&snapshot)?;
+    criteria.rank_by_column(&snapshot);
     if matches!(criteria.ranking, Ranking::Judged(_)) && !cx.tools.judge.is_model() {
         let by = criteria.by;
         let needs = format!(
-            "ranking by \"{by}\" takes Jev; set TYPESAFE_API_KEY, or rank by price, rating, time, duration or date"
+            "ranking by \"{by}\" takes Jev; set TYPESAFE_API_KEY, or rank by price, rating, time, duration, date or a table's \
+             column of numbers"
         );
         return Err(Failure::not_found(needs).into());
     }
@@ -134,7 +138,17 @@ async fn begin(cx: &mut Context<'_, '_>, step: &Pick, criteria: &Criteria<'_>) -
     let Some(list) = find_list(cx, &snapshot, &wanted).await? else { return Ok(None) };
     let most = step.pages.or(criteria.takes_the_first().then_some(1)).map_or(Loads::Whole(MAX_LOADS), Loads::Asked);
     let (walk, kind_words) = (Walk::new(cx, &list, &step.from, most), kind_words(&list, &step.from));
-    Ok(Some(Pass { walk, needs_control, kind_words, seen: 0, items: Vec::new(), picked: None, is_noted: false }))
+    let ranking = criteria.ranking.clone();
+    Ok(Some(Pass {
+        walk,
+        ranking,
+        needs_control,
+        kind_words,
+        seen: 0,
+        items: Vec::new(),
+        picked: None,
+        is_noted: false,
+    }))
 }
 
 async fn go_through(
