@@ -108,7 +108,10 @@ fn title(item: Node) -> Option<Shown> {
         .find(|node| node.role == Role::Heading)
         .or_else(|| worded().skip(1).find(is_titled))
         .or_else(|| {
-            worded().find(|node| node.control().is_some_and(|control| control.is_link()) && !node.text().contains('\n'))
+            worded().find(|node| {
+                node.control().is_some_and(|control| control.is_link() && !control.disabled)
+                    && !node.text().contains('\n')
+            })
         })
         .or_else(|| item.runs().next().map(|(holder, _)| holder).filter(|holder| *holder != item));
     let first_line = || item.runs().next().map(|(node, run)| Shown { node, text: run.into() });

@@ -1,5 +1,6 @@
 //! Makes columns of a header, and puts a row's cells under them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::model::{Column, List, Place, Row, is_blank};
@@ -134,6 +135,9 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
     list.skipped.extend(header.into_iter().map(|line| line.row));
     let is_measured = list.columns.iter().all(|column| column.place.pixels.is_some());
     let mut heading = None;
+    let records = || body.iter().filter(|line| line.filled().count() > 1);
+    let has_dated_rows = records().any(|line| is_dated(&line.cells[0]));
+    let classes: HashSet<_> = records().map(|line| line.row.node().class.clone()).collect();
     for line in body {
         let axis = if !line.numbered && is_measured && line.is_measured() && !counts_alike(&line, &list.columns) {
             Axis::Pixels
@@ -145,9 +149,17 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
             let covered = list.columns.iter().filter(|column| axis.covers(&cell.place, &column.place)).count();
             covered > 1 && covered * 2 > list.columns.len()
         };
+        // A day's heading may keep the row's other cells, blank.
+        let is_day = |cell: &Cell| {
+            !has_dated_rows
+                && cell.place.order.start == 0
+                && is_dated(cell)
+                && !classes.is_empty()
+                && !classes.contains(&line.row.node().class)
+        };
         let is_across = match filled[..] {
             [] => true,
-            [only] => spans(only) || line.cells.len() == 1 && line.numbered && list.columns.len() > 2,
+            [only] => spans(only) || is_day(only) || line.cells.len() == 1 && line.numbered && list.columns.len() > 2,
             _ => false,
         };
         if line.row.parts.iter().all(|part| is_blank(*part)) || ListPhrase::LoadingRow.is(&line.row.line()) {
@@ -164,6 +176,10 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
     totals::set_apart(&mut list);
     sublines::join(&mut list);
     list
+}
+
+fn is_dated(cell: &Cell) -> bool {
+    cell.node.text().contains(char::is_numeric) && text::is_in_series(cell.node.text())
 }
 
 /// A grid keeps its empty cells, so there a full count gives the order, even while pinned cells lie over others.
