@@ -15,6 +15,9 @@ use crate::support::process::is_alive;
 use crate::support::shop::{Hold, Shop};
 use crate::support::{TestApp, until};
 
+/// About the least that a restart takes. After less, the pool still trusts the connections that it has just used.
+const SHORTEST_OUTAGE: Duration = Duration::from_millis(100);
+
 fn fleet() -> Builder {
     TestApp::builder().api_only().env("ERRAND_LEASE_SECONDS", 4)
 }
@@ -197,6 +200,7 @@ async fn a_database_outage_gives_503_and_then_everything_goes_on() {
     assert_refused(&app.get("/readyz").await, 503, "database_unavailable");
     assert_eq!(app.get("/healthz").await.status, 200);
     assert!(app.get("/metrics").await.text().contains("errand_database_up 0"));
+    tokio::time::sleep(SHORTEST_OUTAGE).await;
     assert_eq!(shop.orders("ada"), 0, "a payment was made with no intent stored");
 
     link.mend();
@@ -214,8 +218,7 @@ async fn connections_that_a_quick_restart_closed_fail_no_request() {
 
     let others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
     app.database.execute(&format!("SELECT pg_terminate_backend(pid) {others}")).await;
-    // About the least that a restart takes.
-    tokio::time::sleep(Duration::from_millis(100)).await;
+    tokio::time::sleep(SHORTEST_OUTAGE).await;
     assert_eq!(statuses().await, [200; 8]);
 }
 
