@@ -104,15 +104,16 @@ fn plain_number(value: f64) -> String {
 fn title(item: Node) -> Option<Shown> {
     let worded = || item.subtree().filter(|node| node.text().contains(char::is_alphabetic));
     let is_titled = |node: &Node| node.class.contains("title") || node.class.contains("name");
+    // A link that is drawn as a button acts on the item.
+    let is_plain_link = |node: &Node| {
+        node.control().is_some_and(|control| control.is_link())
+            && !node.text().contains('\n')
+            && !node.has_class(&["btn", "button"])
+    };
     let node = worded()
         .find(|node| node.role == Role::Heading)
         .or_else(|| worded().skip(1).find(is_titled))
-        .or_else(|| {
-            worded().find(|node| {
-                node.control().is_some_and(|control| control.is_link() && !control.disabled)
-                    && !node.text().contains('\n')
-            })
-        })
+        .or_else(|| worded().find(is_plain_link))
         .or_else(|| item.runs().next().map(|(holder, _)| holder).filter(|holder| *holder != item));
     let first_line = || item.runs().next().map(|(node, run)| Shown { node, text: run.into() });
     node.filter(|node| !node.text().contains('\n')).map(Shown::of).or_else(first_line)
