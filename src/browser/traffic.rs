@@ -30,6 +30,8 @@ pub struct Request {
     pub began: Instant,
     pub open: bool,
     pub status: Option<u64>,
+    /// When its status or its end last came.
+    pub heard: Option<Instant>,
     pub(super) has_new_chunk: bool,
     /// Chrome's name for the network error.
     pub error: Option<String>,
@@ -54,7 +56,20 @@ impl Request {
     pub fn new(kind: RequestKind, url: String, writes: bool) -> Self {
         let (id, session, frame) = Default::default();
         let (began, open) = (Instant::now(), kind != RequestKind::Beacon);
-        Self { id, session, frame, url, writes, kind, began, open, status: None, has_new_chunk: false, error: None }
+        Self {
+            id,
+            session,
+            frame,
+            url,
+            writes,
+            kind,
+            began,
+            open,
+            status: None,
+            heard: None,
+            has_new_chunk: false,
+            error: None,
+        }
     }
 
     /// The page gave it up, or it became a download, or another navigation replaced it.
@@ -88,7 +103,7 @@ impl Traffic {
 
     pub fn answer(&mut self, id: &str, status: u64) {
         if let Some(request) = self.find(id) {
-            request.status = Some(status);
+            (request.status, request.heard) = (Some(status), Some(Instant::now()));
         }
     }
 
@@ -114,7 +129,7 @@ impl Traffic {
 
     pub fn end(&mut self, id: &str) {
         if let Some(request) = self.find(id) {
-            request.open = false;
+            (request.open, request.heard) = (false, Some(Instant::now()));
         }
     }
 

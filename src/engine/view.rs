@@ -31,6 +31,8 @@ pub struct View<'a> {
     document: Option<DocumentId>,
     /// When the action that led to it was made.
     loaded_at: Instant,
+    /// The snapshot shows nothing that came after this.
+    looked_at: Instant,
     /// The CSS selectors that looks test.
     selectors: Vec<String>,
     /// The page did not load, and the task has dealt with that.
@@ -56,6 +58,7 @@ impl<'a> View<'a> {
             settled: None,
             document: None,
             loaded_at: Instant::now(),
+            looked_at: Instant::now(),
             selectors: Vec::new(),
             is_blank: false,
         }
@@ -147,18 +150,19 @@ impl<'a> View<'a> {
             }
             self.await_navigation().await?;
             let seen = self.snapshot.clone().zip(self.settled);
-            let looked =
-                match (self.page.settle(&self.mark, patience, seen.as_ref().map(|(seen, _)| &**seen)).await, seen) {
-                    (Ok(_), _) if self.page.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => {
-                        continue;
-                    }
-                    (Ok(true), Some((seen, (given, _)))) => {
-                        patience = patience.max(given);
-                        Ok(seen)
-                    }
-                    (Ok(_), _) => self.page.snapshot().await.map(Arc::new),
-                    (Err(fault), _) => Err(fault),
-                };
+            let is_unchanged = self.page.settle(&self.mark, patience, seen.as_ref().map(|(seen, _)| &**seen)).await;
+            self.looked_at = Instant::now();
+            let looked = match (is_unchanged, seen) {
+                (Ok(_), _) if self.page.tab().is_ok_and(|tab| tab.is_navigating() && tab.dialog.is_none()) => {
+                    continue;
+                }
+                (Ok(true), Some((seen, (given, _)))) => {
+                    patience = patience.max(given);
+                    Ok(seen)
+                }
+                (Ok(_), _) => self.page.snapshot().await.map(Arc::new),
+                (Err(fault), _) => Err(fault),
+            };
             match looked {
                 Err(BrowserError::Gone | BrowserError::Dialog) => self.outdate(),
                 Err(fault) if fault != BrowserError::Lost && self.page.tabs().is_empty() => {}
@@ -219,6 +223,12 @@ impl<'a> View<'a> {
             matches!(request.kind, RequestKind::Data | RequestKind::Asset) && request.open && request.status.is_none()
         };
         self.page.requests_since(self.loaded_at).iter().any(is_awaited)
+    }
+
+    /// Whether data has come that the last look was too early to show.
+    pub fn is_behind(&self) -> bool {
+        let is_late = |request: &Request| request.kind == RequestKind::Data && request.heard > Some(self.looked_at);
+        self.page.requests_since(self.loaded_at).iter().any(is_late)
     }
 
     /// Whether the page is empty, or is waiting for the answer to something that it sent or shows that it waits for.

@@ -22,7 +22,7 @@ pub fn expect_arrived(cx: &Context, what: &Target, text: &str) -> Attempt {
     let is_due =
         if is_placeholder { cx.view().is_fetching() } else { cx.follows_input() && cx.reaction().is_fetching() };
     // One that outlasts the wait is a long poll.
-    if is_due
+    if (is_due || (is_placeholder || cx.follows_input()) && cx.view().is_behind())
         && cx.tools.attempts.elapsed()
             < cx.tools.attempts.timeout.max(if is_placeholder { LOADING_WAIT } else { Duration::ZERO })
     {
