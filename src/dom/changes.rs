@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::lines::{Line, lines};
 use super::role::Role;
 use super::snapshot::{Node, Snapshot};
 use crate::task::Changes;
@@ -45,6 +46,12 @@ pub fn new_lines<'a>(snapshot: &'a Snapshot, before: &Snapshot) -> Vec<&'a str> 
     let mut known = Tally::of(lines_before);
     lines.retain(|line| !known.take(line));
     lines
+}
+
+/// The lines, wherever they are drawn, that say something new.
+pub fn lines_since<'a>(snapshot: &'a Snapshot, before: &Snapshot) -> impl Iterator<Item = Line<'a>> + use<'a> {
+    let new: HashSet<_> = new_lines(snapshot, before).into_iter().collect();
+    lines(snapshot).filter(move |line| new.contains(line.text))
 }
 
 pub fn changes_since(snapshot: &Snapshot, before: &Snapshot, masker: &Masker) -> Changes {

@@ -1,9 +1,7 @@
 //! What a page says is wrong, after something was sent to it.
 
-use std::collections::HashSet;
-
-use super::changes::new_lines;
-use super::lines::{Line, lines};
+use super::changes::lines_since;
+use super::lines::Line;
 use super::role::Role;
 use super::snapshot::{DialogKind, Node, Snapshot};
 use crate::text::{self, Phrase};
@@ -66,9 +64,8 @@ pub fn new_complaints(now: &Snapshot, before: &Snapshot) -> Vec<String> {
             .into_iter()
             .collect();
     }
-    let new: HashSet<_> = new_lines(now, before).into_iter().collect();
-    let shown = lines(now)
-        .filter(|line| new.contains(line.text) && is_complaint(line) && !was_typed(line.text, before))
+    let shown = lines_since(now, before)
+        .filter(|line| is_complaint(line) && !was_typed(line.text, before))
         .map(|line| line.text.to_owned());
     let gone = now
         .notices
@@ -92,8 +89,7 @@ pub fn invalid_fields(scope: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// A new sentence that does not say that anything was taken. It may be a refusal in words of the site's own.
 pub fn new_remark<'a>(now: &'a Snapshot, before: &Snapshot) -> Option<&'a str> {
-    let new: HashSet<_> = new_lines(now, before).into_iter().collect();
     let is_remark =
         |line: &Line| !is_listed(line) && text::is_sentence(line.text) && !Phrase::Acknowledgement.is_in(line.text);
-    lines(now).find(|line| new.contains(line.text) && is_remark(line)).map(|line| line.text)
+    lines_since(now, before).find(is_remark).map(|line| line.text)
 }

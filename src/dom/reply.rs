@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::changes::new_lines;
+use super::changes::lines_since;
 use super::complaints::{MAX_COMPLAINT_BYTES, is_banner, is_listed, is_success, was_typed};
 use super::control::{Control, Field};
 use super::fingerprint::find_again;
@@ -57,8 +57,7 @@ impl<'a> Reply<'a> {
         };
         let is_sign_in = again.is_some_and(|again| fields_of(again).any(|field| field.kind == "password"))
             && login_wall(now).is_some();
-        let texts: HashSet<_> = new_lines(now, before).into_iter().collect();
-        let new: Vec<_> = lines(now).filter(|line| texts.contains(line.text) && !line.node().behind).collect();
+        let new: Vec<_> = lines_since(now, before).filter(|line| !line.node().behind).collect();
         let is_short = new.iter().filter(|line| !is_peripheral(line.node())).count() <= MAX_NEW_LINES;
         // What was typed has left the form, and stands as a line or a cell of its own.
         let is_shown = matches!(form, Form::Emptied | Form::Gone)

@@ -65,7 +65,7 @@ impl Measure {
 pub struct Quantity {
     pub value: f64,
     /// A currency, or the kind of another unit.
-    currency: Option<String>,
+    unit: Option<String>,
     /// What a price is for, such as a month or a kilogram.
     basis: Option<Unit>,
     /// The top of a rating's scale.
@@ -74,7 +74,7 @@ pub struct Quantity {
 
 impl Quantity {
     fn bare(value: f64) -> Self {
-        Self { value, currency: None, basis: None, out_of: None }
+        Self { value, unit: None, basis: None, out_of: None }
     }
 }
 
@@ -82,8 +82,8 @@ impl Quantity {
 pub fn comparable(quantities: &[Quantity]) -> Result<Vec<f64>, Unreadable> {
     // Nothing is nothing in any currency, for any period.
     let charged = || quantities.iter().filter(|quantity| quantity.value != 0.0);
-    let mut currencies = charged().filter_map(|quantity| quantity.currency.as_ref());
-    if let Some((one, other)) = currencies.next().and_then(|one| Some((one, currencies.find(|other| *other != one)?))) {
+    let mut units = charged().filter_map(|quantity| quantity.unit.as_ref());
+    if let Some((one, other)) = units.next().and_then(|one| Some((one, units.find(|other| *other != one)?))) {
         return Err(Unreadable::Ambiguous(format!("some are in {one} and some in {other}")));
     }
     let mut bases = charged().map(|quantity| quantity.basis.as_ref());
@@ -158,7 +158,7 @@ fn price(text: &str, language: &str) -> Result<Quantity, Unreadable> {
             let code = after.split(|mark: char| !mark.is_ascii_uppercase()).next().filter(is_code);
             let after = &after[code.map_or(0, str::len)..];
             Ok(Quantity {
-                currency: code.or(currency.clone().map(|sign| &text[sign])).map(units::currency),
+                unit: code.or(currency.clone().map(|sign| &text[sign])).map(units::currency),
                 // A flexbox puts "/month" on a line of its own.
                 basis: units::basis(after.strip_prefix('\n').filter(|next| is_basis(next)).unwrap_or(after)),
                 ..Quantity::bare(value.clone()? * times)
@@ -205,7 +205,7 @@ fn figure(text: &str, language: &str, today: Date) -> Result<Quantity, Unreadabl
     let unit = units::unit_of(text, language);
     let value = read_number(text, &Hints::of_language(language, today, &Habits::default()))?
         * unit.as_ref().map_or(1.0, |unit| unit.size);
-    Ok(Quantity { currency: Some(unit.map_or("no unit".into(), |unit| unit.kind)), ..Quantity::bare(value) })
+    Ok(Quantity { unit: Some(unit.map_or("no unit".into(), |unit| unit.kind)), ..Quantity::bare(value) })
 }
 
 /// How a number shows that it is a rating, surest first.
