@@ -217,11 +217,16 @@ impl<'a> View<'a> {
         self.task.check()
     }
 
+    /// Whether the last look may lack the answer to this. One that came during the look may not be drawn in it.
+    pub fn awaits(&self, request: &Request) -> bool {
+        request.open && request.status.is_none()
+            || request.began < self.looked_at && request.heard > Some(self.looked_at)
+    }
+
     /// Whether anything that this document asked for is unanswered.
     pub fn is_fetching(&self) -> bool {
-        let is_awaited = |request: &Request| {
-            matches!(request.kind, RequestKind::Data | RequestKind::Asset) && request.open && request.status.is_none()
-        };
+        let is_awaited =
+            |request: &Request| matches!(request.kind, RequestKind::Data | RequestKind::Asset) && self.awaits(request);
         self.page.requests_since(self.loaded_at).iter().any(is_awaited)
     }
 

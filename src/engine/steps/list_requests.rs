@@ -59,8 +59,7 @@ impl ListRequests {
             let is_poll = POLLS.iter().any(|word| path(request).to_lowercase().contains(word))
                 || self.polls.iter().flatten().any(|poll| poll == path(request));
             request.kind == RequestKind::Data
-                && request.open
-                && request.status.is_none()
+                && cx.view().awaits(request)
                 && !is_poll
                 && (is_own(request) || waited < timeout)
         };
