@@ -1,11 +1,13 @@
 //! Where a field is in a card, which has no headers.
 
+use std::iter::successors;
+
 use jiff::civil::Date;
 
 use crate::dom::labels::{LabelMatch, labelled};
 use crate::dom::lines::lines_of;
 use crate::dom::values::Shown;
-use crate::dom::{Node, Role};
+use crate::dom::{Control, Node, Role};
 use crate::task::ValueKind;
 use crate::text::{self, Measure, Unreadable};
 
@@ -101,20 +103,26 @@ fn plain_number(value: f64) -> String {
     if text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) { text + "0" } else { text }
 }
 
-fn title(item: Node) -> Option<Shown> {
+fn title<'a>(item: Node<'a>) -> Option<Shown<'a>> {
     let worded = || item.subtree().filter(|node| node.text().contains(char::is_alphabetic));
     let is_titled = |node: &Node| node.class.contains("title") || node.class.contains("name");
-    // A link that is drawn as a button acts on the item.
-    let is_plain_link = |node: &Node| {
-        node.control().is_some_and(|control| control.is_link())
-            && !node.text().contains('\n')
-            && !node.has_class(&["btn", "button"])
-    };
+    let is_plain_link = |node: &Node| node.control().is_some_and(Control::is_link) && !is_action(*node, item);
     let node = worded()
         .find(|node| node.role == Role::Heading)
         .or_else(|| worded().skip(1).find(is_titled))
         .or_else(|| worded().find(is_plain_link))
-        .or_else(|| item.runs().next().map(|(holder, _)| holder).filter(|holder| *holder != item));
-    let first_line = || item.runs().next().map(|(node, run)| Shown { node, text: run.into() });
-    node.filter(|node| !node.text().contains('\n')).map(Shown::of).or_else(first_line)
+        .unwrap_or(item);
+    let whole = |node: Node<'a>| (node != item && !node.text().contains('\n')).then(|| Shown::of(node));
+    let (holder, run) = node.runs().next()?;
+    whole(node).or_else(|| whole(holder)).or(Some(Shown { node: holder, text: run.into() }))
+}
+
+/// Whether a link acts on its card: it is drawn as a button, or the cards around it have the same one.
+fn is_action(link: Node, item: Node) -> bool {
+    const NEIGHBOURS: usize = 3;
+    let earlier = successors(item.previous_sibling(), |node| node.previous_sibling()).take(NEIGHBOURS);
+    let later = successors(item.next_sibling(), |node| node.next_sibling()).take(NEIGHBOURS);
+    let others: Vec<_> = earlier.chain(later).filter(|other| other.looks_like(item)).collect();
+    let has_it = |other: &Node| other.controls().any(|(twin, _)| twin.text() == link.text());
+    link.has_class(&["btn", "button"]) || !others.is_empty() && others.iter().all(has_it)
 }

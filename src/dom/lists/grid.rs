@@ -135,10 +135,8 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
     list.skipped.extend(header.into_iter().map(|line| line.row));
     let is_measured = list.columns.iter().all(|column| column.place.pixels.is_some());
     let mut heading = None;
-    let records = || body.iter().filter(|line| line.filled().count() > 1);
-    let has_dated_rows = records().any(|line| is_dated(&line.cells[0]));
-    let classes: HashSet<_> = records().map(|line| line.row.node().class.clone()).collect();
-    for line in body {
+    let days = day_headings(&body);
+    for (at, line) in body.into_iter().enumerate() {
         let axis = if !line.numbered && is_measured && line.is_measured() && !counts_alike(&line, &list.columns) {
             Axis::Pixels
         } else {
@@ -149,17 +147,11 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
             let covered = list.columns.iter().filter(|column| axis.covers(&cell.place, &column.place)).count();
             covered > 1 && covered * 2 > list.columns.len()
         };
-        // A day's heading may keep the row's other cells, blank.
-        let is_day = |cell: &Cell| {
-            !has_dated_rows
-                && cell.place.order.start == 0
-                && is_dated(cell)
-                && !classes.is_empty()
-                && !classes.contains(&line.row.node().class)
-        };
         let is_across = match filled[..] {
             [] => true,
-            [only] => spans(only) || is_day(only) || line.cells.len() == 1 && line.numbered && list.columns.len() > 2,
+            [only] => {
+                spans(only) || days.contains(&at) || line.cells.len() == 1 && line.numbered && list.columns.len() > 2
+            }
             _ => false,
         };
         if line.row.parts.iter().all(|part| is_blank(*part)) || ListPhrase::LoadingRow.is(&line.row.line()) {
@@ -178,8 +170,23 @@ pub(super) fn assemble<'a>(container: Node<'a>, header: Vec<Line<'a>>, body: Vec
     list
 }
 
-fn is_dated(cell: &Cell) -> bool {
-    cell.node.text().contains(char::is_numeric) && text::is_in_series(cell.node.text())
+/// The places of the rows that only name the day of those below, and keep their other cells blank.
+fn day_headings(body: &[Line]) -> Vec<usize> {
+    let is_record = |line: &Line| line.filled().nth(1).is_some();
+    let is_dated = |line: &Line| {
+        let first = line.cells.first().map_or("", |cell| cell.node.text());
+        first.contains(char::is_numeric) && text::is_in_series(first)
+    };
+    let records = || body.iter().filter(|line| is_record(line));
+    let mut days: Vec<_> = (0..body.len()).filter(|at| !is_record(&body[*at]) && is_dated(&body[*at])).collect();
+    if days.is_empty() || records().next().is_none() || records().any(is_dated) {
+        return Vec::new();
+    }
+    // A folder may be named for a month too, but such rows do not part a whole table.
+    let parts_all = days.len() > 1 && days[0] == 0 && days.iter().all(|at| body.get(at + 1).is_some_and(is_record));
+    let classes: HashSet<_> = records().map(|line| line.row.node().class.clone()).collect();
+    days.retain(|at| parts_all || !classes.contains(&body[*at].row.node().class));
+    days
 }
 
 /// A grid keeps its empty cells, so there a full count gives the order, even while pinned cells lie over others.
