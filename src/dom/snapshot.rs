@@ -194,6 +194,12 @@ impl Snapshot {
     pub fn same_document(&self, other: &Self) -> bool {
         self.frames.first().map(|frame| &frame.document) == other.frames.first().map(|frame| &frame.document)
     }
+
+    /// Whether no element, attribute or text has changed since that look.
+    pub fn is_untouched_since(&self, before: &Self) -> bool {
+        let [now, then] = [self, before].map(|look| look.frames.iter().map(|frame| (&frame.document, frame.revision)));
+        now.eq(then)
+    }
 }
 
 pub fn host_of(url: &str) -> String {

@@ -80,8 +80,10 @@ pub async fn set_state(cx: &mut Context<'_, '_>, resolved: Resolved, on: bool, p
     if is_mixed(node) && find_again(node, &effect.after).is_some_and(|now| !is_mixed(now)) {
         return Err(Unfinished::Progress);
     }
-    let shows = |now: &Snapshot| {
-        !states_it || find_again(node, now).is_none_or(|node| node.shows_chosen() == on && !is_mixed(node))
+    let is_inert = node.control.is_none() && effect.is_nothing() && cx.view().requests().is_empty();
+    let shows = |now: &Snapshot| match states_it {
+        true => find_again(node, now).is_none_or(|node| node.shows_chosen() == on && !is_mixed(node)),
+        false => !is_inert || !now.is_untouched_since(&effect.before),
     };
     if shows(&effect.after) || cx.await_effect(EFFECT_WAIT, shows).await?.is_some() {
         cx.note_entered(node, Some(Refill::Toggle));
