@@ -37,6 +37,8 @@ pub struct Control {
     pub operates_page: bool,
     /// It says that it opens a menu, a dialog or a panel.
     pub opens: bool,
+    /// Its cursor invites a drag.
+    pub drags: bool,
     /// It marks where one is in a menu.
     pub current: bool,
     /// A link that a script sends with another method than GET.

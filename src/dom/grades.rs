@@ -17,6 +17,8 @@ pub enum Grade {
     InText,
     /// Plain text that is the words.
     Text,
+    /// Its icon commonly stands for the words.
+    Drawn,
     /// The words beside a field add only harmless ones.
     NearPart,
     /// Its name adds only harmless words.
@@ -44,6 +46,7 @@ impl Grade {
             Self::Near => "the words name its kind or stand beside it",
             Self::Piece => "one part of it has that name",
             Self::Part | Self::NearPart => "its name adds only harmless words",
+            Self::Drawn => "its icon stands for that",
             Self::Text | Self::InText => "it has that text",
         }
     }
@@ -103,7 +106,14 @@ pub fn grade(node: Node, control: &Control, wanted: &Wanted, named: Named, withi
         own.is_none() && control.nearby.as_deref().is_none_or(|words| text::fit(wanted.words, words).is_none());
     let is_keyed =
         is_unrelated && control.field.as_ref().is_some_and(|field| !field.key.is_empty() && wanted.is_same(&field.key));
-    aliases.chain(grade).chain(near).chain(is_keyed.then_some(Grade::NearPart)).max()
+    let meaning = (control.from == NameSource::Icon).then(|| text::icon_meaning(&control.name)).flatten();
+    let is_drawn = meaning.is_some_and(|meaning| difference(meaning, named).is_some_and(Difference::is_sure));
+    aliases
+        .chain(grade)
+        .chain(near)
+        .chain(is_keyed.then_some(Grade::NearPart))
+        .chain(is_drawn.then_some(Grade::Drawn))
+        .max()
 }
 
 /// What draws a control's name: its label, or itself.

@@ -58,8 +58,7 @@ pub fn labelled<'a>(scope: Node<'a>, words: &str, kind: ValueKind) -> Vec<Labell
         if let Some((fit, values)) = in_brackets(line, &fits) {
             return values.into_iter().map(|value| Labelled { strength: fit.into(), value }).collect();
         }
-        let has_figure = |cut: usize| text::starts_with_figure(&line.text[cut..]) && fits(&line.text[..cut]).is_some();
-        let fit = fits(line.text).filter(|_| !colons(line.text).take(MOST_CUTS).any(has_figure));
+        let fit = fits(line.text).filter(|_| !has_value(line, &fits));
         if kind == ValueKind::Text && fit.is_some() && is_message(line, announces) {
             return one(LabelMatch::Sentence, line.shown(0..line.text.len()));
         }
@@ -90,6 +89,17 @@ pub fn strongest<'a>(mut found: Vec<Labelled<'a>>, is_readable: impl Fn(&Shown) 
 }
 
 type Fits<'f> = &'f dyn Fn(&str) -> Option<LabelFit>;
+
+/// Whether a line that reads as a label is a label and its value: "Paid: No" is not the number of anything.
+fn has_value(line: &Line, fits: Fits) -> bool {
+    let text = line.text;
+    let is_value = |cut: &usize| {
+        let rest = text[*cut..].trim();
+        rest.contains(char::is_alphanumeric) && !rest.starts_with('(') && !rest.ends_with([':', '：'])
+    };
+    let answers = line.pieces().map(|(_, piece)| piece.end).filter(|end| text[*end..].trim() == "No");
+    colons(text).filter(is_value).chain(answers).take(MOST_CUTS).any(|cut| fits(&text[..cut]).is_some())
+}
 
 /// "Comments (3)". Outside a link or a heading, a sum in brackets may also be a loss.
 fn in_brackets<'a>(line: &Line<'a>, fits: Fits) -> Option<(LabelFit, Vec<Shown<'a>>)> {

@@ -37,6 +37,12 @@ pub(super) fn unified(words: &[String]) -> Vec<String> {
     unified
 }
 
+/// The action that an icon of this name commonly stands for.
+pub fn icon_meaning(name: &str) -> Option<&'static str> {
+    let icons = list("icon meanings");
+    icons.within(name).map(|entry| icons.head(entry.line))
+}
+
 fn is_vowel(letter: u8) -> bool {
     b"aeiouy".contains(&letter)
 }

@@ -47,7 +47,7 @@ pub use hints::{Habits, Hints, Period, read_alone, read_in_column};
 pub use labels::*;
 pub use lists::{Count, ListPhrase, counts, is_blank, is_in_series};
 pub use locale::guess_language;
-pub use meaning::{content_words, counts_several, is_comparative, is_divider, likeness};
+pub use meaning::{content_words, counts_several, icon_meaning, is_comparative, is_divider, likeness};
 pub use measure::{Measure, Quantity, Ranking, comparable, extreme_of};
 pub use names::*;
 pub use numbers::{amounts, number};

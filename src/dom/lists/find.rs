@@ -29,7 +29,12 @@ pub(super) fn lists<'a>(snapshot: &'a Snapshot, fields: &[String]) -> Vec<List<'
             lists.push(grid);
             continue;
         }
-        for items in repeats::runs(container) {
+        let runs = repeats::runs(container);
+        for list in runs.iter().filter_map(|items| repeats::under_headings(container, items)) {
+            taken.extend(list.rows.iter().flat_map(|row| &row.parts).map(|part| part.index));
+            lists.push(list);
+        }
+        for items in runs {
             if !taken.contains(&items[0].index) && repeats::is_list(&items) {
                 let list = repeated(container, &items, fields);
                 taken.extend(list.rows.iter().map(|row| row.node().index));
@@ -159,6 +164,13 @@ fn is_lines_of(list: &List, card: Node) -> bool {
         && (card.role == Role::Article || is_plain && !repeats::is_declared(first.node()) && first.heading.is_none())
 }
 
+/// A card has one title, and at most a subtitle. The page's own title above another is no card's.
+fn has_sections(node: Node) -> bool {
+    let levels: Vec<_> =
+        node.subtree().filter(|part| part.role == Role::Heading).map(|part| &part.element().tag).collect();
+    levels.len() > 1 && (levels[0] == "h1" || levels.iter().collect::<HashSet<_>>().len() < levels.len())
+}
+
 /// A search with one result draws one card, which no structure marks as a list.
 pub(super) fn lone_cards<'a>(snapshot: &'a Snapshot, fields: &[String]) -> Vec<List<'a>> {
     const LARGEST_CARD: usize = 60;
@@ -178,6 +190,7 @@ pub(super) fn lone_cards<'a>(snapshot: &'a Snapshot, fields: &[String]) -> Vec<L
             && node.text().contains('\n')
             && !is_peripheral(*node)
             && !is_wrapped(*node)
+            && !has_sections(*node)
     };
     let list = |card: Node<'a>| Some(repeats::read(card.parent()?, vec![Row::of(vec![card])], fields));
     let is_worth_it = |list: &List| list.rows.iter().any(|row| list.has_header() || row.controls().next().is_some());

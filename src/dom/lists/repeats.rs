@@ -1,5 +1,7 @@
 //! Finds lists by structure: siblings of one make, as cards or as the rows of a grid of plain boxes.
 
+use std::iter::{once, successors};
+
 use indexmap::IndexMap;
 
 use super::declared::headers_apart;
@@ -136,6 +138,32 @@ pub(super) fn read<'a>(container: Node<'a>, mut rows: Vec<Row<'a>>, fields: &[St
     let stands_in = |child: &Node| is_blank(*child) && child.subtree().any(|node| node.layout.busy);
     list.blanks.extend(container.children().filter(stands_in).map(|child| Row::of(vec![child])));
     list
+}
+
+/// Results with no box around each: a heading that links to another page, and a few lines after it.
+pub(super) fn under_headings<'a>(container: Node<'a>, headings: &[Node<'a>]) -> Option<List<'a>> {
+    const MOST_LINES: usize = 4;
+    let page = container.snapshot.url.split('#').next();
+    let leads_away = |heading: &Node| {
+        heading.controls().next().is_some_and(|(link, control)| {
+            !link.text().is_empty()
+                && heading.text().starts_with(link.text())
+                && control.href.as_ref().is_some_and(|href| href.split('#').next() != page)
+        })
+    };
+    let headings: Vec<_> = headings.iter().filter(|node| node.role == Role::Heading && leads_away(node)).collect();
+    let row = |heading: &&Node<'a>| {
+        let lines = successors(heading.next_sibling(), |node| node.next_sibling());
+        let lines = lines.take_while(|node| node.role != Role::Heading).take(MOST_LINES + 1);
+        Row::of(once(**heading).chain(lines).collect())
+    };
+    let mut rows: Vec<_> = headings.iter().map(row).collect();
+    // What follows the last result, such as a pager, is no part of it.
+    let (last, others) = rows.split_last_mut()?;
+    let longest = others.iter().map(|row| row.parts.len()).max()?;
+    last.parts.truncate(longest);
+    let is_section = |row: &Row| row.nodes().any(|node| is_declared(node) || node.role == Role::Table);
+    (longest <= MOST_LINES + 1 && !rows.iter().any(is_section)).then(|| List::of(container, rows))
 }
 
 /// A CSS grid whose cells have no rows around them. Only a header tells it from a grid of cards.

@@ -233,6 +233,7 @@ class Walk {
     // A native input is often left see-through over the picture that stands for it.
     if (inside.faded && !(opening.tag === "select" || opening.tag === "input")) control.faint = true;
     if (implicit) control.implicit = true;
+    if (implicit && /move|grab|all-scroll|resize/.test(styleOf(element).cursor)) control.drags = true;
     if (subjectOf(element) === this.focused) control.focused = true;
     inside.inControl ||= !implicit && (role === "button" || role === "link" || !!hiddenField);
     opening.control = control;
@@ -326,7 +327,23 @@ function drawnBox(element) {
   if (own.width >= 1 && own.height >= 1) return own;
   const content = new Range();
   content.selectNodeContents(element);
-  return content.getBoundingClientRect();
+  const box = content.getBoundingClientRect();
+  return box.width >= 1 && box.height >= 1 ? box : (generatedBox(element, own) ?? box);
+}
+
+/**
+ * The box that a style sheet draws over an empty face, such as a checkbox's label.
+ * @param {Element} element
+ * @param {DOMRect} own
+ */
+function generatedBox(element, own) {
+  if (!fieldsByFace.has(element)) return null;
+  const style = getComputedStyle(element, "::before");
+  const [left, top, width, height] = [style.left, style.top, style.width, style.height].map(Number.parseFloat);
+  if (style.position !== "absolute" || !(width >= 1 && height >= 1)) return null;
+  const isAnchor = getComputedStyle(element).position !== "static";
+  const anchor = isAnchor || !(element instanceof HTMLElement) ? own : element.offsetParent?.getBoundingClientRect();
+  return anchor && new DOMRect(anchor.left + left, anchor.top + top, width, height);
 }
 
 /** @param {HTMLAreaElement} area */

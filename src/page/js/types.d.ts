@@ -45,6 +45,7 @@ interface Control extends Naming {
   opensTab?: boolean;
   operatesPage?: boolean;
   opens?: boolean;
+  drags?: boolean;
   current?: boolean;
   hasMethod?: boolean;
   actsOnChange?: boolean;
