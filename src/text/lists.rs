@@ -29,6 +29,8 @@ pub enum ListPhrase {
     Paging,
     NotPaging,
     SideList,
+    /// The title of a list that shows only some of its kind.
+    Selection,
     Quantity,
 }
 

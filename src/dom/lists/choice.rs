@@ -67,10 +67,11 @@ pub fn choose<'a>(snapshot: &'a Snapshot, wanted: &Wanted<'_, 'a>) -> Verdict<Li
     // Any list has titles and links, so they do not show that it is the one.
     let is_vague = !wanted.fields.is_empty() && wanted.fields.iter().all(|name| is_generic(name)) && nth.is_none();
     let is_slight = |list: &List| is_vague && !is_bulk_of_page(list);
-    found.retain(|(_, list)| is_placed || !is_aside(list) && !is_slight(list) || is_named(list, words));
+    let is_called = |list: &List| is_named(list, words) && !is_selection(list, words);
+    found.retain(|(_, list)| is_placed || !is_aside(list) && !is_slight(list) || is_called(list));
     if found.is_empty() {
         found = scored(lone_cards(snapshot, wanted.fields));
-        found.retain(|(_, list)| is_placed || !is_slight(list) || is_named(list, words));
+        found.retain(|(_, list)| is_placed || !is_slight(list) || is_called(list));
         let best = found.iter().map(|(score, _)| *score).max();
         found.retain(|(score, _)| Some(*score) == best);
         let cards: Vec<_> = found.iter().map(|(_, list)| list.anchor()).collect();
@@ -160,6 +161,11 @@ fn naming(list: &List, words: &str) -> f64 {
 
 fn is_named(list: &List, words: &str) -> bool {
     naming(list, words) >= NAMES_IT
+}
+
+/// Whether it shows only some of what the step names, as "Recent posts" does of the posts.
+fn is_selection(list: &List, words: &str) -> bool {
+    !ListPhrase::Selection.is_in(words) && list.names().first().is_some_and(|name| ListPhrase::Selection.is_in(name))
 }
 
 fn heading_of(row: &Row) -> String {

@@ -1,5 +1,6 @@
 //! Finds lists by structure: siblings of one make, as cards or as the rows of a grid of plain boxes.
 
+use std::collections::HashSet;
 use std::iter::{once, successors};
 
 use indexmap::IndexMap;
@@ -140,9 +141,9 @@ pub(super) fn read<'a>(container: Node<'a>, mut rows: Vec<Row<'a>>, fields: &[St
     list
 }
 
-/// Results with no box around each: a heading that links to another page, and a few lines after it.
+/// Results with no box around each: a heading that links to another page, and what follows it up to the next.
 pub(super) fn under_headings<'a>(container: Node<'a>, headings: &[Node<'a>]) -> Option<List<'a>> {
-    const MOST_LINES: usize = 4;
+    const MOST_LINES: usize = 30;
     let page = container.snapshot.url.split('#').next();
     let leads_away = |heading: &Node| {
         heading.controls().next().is_some_and(|(link, control)| {
@@ -154,16 +155,23 @@ pub(super) fn under_headings<'a>(container: Node<'a>, headings: &[Node<'a>]) -> 
     let headings: Vec<_> = headings.iter().filter(|node| node.role == Role::Heading && leads_away(node)).collect();
     let row = |heading: &&Node<'a>| {
         let lines = successors(heading.next_sibling(), |node| node.next_sibling());
-        let lines = lines.take_while(|node| node.role != Role::Heading).take(MOST_LINES + 1);
-        Row::of(once(**heading).chain(lines).collect())
+        // A byline is often a lesser heading.
+        let is_own = |node: &Node| node.role != Role::Heading || node.tag > heading.tag;
+        Row::of(once(**heading).chain(lines.take_while(is_own).take(MOST_LINES)).collect())
     };
     let mut rows: Vec<_> = headings.iter().map(row).collect();
     // What follows the last result, such as a pager, is no part of it.
     let (last, others) = rows.split_last_mut()?;
     let longest = others.iter().map(|row| row.parts.len()).max()?;
-    last.parts.truncate(longest);
-    let is_section = |row: &Row| row.nodes().any(|node| is_declared(node) || node.role == Role::Table);
-    (longest <= MOST_LINES + 1 && !rows.iter().any(is_section)).then(|| List::of(container, rows))
+    let makes: HashSet<_> = others.iter().flat_map(|row| &row.parts).map(|part| part.make()).collect();
+    last.parts.truncate(last.parts.iter().take(longest).take_while(|part| makes.contains(&part.make())).count().max(1));
+    // A heading over little but a list is that list's title.
+    let is_section = |row: &Row| {
+        let titles = row.nodes().filter(|node| node.role == Role::Heading && leads_away(node));
+        let items = row.nodes().filter(|node| is_declared(*node));
+        titles.count() > 2 || items.map(|item| item.text().len()).sum::<usize>() * 2 > row.text().len()
+    };
+    (!rows.iter().any(is_section)).then(|| List::of(container, rows))
 }
 
 /// A CSS grid whose cells have no rows around them. Only a header tells it from a grid of cards.
