@@ -95,7 +95,8 @@ fn has_value(line: &Line, fits: Fits) -> bool {
     let text = line.text;
     let is_value = |cut: &usize| {
         let rest = text[*cut..].trim();
-        rest.contains(char::is_alphanumeric) && !rest.starts_with('(') && !rest.ends_with([':', '：'])
+        text::starts_with_figure(rest)
+            || rest.contains(char::is_alphanumeric) && !rest.starts_with('(') && !rest.ends_with([':', '：'])
     };
     let answers = line.pieces().map(|(_, piece)| piece.end).filter(|end| text[*end..].trim() == "No");
     colons(text).filter(is_value).chain(answers).take(MOST_CUTS).any(|cut| fits(&text[..cut]).is_some())

@@ -108,6 +108,9 @@ pub fn find<'a>(
         let own =
             grade(node, control, &wanted, usage.named(node, control), target.within.as_deref().unwrap_or_default());
         let is_near = kind.is_some_and(|is_kind| is_kind(control)) || is_titled(node, control, &wanted);
+        // A click on a row's words is for the row, and not for the box that is only named after them.
+        let is_borrowed = usage == Use::Press && control.is_toggle() && control.from == NameSource::Nearby;
+        let own = own.map(|grade| if is_borrowed { grade.min(Grade::NearPart) } else { grade });
         Some((node, own.max(is_near.then_some(Grade::Near))?))
     };
     let graded: Vec<_> = controls.clone().filter_map(graded).collect();

@@ -69,8 +69,9 @@ fn unwrap_control(snapshot: &mut Snapshot, index: usize) {
     let Some((first, inner)) = node.controls().nth(1) else { return };
     let alone = node.controls().nth(2).is_none();
     let holds_field = node.controls().skip(1).any(|(_, inner)| inner.field.is_some());
-    let same = alone
-        && (inner.name.is_empty() && inner.is_toggle() || text::normalize(&outer.name) == text::normalize(&inner.name));
+    // A table's row may open its record, where its box only marks it.
+    let is_its_box = inner.name.is_empty() && inner.is_toggle() && node.role != Role::Row;
+    let same = alone && (is_its_box || text::normalize(&outer.name) == text::normalize(&inner.name));
     // A handler around declared controls, with no words of its own, only listens in on them.
     let listens_in =
         outer.implicit && node.text_without(|part| part.control.is_some()).is_empty() && !node.text().is_empty();

@@ -40,6 +40,13 @@ impl<'a> Shown<'a> {
         Self { node, text }
     }
 
+    /// As `of`, without the parts that pass the test, unless they are all of it.
+    pub fn without(node: Node<'a>, test: impl Fn(Node) -> bool) -> Self {
+        let is_left_out = |part: Node| part != node && test(part);
+        let words = node.subtree().any(is_left_out).then(|| node.text_without(|part| part.struck || is_left_out(part)));
+        words.filter(|words| !words.is_empty()).map_or_else(|| Self::of(node), |text| Self { node, text })
+    }
+
     /// Its value with nothing else known. This tells whether it has one: `Reader` gives the value to keep.
     pub fn value(&self, kind: ValueKind, today: Date) -> Result<Value, Unreadable> {
         self.typed(kind, &Hints::of_language(self.node.language(), today, &Habits::default()))

@@ -14,6 +14,8 @@ use crate::text::{self, Measure, Unreadable};
 /// The fields that any card has.
 pub const TITLE: [&str; 2] = ["title", "name"];
 pub const LINK: [&str; 3] = ["link", "url", "href"];
+/// Classes of what is drawn inside a title and is no part of it.
+const ASIDES: [&str; 6] = ["author", "badge", "byline", "count", "excerpt", "preview"];
 /// The likeness at which a link's name counts as a field's.
 const NAMES_IT: f64 = 0.5;
 
@@ -112,9 +114,26 @@ fn title<'a>(item: Node<'a>) -> Option<Shown<'a>> {
         .or_else(|| worded().skip(1).find(is_titled))
         .or_else(|| worded().find(is_plain_link))
         .unwrap_or(item);
-    let whole = |node: Node<'a>| (node != item && !node.text().contains('\n')).then(|| Shown::of(node));
+    let node = if node == item { item } else { bare_title(node) };
+    let whole = |node: Node<'a>| {
+        (node != item && !node.text().contains('\n')).then(|| Shown::without(node, |part| part.has_class(&ASIDES)))
+    };
     let (holder, run) = node.runs().next()?;
     whole(node).or_else(|| whole(holder)).or(Some(Shown { node: holder, text: run.into() }))
+}
+
+/// The link or the inner title that opens a title's box, if all that follows it there has an element of its own.
+fn bare_title(outer: Node) -> Node {
+    let is_bare = |inner: &Node| {
+        let is_title = inner.has_class(&["title"]) || inner.control().is_some_and(Control::is_link);
+        let is_code = inner.text().split_whitespace().all(|word| word.contains(char::is_numeric));
+        let mut rest = outer.runs().filter(|(holder, _)| !inner.contains(*holder));
+        is_title
+            && !is_code
+            && outer.text().starts_with(inner.text())
+            && rest.all(|(holder, run)| !holder.contains(*inner) || run.trim_start().starts_with('('))
+    };
+    outer.subtree().filter(is_bare).last().unwrap_or(outer)
 }
 
 /// Whether a link acts on its card: it is drawn as a button, or the cards around it have the same one.

@@ -94,10 +94,7 @@ pub fn cell<'a>(row: &Row<'a>, column: usize) -> Option<Shown<'a>> {
 
 /// A cell's words without the bar of links that acts on its row.
 fn without_actions(cell: Node) -> Shown {
-    let is_bar =
-        |part: Node| part != cell && part.has_class(&["actions", "toolbar"]) && part.controls().next().is_some();
-    let words = cell.subtree().any(is_bar).then(|| cell.text_without(|part| part.struck || is_bar(part)));
-    words.filter(|words| !words.is_empty()).map_or_else(|| Shown::of(cell), |text| Shown { node: cell, text })
+    Shown::without(cell, |part| part.has_class(&["actions", "toolbar"]) && part.controls().next().is_some())
 }
 
 /// The column that is a field's own. Several means that none surely is, and these may be.
