@@ -208,7 +208,11 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
             (free(holder) && fits).then(|| words.to_owned())
         };
         let start = node.snapshot.text.floor_char_boundary(before.end.saturating_sub(NEARBY_BYTES)).max(before.start);
-        let above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
+        let mut above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
+        // An editor's toolbar stands between it and its label.
+        above.retain(|line| {
+            !matches!(control.kind(), "textarea" | "editor" | "code") || line.pieces().any(|(holder, _)| free(holder))
+        });
         let is_title = |at: &usize| !(is_hint(&above[*at]) || *at > 0 && explains(&above[*at], &above[at - 1]));
         let title = (0..above.len()).rev().take(MAX_HINT_LINES + 1).find(is_title).map(|at| &above[at]);
         // A link or a button after a label, such as to its help, is no part of it.

@@ -96,6 +96,7 @@ impl<'a> Reply<'a> {
                 || speaks_of_failure(line.text, pressed)
                     && text::has_words(line.text, 2)
                     && (is_bare || !is_listed(line))
+                    && !self.counts_failures(line.text)
         };
         let words: Vec<_> = self.said.iter().filter(objects).map(|line| line.text.to_owned()).collect();
         (is_new_page && self.is_sign_in || !words.is_empty() && self.is_short).then_some(words)
@@ -158,6 +159,12 @@ impl<'a> Reply<'a> {
 
     fn echoes(&self, words: &str) -> bool {
         fields_of(self.pressed).any(|field| !field.value.is_empty() && text::contains_words(words, &field.value))
+    }
+
+    /// Whether it is the new count on a page whose subject is failures, such as "11 failed jobs".
+    fn counts_failures(&self, words: &str) -> bool {
+        let title = &self.pressed.snapshot.title;
+        self.is_recount(words) && !text::is_sentence(words) && speaks_of_failure(title, self.pressed)
     }
 
     /// Whether the page had the same line with other figures, as it has a clock or a count.

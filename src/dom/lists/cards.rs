@@ -122,16 +122,33 @@ fn title<'a>(item: Node<'a>) -> Option<Shown<'a>> {
     whole(node).or_else(|| whole(holder)).or(Some(Shown { node: holder, text: run.into() }))
 }
 
+/// A cell's first line as a title, if it has a link or is a heading. The lines under it are a byline or the like.
+pub(super) fn title_line(cell: Node) -> Option<Shown> {
+    let first = lines_of(cell).next()?;
+    let is_title = |node: Node| node.role == Role::Heading || node.control().is_some_and(Control::is_link);
+    let is_titled = |holder: Node| holder.lineage().take_while(|outer| cell.contains(*outer)).any(is_title);
+    first
+        .pieces()
+        .find(|(holder, piece)| is_titled(*holder) && first.text[piece.clone()].contains(char::is_alphabetic))?;
+    let title = bare_title(first.holder());
+    Some(match title.text().contains('\n') {
+        true => first.shown(0..first.text.len()),
+        false => Shown::without(title, |part| part.has_class(&ASIDES)),
+    })
+}
+
 /// The link or the inner title that opens a title's box, if all that follows it there has an element of its own.
 fn bare_title(outer: Node) -> Node {
     let is_bare = |inner: &Node| {
         let is_title = inner.has_class(&["title"]) || inner.control().is_some_and(Control::is_link);
         let is_code = inner.text().split_whitespace().all(|word| word.contains(char::is_numeric));
         let mut rest = outer.runs().filter(|(holder, _)| !inner.contains(*holder));
+        // "acme / tools" is one name.
+        let is_apart = |holder: Node, run: &str| !holder.contains(*inner) && !matches!(run, "/" | "›" | ":");
         is_title
             && !is_code
             && outer.text().starts_with(inner.text())
-            && rest.all(|(holder, run)| !holder.contains(*inner) || run.trim_start().starts_with('('))
+            && rest.all(|(holder, run)| is_apart(holder, run.trim()) || run.trim_start().starts_with('('))
     };
     outer.subtree().filter(is_bare).last().unwrap_or(outer)
 }

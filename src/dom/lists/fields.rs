@@ -8,7 +8,7 @@ use super::cards::{self, Part};
 use super::model::{Column, List, Row, is_blank};
 use crate::dom::values::Shown;
 use crate::dom::verdict::Verdict;
-use crate::dom::{Control, Node, Role};
+use crate::dom::{Node, Role};
 use crate::task::ValueKind;
 use crate::text::{self, Content, HeaderFit};
 
@@ -183,7 +183,7 @@ fn in_table(list: &List, headers: &[Header], taken: &[&Header], field: &Field, w
         let cells = keys.iter().position(|key| *key == header.key).and_then(|at| list.rows.first()?.cells.get(at));
         cells.into_iter().flatten().any(|cell| {
             header.has_digits == Some(false) && cell.controls().any(|(_, control)| control.is_link())
-                || title_line(*cell).is_some()
+                || cell.text().contains('\n') && cards::title_line(*cell).is_some()
         })
     };
     // A badge says the same in many rows.
@@ -199,13 +199,6 @@ fn in_table(list: &List, headers: &[Header], taken: &[&Header], field: &Field, w
         .map(|header| Origin::Column(header.key.clone()))
 }
 
-/// The link or heading that is a cell's first line, where other lines such as a byline follow.
-fn title_line(cell: Node) -> Option<Node> {
-    let (first, _) = cell.text().split_once('\n')?;
-    let is_title = |node: &Node| node.role == Role::Heading || node.control().is_some_and(Control::is_link);
-    cell.subtree().filter(is_title).find(|node| node.text() == first.trim() && first.contains(char::is_alphabetic))
-}
-
 /// What a row shows for a field. `keys` are those of the columns that are drawn.
 pub fn value<'a>(row: &Row<'a>, keys: &[String], origin: &Origin, field: &Field, today: Date) -> Option<Shown<'a>> {
     match origin {
@@ -213,7 +206,7 @@ pub fn value<'a>(row: &Row<'a>, keys: &[String], origin: &Origin, field: &Field,
             let cell = cell(row, keys.iter().position(|other| other == key)?)?;
             let is_title =
                 cards::TITLE.contains(&field.name.to_lowercase().as_str()) && !field.name.eq_ignore_ascii_case(key);
-            Some(is_title.then(|| title_line(cell.node)).flatten().map_or(cell, Shown::of))
+            Some(is_title.then(|| cards::title_line(cell.node)).flatten().unwrap_or(cell))
         }
         Origin::Card => row.parts.iter().find_map(|part| cards::value(*part, &field.name, field.kind, today)),
         Origin::Part(part) => row.parts.iter().find_map(|node| part.find(*node)),

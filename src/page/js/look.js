@@ -7,6 +7,7 @@ const MAX_DEPTH = 600;
 const MAX_STAMP = 60;
 const SHORTEST_MESSAGE = 12;
 const { ELEMENT_NODE, TEXT_NODE } = Node;
+const LISTING_TAGS = new Set(["pre", "code", "samp", "span"]);
 const UNREAD_TAGS = new Set("script style noscript template head title defs symbol datalist desc metadata".split(" "));
 /** What these hold is their value or their fallback, not text of the page. */
 const OPAQUE_TAGS = new Set("select textarea input iframe frame canvas video audio object img".split(" "));
@@ -282,8 +283,11 @@ class Walk {
   text(text, holder, style) {
     const blank = !text.trim();
     if (!blank && isPictureText(text, holder)) return false;
-    const keepsLines = !blank && text.includes("\n") && style.whiteSpace.startsWith("pre");
-    const shown = blank ? " " : text.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, " ").replace(PRIVATE_USE, "");
+    // Most blanks only indent the markup, and asking for each one's style would slow the look.
+    const mayKeepLines = !blank || LISTING_TAGS.has(holder.localName);
+    const keepsLines = mayKeepLines && text.includes("\n") && style.whiteSpace.startsWith("pre");
+    const shown =
+      blank && !keepsLines ? " " : text.replace(keepsLines ? /[^\S\n]+/g : /\s+/g, " ").replace(PRIVATE_USE, "");
     if (shown === " " && this.tokens[this.tokens.length - 1] === " ") return false;
     this.characters += shown.length;
     if (shown) this.tokens.push(shown);
