@@ -38,7 +38,8 @@ function firstFont(element) {
  * @param {Element} holder
  */
 function isPictureText(text, holder) {
-  if (!/^\s*(?:\d?[a-z_][a-z_\d]{1,29}|\D)\s*$/u.test(text) || !/^(?:i|span|em)$|-/.test(holder.localName)) return false;
+  if (!/^\s*(?:\d?[a-z_][a-z_\d]{1,29}|\D)\s*$/u.test(text) || !/^(?:i|span|em)$|-/.test(holder.localName))
+    return false;
   const font = firstFont(holder);
   if (ICON_FONT.test(font)) return true;
   const parent = parentOf(holder);
