@@ -9,7 +9,7 @@ use super::snapshot::Node;
 use super::surroundings::{Surroundings, titles};
 use crate::task::{Amount, Approval, Consequence, ControlRef};
 use crate::text::{self, Action};
-use crate::vault::Masker;
+use crate::vault::{Masker, is_credential};
 
 /// More of a form than a person would check.
 const MAX_FIELDS: usize = 60;
@@ -26,6 +26,8 @@ pub fn approval_for(node: Node, control: ControlRef, consequence: Consequence, m
             control.value().filter(|value| !value.is_empty()).or((control.checked == Some(true)).then_some("checked"));
         if let Some(value) = value.filter(|_| form.len() < MAX_FIELDS) {
             let name = masker.mask(&control.name);
+            let is_hidden = control.is_text_box() && is_credential(&name, value);
+            let value = if is_hidden { Masker::MARK } else { value };
             let label = if form.contains_key(&name) { format!("{name} ({})", form.len() + 1) } else { name };
             form.insert(label, text::clip(&masker.mask(value), 200));
         }

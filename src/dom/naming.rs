@@ -179,13 +179,14 @@ fn explains(line: &Line, title: &Line) -> bool {
 /// The line beside a field that no other control has a better claim to.
 fn nearby_words(node: Node, control: &Control) -> Option<String> {
     let is_field = |other: &Node| other.control().is_some_and(|other| other.field.is_some() || other.is_toggle());
+    let is_editor = matches!(control.kind(), "textarea" | "editor" | "code");
     // A hint names it only if nothing better does.
     let mut hint = None;
     let own_box = node.ancestors().nth(1).filter(|_| control.role == Role::ComboBox && control.rect[2] < CARET_WIDTH);
     let is_hint = |line: &Line| {
         is_hint(line) || line.holder().tag != "label" && own_box.is_some_and(|own| own.contains(line.holder()))
     };
-    for outer in node.ancestors().take(MAX_NEARBY_LEVELS) {
+    for outer in node.ancestors().take(if is_editor { MAX_EDITOR_LEVELS } else { MAX_NEARBY_LEVELS }) {
         let near = |index: usize| node.snapshot.node(index);
         let earlier = (outer.index + 1..node.index)
             .rev()
@@ -196,8 +197,12 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         let before = earlier.map_or(outer.range.start, |other| other.range.end)..node.range.start;
         let after = node.range.end..later.map_or(outer.range.end, |other| other.range.start);
         let free = |holder: Node| {
-            let is_taken =
-                |part: Node| part.control.is_some() || part.tag == "label" && part.controls().next().is_some();
+            // The bar that folds a panel away is also the title of the editor in it.
+            let is_bar = |bar: &Control| is_editor && (holder.tag == "label" || bar.expanded == Some(true));
+            let is_taken = |part: Node| {
+                part.control().is_some_and(|control| !is_bar(control))
+                    || part.tag == "label" && part.controls().next().is_some()
+            };
             !holder.lineage().take_while(|part| !part.contains(node)).any(is_taken)
         };
         let words = |line: &Line, run: Option<(Node, Range<usize>)>| {
@@ -209,9 +214,9 @@ fn nearby_words(node: Node, control: &Control) -> Option<String> {
         };
         let start = node.snapshot.text.floor_char_boundary(before.end.saturating_sub(NEARBY_BYTES)).max(before.start);
         let mut above: Vec<_> = lines_in(node.snapshot, start..before.end).collect();
-        // An editor's toolbar stands between it and its label.
+        // An editor's toolbar and line numbers stand between it and its label.
         above.retain(|line| {
-            !matches!(control.kind(), "textarea" | "editor" | "code") || line.pieces().any(|(holder, _)| free(holder))
+            !is_editor || line.text.contains(char::is_alphabetic) && line.pieces().any(|(holder, _)| free(holder))
         });
         let is_title = |at: &usize| !(is_hint(&above[*at]) || *at > 0 && explains(&above[*at], &above[at - 1]));
         let title = (0..above.len()).rev().take(MAX_HINT_LINES + 1).find(is_title).map(|at| &above[at]);

@@ -11,3 +11,4 @@ pub mod totp;
 pub use cipher::Vault;
 pub use mask::Masker;
 pub use request::{mask_inputs, mask_request, masker_for, shown_definition, shown_request, shown_webhook};
+pub use tokens::is_credential;

@@ -1,4 +1,4 @@
-//! Finds the credentials that an address carries, which nobody has named as secrets.
+//! Finds the credentials that an address or a form carries, which nobody has named as secrets.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -74,9 +74,10 @@ fn plain(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
-fn is_credential(name: &str, value: &str) -> bool {
-    let name = plain(name);
-    let is_one_of = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+/// Whether a parameter or a field of this name holds a credential. Several words are none.
+pub fn is_credential(name: &str, value: &str) -> bool {
+    let (name, is_one_word) = (plain(name), !value.contains(char::is_whitespace));
+    let is_one_of = |endings: &[&str]| is_one_word && endings.iter().any(|ending| name.ends_with(ending));
     is_one_of(&PASSWORDS)
         || is_one_of(&TOKENS) && value.len() >= MIN_TOKEN
         || is_one_of(&MAYBE_TOKENS) && looks_random(value)
