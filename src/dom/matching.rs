@@ -107,9 +107,15 @@ pub fn find<'a>(
     let graded = |(node, control): (Node<'a>, &Control)| {
         let own =
             grade(node, control, &wanted, usage.named(node, control), target.within.as_deref().unwrap_or_default());
-        let is_near = kind.is_some_and(|is_kind| is_kind(control)) || is_titled(node, control, &wanted);
+        // A dropdown with no label is known by the prompt that it shows.
+        let shows_it = usage == Use::Choose
+            && control.role == Role::ComboBox
+            && control.value().is_some_and(|shown| wanted.is_same(shown));
+        let is_near = kind.is_some_and(|is_kind| is_kind(control)) || is_titled(node, control, &wanted) || shows_it;
         // A click on a row's words is for the row, and not for the box that is only named after them.
-        let is_borrowed = usage == Use::Press && control.is_toggle() && control.from == NameSource::Nearby;
+        let is_borrowed = usage == Use::Press
+            && control.is_toggle()
+            && (control.from == NameSource::Nearby || is_alone_in_cell(node));
         let own = own.map(|grade| if is_borrowed { grade.min(Grade::NearPart) } else { grade });
         Some((node, own.max(is_near.then_some(Grade::Near))?))
     };
@@ -228,6 +234,10 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
         nodes.truncate(1);
     }
     nodes
+}
+
+fn is_alone_in_cell(node: Node) -> bool {
+    node.ancestors().take(3).any(|outer| matches!(outer.role, Role::Cell | Role::GridCell) && outer.text().is_empty())
 }
 
 /// Links that scripts handle all point at the page itself, however much they differ.

@@ -150,7 +150,7 @@ fn bare_title(outer: Node) -> Node {
             && outer.text().starts_with(inner.text())
             && rest.all(|(holder, run)| is_apart(holder, run.trim()) || run.trim_start().starts_with('('))
     };
-    outer.subtree().filter(is_bare).last().unwrap_or(outer)
+    outer.subtree().rfind(is_bare).unwrap_or(outer)
 }
 
 /// Whether a link acts on its card: it is drawn as a button, or the cards around it have the same one.

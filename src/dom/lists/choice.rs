@@ -86,7 +86,9 @@ pub fn choose<'a>(snapshot: &'a Snapshot, wanted: &Wanted<'_, 'a>) -> Verdict<Li
     found.sort_by_cached_key(|(score, list)| Reverse((*score, weight(list))));
     let Some((best, most)) = found.first().map(|(score, list)| (*score, weight(list))) else { return Verdict::None };
     // A table that is called what the step says stays in the running, though another has more of the fields.
-    found.retain(|(score, list)| *score == best || list.has_header() && is_named(list, words) && score * 2 >= best);
+    found.retain(|(score, list)| {
+        *score == best || list.has_header() && !is_aside(list) && is_named(list, words) && score * 2 >= best
+    });
     let mut lists: Vec<_> = found.into_iter().map(|(_, list)| list).collect();
     let heaviest = lists[0].anchor();
     // A row around a list only lays it out, and so do the days that part one.
@@ -156,7 +158,11 @@ fn naming(list: &List, words: &str) -> f64 {
     let own = [&list.container.label, &list.container.class, &list.anchor().class].map(String::clone);
     let names = list.names().into_iter().take(1).chain(own);
     let is_counted = Stated::of(list, words).is_named;
-    names.map(|name| text::likeness(words, &name.replace(['-', '_'], " "))).fold(f64::from(is_counted), f64::max)
+    // "Filer" is like "the files", and is not them.
+    let said = text::content_words(words);
+    let shares_word = |name: &String| text::content_words(name).iter().any(|word| said.contains(word));
+    let names = names.map(|name| name.replace(['-', '_'], " ")).filter(shares_word);
+    names.map(|name| text::likeness(words, &name)).fold(f64::from(is_counted), f64::max)
 }
 
 fn is_named(list: &List, words: &str) -> bool {

@@ -170,9 +170,12 @@ fn header_rows(lines: &[Line], fields: &[String]) -> usize {
     let marked = lines.iter().take_while(is_marked).count();
     // A lone `th` after the names is the heading of a group, or of a row whose cells are blank.
     let is_tier = |line: &Line| line.filled().count() > 1 || line.row.node().tag != "tr";
+    let is_headed =
+        |line: &Line| line.cells.first().is_some_and(|cell| cell.node.tag == "th" && !cell.node.text().is_empty());
+    let heads_rows = lines.len() > 1 && lines.iter().all(is_headed);
     match (0..marked).rfind(|at| is_tier(&lines[*at])) {
         Some(last) => last + 1,
-        None if marked > 0 && lines.iter().all(|line| line.cells.len() <= lines[0].cells.len()) => 1,
+        None if marked > 0 && !heads_rows && lines.iter().all(|line| line.cells.len() <= lines[0].cells.len()) => 1,
         None => {
             let title = usize::from(lines.first().is_some_and(|line| line.cells.len() == 1) && lines.len() > 2);
             if lines.get(title..).is_some_and(|lines| is_header(lines, fields)) { title + 1 } else { 0 }

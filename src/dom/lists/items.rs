@@ -110,9 +110,10 @@ pub fn opener<'a>(row: &Row<'a>) -> Node<'a> {
     let first = |test: fn(&Control) -> bool| {
         row.controls().find(|(_, control)| !control.disabled && test(control)).map(|(node, _)| node)
     };
-    // What listens on a row that is dragged may do nothing for a click.
-    let drags = row.node().control().is_some_and(|control| control.drags);
-    let is_title = |node: &Node| drags && !node.text().is_empty() && row.text().starts_with(node.text());
+    // A click on a row that is dragged or ticked may do no more than mark it.
+    let only_marks = row.controls().any(|(_, control)| control.drags || control.role == Role::Checkbox);
+    let is_title =
+        |node: &Node| only_marks && !node.text().is_empty() && row.text().trim_start().starts_with(node.text());
     let title = row.controls().filter(|(_, control)| control.is_link()).map(|(node, _)| node).find(is_title);
     let own = title.or(Some(row.node()).filter(|node| node.control.is_some()));
     own.or_else(|| first(|control| control.role == Role::Radio))
