@@ -203,6 +203,10 @@ fn narrowed<'a>(snapshot: &'a Snapshot, target: &Target, usage: Use, mut nodes: 
     {
         prefer(&mut nodes, is(|control| Phrase::SelectsRow.is_in(&control.name)));
     }
+    // Of two search fields, "the search field" is the one that is called so.
+    if let Some(kind) = target.name.as_deref().filter(|name| kind_named(name).is_some()) {
+        prefer(&mut nodes, |node| !node.name().is_empty() && text::contains_words(kind, &node.name()));
+    }
     prefer(&mut nodes, is(|control| !control.disabled));
     prefer(&mut nodes, is(|control| !control.faint));
     // A dialog's cross and its "Close" are one thing.

@@ -1,7 +1,7 @@
 //! Recognises sign-in walls and challenges.
 
 use super::control::Control;
-use super::lines::lines;
+use super::lines::{Line, lines};
 use super::matching::{is_search_box, split_boxes};
 use super::role::Role;
 use super::scopes::{is_peripheral, scope_of};
@@ -23,8 +23,19 @@ pub struct Login<'a> {
 
 /// Whether the part of the page that a person is faced with says such a thing.
 pub fn says(snapshot: &Snapshot, phrase: Phrase) -> bool {
-    let mut lines = lines(snapshot).filter(|line| line.text.len() <= MAX_NOTICE_BYTES && !line.node().behind);
-    lines.any(|line| phrase.within(line.text).is_some() && !is_peripheral(line.node()))
+    saying(snapshot, phrase).next().is_some()
+}
+
+fn saying(snapshot: &Snapshot, phrase: Phrase) -> impl Iterator<Item = Line<'_>> {
+    let lines = lines(snapshot).filter(|line| line.text.len() <= MAX_NOTICE_BYTES && !line.node().behind);
+    lines.filter(move |line| phrase.within(line.text).is_some() && !is_peripheral(line.node()))
+}
+
+/// A link such as "Two-factor authentication" only leads to a setting.
+fn asks_for_code(snapshot: &Snapshot) -> bool {
+    let is_link =
+        |line: &Line| line.holder().lineage().take(3).any(|node| node.control().is_some_and(Control::is_link));
+    saying(snapshot, Phrase::CodeWall).any(|line| !is_link(&line))
 }
 
 pub fn is_called(control: &Control, phrase: Phrase) -> bool {
@@ -82,11 +93,11 @@ pub fn login_wall(snapshot: &Snapshot) -> Option<Login<'_>> {
     } else if let Some(code) = first(&is_code_box)
         .or_else(|| {
             first(&may_be_code_box).filter(|code| {
-                says(snapshot, Phrase::CodeWall)
+                asks_for_code(snapshot)
                     || boxes.len() == 1 && (signs_in(scope_of(*code)) || offers(scope_of(*code), Phrase::Verify))
             })
         })
-        .or_else(|| first(&|_| true).filter(|_| boxes.len() == 1 && says(snapshot, Phrase::CodeWall)))
+        .or_else(|| first(&|_| true).filter(|_| boxes.len() == 1 && asks_for_code(snapshot)))
     {
         ("a one-time code", Some(code))
     } else if says(snapshot, Phrase::PhoneWall) {

@@ -135,15 +135,17 @@ impl<'a> Label<'a> {
             let mut ends = spans[at..].iter().map(|span| span.end).take(self.words.split_whitespace().count() + 1);
             let is_counted = sentence[figure.clone()].contains(char::is_numeric)
                 && ends.any(|end| self.fits(&sentence[spans[at].start..end]).is_some() && ends_there(end));
-            // In "3 of 12 tickets" either may be the count.
-            let earlier = spans[..at].iter().filter(|span| span.end < figure.start).rev().take(2).collect::<Vec<_>>();
-            let start = match earlier[..] {
-                [link, count] if is_figure(&count) && list("out of").whole(&sentence[link.clone()]).is_some() => {
-                    count.start
-                }
-                _ => figure.start,
+            // In "3 of 12 tickets" and "3 to 5 days" either may be the count.
+            let is_link = |span: &&Range<usize>| {
+                let word = &sentence[(*span).clone()];
+                word == "out"
+                    || !word.contains(char::is_alphanumeric) && !word.contains(['·', '|', '•'])
+                    || ["out of", "small words"].iter().any(|name| list(name).whole(word).is_some())
             };
-            (is_counted && start == figure.start).then_some(figure)
+            let mut earlier = spans[..at].iter().filter(|span| span.end < figure.start).rev().peekable();
+            let is_second = earlier.next_if(is_link).is_some()
+                && earlier.find(|span| !is_link(span)).is_some_and(|span| is_figure(&span));
+            (is_counted && !is_second).then_some(figure)
         })
     }
 }

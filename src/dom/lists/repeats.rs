@@ -82,6 +82,14 @@ fn are_related(items: &[Node]) -> bool {
 pub(super) fn rows<'a>(items: &[Node<'a>]) -> (Vec<Row<'a>>, Vec<Row<'a>>) {
     let (mut rows, mut headings, mut heading) = (Vec::new(), Vec::new(), None);
     let is_card = items.iter().filter(|item| item.subtree().len() > 2).count() * 2 > items.len();
+    // A layout's rows are all of one make, and the first often holds only the title of the others.
+    let level = |item: Node<'a>| item.subtree().find(|node| node.role == Role::Heading);
+    let usual = level(items[items.len() / 2]).map(|heading| heading.tag.clone());
+    let is_title = |item: Node<'a>| {
+        items.len() > 2
+            && level(item)
+                .is_some_and(|own| own.text() == item.text() && usual.as_ref().is_none_or(|usual| own.tag < *usual))
+    };
     for sibling in items[0].parent().into_iter().flat_map(Node::children) {
         let is_item = items.binary_search_by_key(&sibling.index, |item| item.index).is_ok();
         let is_titled = || sibling.subtree().take(4).any(|node| node.role == Role::Heading);
@@ -89,6 +97,7 @@ pub(super) fn rows<'a>(items: &[Node<'a>]) -> (Vec<Row<'a>>, Vec<Row<'a>>) {
         let heads = match is_item {
             true => {
                 is_card && sibling.subtree().len() <= 2 && is_heading(sibling) && text::is_in_series(sibling.text())
+                    || is_title(sibling)
             }
             false => is_heading(sibling) && (is_titled() || text::is_in_series(sibling.text())),
         };
