@@ -139,8 +139,10 @@ pub(super) fn read<'a>(container: Node<'a>, mut rows: Vec<Row<'a>>, fields: &[St
         None => {
             let (blanks, rows) = rows.into_iter().partition(|row| ListPhrase::LoadingRow.is(&row.line()));
             let mut cards = List { blanks, ..List::of(container, rows) };
-            let is_pager = |row: &mut Row| row.controls().count() == 1 && ListPhrase::MoreRows.is(&row.line());
-            cards.skipped.extend(cards.rows.pop_if(is_pager));
+            cards.skipped.extend(cards.rows.pop_if(|row| is_pager(row)));
+            if cards.rows.first().is_some_and(is_pager) {
+                cards.skipped.push(cards.rows.remove(0));
+            }
             totals::set_apart(&mut cards);
             cards
         }
@@ -148,6 +150,21 @@ pub(super) fn read<'a>(container: Node<'a>, mut rows: Vec<Row<'a>>, fields: &[St
     let stands_in = |child: &Node| is_blank(*child) && child.subtree().any(|node| node.layout.busy);
     list.blanks.extend(container.children().filter(stands_in).map(|child| Row::of(vec![child])));
     list
+}
+
+/// Whether a box of the cards' make holds only what leads to more of them.
+fn is_pager(row: &Row) -> bool {
+    use ListPhrase::{FirstPage, LastPage, MoreRows, NextRows, PreviousRows};
+    let turns = |words: &str| [MoreRows, NextRows, PreviousRows, FirstPage, LastPage].iter().any(|turn| turn.is(words));
+    let is_count = |words: &str| !text::counts(words, "").is_empty();
+    let is_paging = |words: &str| !words.contains(char::is_alphabetic) || turns(words) || is_count(words);
+    let is_marked = |node: Node| {
+        (node.role == Role::Navigation || ListPhrase::Paging.is_in(&node.class)) && node.text() == row.text()
+    };
+    let mut runs = row.parts.iter().flat_map(|part| part.runs()).map(|(_, run)| run.trim());
+    row.controls().next().is_some()
+        && (row.nodes().any(is_marked)
+            || row.controls().any(|(_, control)| turns(&control.name)) && (turns(&row.line()) || runs.all(is_paging)))
 }
 
 /// Results with no box around each: a heading that links to another page, and what follows it up to the next.
