@@ -32,3 +32,9 @@ pub fn controls_at(snapshot: &Snapshot, point: Point) -> Vec<Node<'_>> {
         .map(|(node, _)| node)
         .collect()
 }
+
+/// Whether it is a large control with no words, such as a map or a chart, on which the place of a press matters.
+pub fn is_surface(node: Node) -> bool {
+    let is_large = |rect: Rect| rect.width.min(rect.height) > 2.0 * NEAR_PIXELS;
+    node.text().is_empty() && node.control().is_some_and(|control| is_large(control.rect()))
+}

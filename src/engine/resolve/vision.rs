@@ -1,7 +1,7 @@
 //! Finds in a screenshot what has no control. A control is preferred wherever there is one, and a bare point comes last.
 
 use crate::browser::Picture;
-use crate::dom::points::controls_at;
+use crate::dom::points::{controls_at, is_surface};
 use crate::dom::{Node, Snapshot};
 use crate::engine::attempt::{Attempt, Unfinished};
 use crate::engine::context::Context;
@@ -47,7 +47,7 @@ pub async fn locate<'s>(
     let window = Rect { x: 0.0, y: 0.0, width: window.width.into(), height: window.height.into() };
     let Some(mut seen) = glimpse(cx, snapshot, &words, window).await? else { return Ok(None) };
     // Some models answer on a scale of 0 to 1000, which looks like pixels and is somewhere else.
-    if seen.is_bare || seen.confidence < SEEN && controls_at(snapshot, seen.point).is_empty() {
+    if seen.is_bare || seen.confidence < SEEN && controls_at(snapshot, seen.point).into_iter().all(is_surface) {
         let (width, height) = (CROP.0.min(window.width), CROP.1.min(window.height));
         let [x, y] = [(seen.point.x, width, window.width), (seen.point.y, height, window.height)]
             .map(|(at, size, all)| (at - size / 2.0).clamp(0.0, all - size).round());
@@ -62,17 +62,14 @@ pub async fn locate<'s>(
     }
     let source =
         RiskSource::Judged(seen.risk.max(target.name.as_deref().and_then(text::risk_of_control)), seen.confidence);
+    let at_point = |node: Node<'s>| {
+        let rect = Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 };
+        let control = ControlRef { role: "point".into(), name: target.name.clone().unwrap_or(words.clone()) };
+        Seen { node, source, point: Some((Spot { point: seen.point, rect, guards_value: false }, control)) }
+    };
     match controls_at(snapshot, seen.point)[..] {
-        [] => {
-            let surface = snapshot.nodes().find(|node| node.tag == "canvas").or(snapshot.nodes().next());
-            let rect = Rect { x: seen.point.x - 8.0, y: seen.point.y - 8.0, width: 16.0, height: 16.0 };
-            let control = ControlRef { role: "point".into(), name: target.name.clone().unwrap_or(words) };
-            Ok(surface.map(|node| Seen {
-                node,
-                source,
-                point: Some((Spot { point: seen.point, rect, guards_value: false }, control)),
-            }))
-        }
+        [] => Ok(snapshot.nodes().find(|node| node.tag == "canvas").or(snapshot.nodes().next()).map(at_point)),
+        [node] if is_surface(node) => Ok(Some(at_point(node))),
         [node] => Ok(Some(Seen { node, source, point: None })),
         _ => Err(Failure::ambiguous(format!(
             "the screenshot puts {words} where several controls are, so which is meant is ambiguous"
