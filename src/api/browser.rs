@@ -119,7 +119,7 @@ async fn get_screen(caller: Caller, Path(id): Path<TaskId>) -> Result<Json<Scree
         (status = 200, description = "The steps. Each is null if there is none.", body = Inspection),
         (status = 409, description = "`no_browser`: the task has no page to look at.")))]
 async fn inspect_point(caller: Caller, Path(id): Path<TaskId>, Query(point): Query<Point>) -> Result<Json<Inspection>> {
-    if !(point.x + point.y).is_finite() {
+    if !point.x.is_finite() || !point.y.is_finite() {
         return Err(Problem::bad_parameter("`x` and `y` must be numbers."));
     }
     let is_live = store::pictures::browser_status(caller.store(), &caller.tenant, &id).await?.live;
